@@ -1,0 +1,108 @@
+"""YuNet finds faces and SFace turns each into a print."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from lifelog_models.adapters.runtime import Session, decode_bgr, planes
+from lifelog_models.values import Face, Thresholds, unit
+
+DETECT_SIDE_PX = 640
+STRIDES = (8, 16, 32)
+HEADS = ("cls", "obj", "bbox", "kps")
+MIN_SCORE = 0.8  # Under OpenCV's default of 0.9, which misses faces that are turned or dimly lit.
+MAX_OVERLAP = 0.3
+CROP_PX = 112
+# Where SFace expects the eyes, the nose and the corners of the mouth.
+TEMPLATE = np.array(
+    [
+        38.2946 + 51.6963j,
+        73.5318 + 51.5014j,
+        56.0252 + 71.7366j,
+        41.5493 + 92.3655j,
+        70.7299 + 92.2041j,
+    ]
+)
+# The best cosine for online clustering of 40 people of Labeled Faces in the Wild.
+THRESHOLDS = Thresholds(same=0.425, margin=0.03)
+
+Detection = tuple[float, NDArray[Any], NDArray[Any]]  # Score, box and five landmarks, in pixels.
+
+
+class Faces:
+    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
+        self._detector = Session(_any_size(parts["detector"]), gpu)
+        self._encoder = Session(parts["encoder"], gpu)
+        self.device = self._encoder.device
+
+    def thresholds(self) -> Thresholds:
+        return THRESHOLDS
+
+    def find(self, jpeg: bytes) -> list[Face]:
+        image = decode_bgr(jpeg)
+        size = np.tile(image.shape[1::-1], 2)
+        faces = []
+        for score, box, landmarks in self._detect(image):
+            corners = np.clip(np.r_[box[:2], box[:2] + box[2:]] / size, 0, 1)
+            x, y, right, bottom = corners.tolist()
+            crop = _align(image, landmarks)
+            faces.append(
+                Face(
+                    box=(x, y, right - x, bottom - y),
+                    quality=score * min(1.0, float(box[2]) / CROP_PX),
+                    print=unit(self._encoder(planes(crop[..., ::-1]))[0]),
+                )
+            )
+        return faces
+
+    def _detect(self, image: NDArray[Any]) -> list[Detection]:
+        # A large photo is also searched at full size, where the small faces of a group show.
+        side = max(image.shape)
+        scales = [min(1.0, DETECT_SIDE_PX / side)] + [1.0] * (side > 1.5 * DETECT_SIDE_PX)
+        found = [face for scale in scales for face in self._candidates(image, scale)]
+        boxes, scores = [box.tolist() for _, box, _ in found], [score for score, _, _ in found]
+        return [found[kept] for kept in cv2.dnn.NMSBoxes(boxes, scores, MIN_SCORE, MAX_OVERLAP)]
+
+    def _candidates(self, image: NDArray[Any], scale: float) -> Iterator[Detection]:
+        height, width = (max(1, round(side * scale)) for side in image.shape[:2])
+        small = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+        padded = np.pad(small, ((0, -height % STRIDES[-1]), (0, -width % STRIDES[-1]), (0, 0)))
+        names = [f"{head}_{stride}" for stride in STRIDES for head in HEADS]
+        heads = dict(zip(names, self._detector.run({"input": planes(padded)}, names), strict=True))
+        for stride in STRIDES:
+            cls, obj, box, points = (heads[f"{head}_{stride}"][0] for head in HEADS)
+            scores = np.sqrt(cls.clip(0, 1) * obj.clip(0, 1))[:, 0]
+            for index in np.flatnonzero(scores >= MIN_SCORE):
+                cell = np.array(divmod(index, padded.shape[1] // stride)[::-1])
+                extent = np.exp(box[index, 2:])
+                yield (
+                    float(scores[index]),
+                    np.r_[cell + box[index, :2] - extent / 2, extent] * stride / scale,
+                    (points[index].reshape(5, 2) + cell) * stride / scale,
+                )
+
+
+def _any_size(path: Path) -> bytes:
+    """YuNet is published fixed at 640 by 640, though nothing in its graph needs that."""
+    model = onnx.load(path)
+    for axis, name in ((2, "height"), (3, "width")):
+        model.graph.input[0].type.tensor_type.shape.dim[axis].dim_param = name
+    for output in model.graph.output:
+        output.type.tensor_type.shape.dim[1].dim_param = f"cells_{output.name}"
+    del model.graph.value_info[:]
+    return bytes(model.SerializeToString())
+
+
+def _align(image: NDArray[Any], landmarks: NDArray[Any]) -> NDArray[Any]:
+    # On complex points, the least-squares rotation and scale is a single quotient.
+    points = landmarks @ [1, 1j]
+    centred = points - points.mean()
+    turn = np.vdot(centred, TEMPLATE - TEMPLATE.mean()) / np.vdot(centred, centred)
+    shift = TEMPLATE.mean() - turn * points.mean()
+    matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    return cv2.warpAffine(image, matrix, (CROP_PX, CROP_PX))

@@ -1,0 +1,63 @@
+"""Voice prints from CAM++, or from Resemblyzer's encoder."""
+
+from pathlib import Path
+from typing import Any
+
+import kaldi_native_fbank
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from numpy.typing import NDArray
+
+from lifelog_models.adapters.runtime import Session
+from lifelog_models.values import SAMPLE_RATE, Audio, Thresholds, Vectors, unit
+
+CAMPPLUS_BANDS, RESEMBLYZER_BANDS = 80, 40
+# The best cosines for online clustering of 17 people of LibriSpeech and VCTK.
+THRESHOLDS = {
+    CAMPPLUS_BANDS: Thresholds(same=0.525, margin=0.03),
+    RESEMBLYZER_BANDS: Thresholds(same=0.75, margin=0.015),
+}
+WINDOW, HOP = 400, 160  # Samples: 25 and 10 ms.
+PARTIAL_FRAMES = 160  # Resemblyzer was trained on 1.6 s at -30 dBFS.
+TRAINED_RMS = 10 ** (-30 / 20)
+
+
+class Voices:
+    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
+        self._session = Session(parts["model"], gpu)
+        self.device = self._session.device
+        # The input's width tells the two families apart, in a file of the owner's too.
+        (shape,) = self._session.inputs.values()
+        self._bands = shape[-1]
+        self._thresholds = THRESHOLDS[self._bands]
+
+    def thresholds(self) -> Thresholds:
+        return self._thresholds
+
+    def embed(self, utterances: list[Audio]) -> Vectors:
+        features = _log_bands if self._bands == CAMPPLUS_BANDS else _mel_partials
+        prints = [unit(self._session(features(audio))).mean(axis=0) for audio in utterances]
+        return unit(np.array(prints))
+
+
+def _log_bands(audio: Audio) -> NDArray[Any]:
+    options = kaldi_native_fbank.FbankOptions()
+    options.frame_opts.dither = 0
+    options.mel_opts.num_bins = CAMPPLUS_BANDS
+    bank = kaldi_native_fbank.OnlineFbank(options)
+    bank.accept_waveform(SAMPLE_RATE, audio.tolist())
+    bank.input_finished()
+    frames = np.array([bank.get_frame(n) for n in range(bank.num_frames_ready)], np.float32)
+    return np.asarray(frames - frames.mean(axis=0))[None]
+
+
+def _mel_partials(audio: Audio) -> NDArray[Any]:
+    """Overlapping stretches of a mel power spectrogram; Resemblyzer takes no logarithm."""
+    level = max(float(np.sqrt(np.mean(audio**2))), 1e-6)
+    padded = np.pad(audio * TRAINED_RMS / level, WINDOW // 2)
+    frames = np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::HOP]
+    power = np.abs(np.fft.rfft(frames * np.hanning(WINDOW + 1)[:-1])) ** 2
+    mels = power @ FeatureExtractor.get_mel_filters(SAMPLE_RATE, WINDOW, RESEMBLYZER_BANDS).T
+    last = max(0, len(mels) - PARTIAL_FRAMES)
+    starts = np.linspace(0, last, 1 + -(-2 * last // PARTIAL_FRAMES), dtype=int)
+    return np.array([mels[start : start + PARTIAL_FRAMES] for start in starts], np.float32)

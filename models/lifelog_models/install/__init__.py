@@ -1,0 +1,76 @@
+"""Puts models on the shelf. This is the only code in Lifelog that uses the network."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from lifelog_models.catalogue import Model
+from lifelog_models.errors import ModelError
+from lifelog_models.install.download import NotServed, Progress, fetch
+from lifelog_models.install.workshop import Workshop
+from lifelog_models.shelf import Origin, Shelf, write_manifest
+from lifelog_models.values import Role
+
+
+def install(shelf: Shelf, progress: Progress) -> dict[Role, str]:
+    """Install what the shelf lacks, and return the reason for each role that stays without."""
+    shelf.folder.mkdir(parents=True, exist_ok=True)
+    failures = {}
+    with FileLock(shelf.folder / ".lock"), Workshop(shelf.folder, progress) as workshop:
+        for role in Role:
+            try:
+                install_role(shelf, role, workshop, progress)
+            except (ModelError, OSError) as error:
+                failures[role] = str(error)
+    return failures
+
+
+def install_role(shelf: Shelf, role: Role, workshop: Workshop, progress: Progress) -> None:
+    refusal = None
+    for model in shelf.choices(role):
+        origin = shelf.origin(model)
+        if origin in (Origin.HUB, Origin.BUILT):
+            return None
+        try:
+            return _install_model(shelf, model, workshop, progress)
+        except NotServed as error:
+            if origin is Origin.TEST_COPY:
+                return None
+            refusal = error
+    if refusal:
+        raise refusal
+    shelf.locate(role)
+    return None
+
+
+def _install_model(shelf: Shelf, model: Model, workshop: Workshop, progress: Progress) -> None:
+    def download(folder: Path) -> None:
+        for source in model.ready:
+            fetch(source, folder, progress)
+
+    if model.ready:
+        try:
+            return place(shelf.folder / model.name, Origin.HUB, download)
+        except NotServed:
+            if not model.build:
+                raise
+    return place(
+        shelf.folder / model.name, Origin.BUILT, lambda folder: workshop.build(model, folder)
+    )
+
+
+def place(folder: Path, origin: Origin, fill: Callable[[Path], None]) -> None:
+    """Fill a folder beside the final one, so that a model is there whole or not at all."""
+    # It outlives a failure, which is what lets a download resume.
+    staging = folder.with_name(f".{folder.name}.{origin.name.lower()}")
+    staging.mkdir(parents=True, exist_ok=True)
+    try:
+        fill(staging)
+    except NotServed:
+        shutil.rmtree(staging)
+        raise
+    write_manifest(staging, origin)
+    shutil.rmtree(folder, ignore_errors=True)
+    staging.rename(folder)

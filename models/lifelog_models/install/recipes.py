@@ -1,0 +1,105 @@
+"""Converts original weights into files with the inputs and outputs of the ready-made ones.
+
+A script for the workshop's Python, which has torch and no Lifelog:
+
+    recipes.py RECIPE ORIGINALS PACKAGE OUTPUT
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+
+def gguf(originals: Path, package: Path, output: Path) -> None:
+    # At its own 2048 pixels SmolVLM reads 17 tiles of each frame, which takes six times as long.
+    settings = originals / "preprocessor_config.json"
+    one_tile = json.loads(settings.read_bytes()) | {"size": {"longest_edge": 512}}
+    settings.write_text(json.dumps(one_tile))
+    (converter,) = package.glob("*/vendor/llama.cpp/convert_hf_to_gguf.py")
+    convert = [sys.executable, str(converter), str(originals), "--outtype", "q8_0", "--outfile"]
+    subprocess.run([*convert, output / "model.gguf"], check=True)
+    subprocess.run([*convert, output / "mmproj.gguf", "--mmproj"], check=True)
+
+
+def whisper(originals: Path, _: Path, output: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+
+    companions = ["tokenizer.json", "preprocessor_config.json"]
+    converter = TransformersConverter(str(originals), copy_files=companions)
+    converter.convert(str(output), quantization="int8", force=True)
+
+
+def siglip(originals: Path, _: Path, output: Path) -> None:
+    import torch
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+    from transformers import SiglipModel
+
+    model = SiglipModel.from_pretrained(originals, attn_implementation="eager")
+    towers = {
+        "vision": (model.vision_model, "pixel_values", torch.zeros(2, 3, 224, 224)),
+        "text": (model.text_model, "input_ids", torch.ones(2, 64, dtype=torch.int64)),
+    }
+    for name, (tower, input_name, example) in towers.items():
+        with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+            full = Path(scratch, "full.onnx")
+            pooled = _module(lambda self, x: self.tower(x).pooler_output, tower=tower)
+            _export(pooled, example, full, input_name, "pooler_output", {0: "batch"})
+            quantize_dynamic(
+                full,
+                output / f"{name}_model_quantized.onnx",
+                op_types_to_quantize=["MatMul", "Gather"],
+                per_channel=True,
+                # Seven bits cannot overflow on processors without VNNI.
+                reduce_range=True,
+                weight_type=QuantType.QInt8,
+            )
+    shutil.copy(originals / "tokenizer.json", output)
+
+
+def resemblyzer(_: Path, package: Path, output: Path) -> None:
+    import torch
+
+    encoder = _module(
+        lambda self, mels: self.linear(self.lstm(mels)[1][0][-1]).relu(),
+        lstm=torch.nn.LSTM(40, 256, 3, batch_first=True),
+        linear=torch.nn.Linear(256, 256),
+    )
+    state = torch.load(package / "resemblyzer/pretrained.pt", map_location="cpu")["model_state"]
+    encoder.load_state_dict({name: state[name] for name in encoder.state_dict()})
+    example, axes = torch.zeros(1, 160, 40), {0: "batch", 1: "frames"}
+    _export(encoder, example, output / "resemblyzer.onnx", "x", "embedding", axes)
+
+
+def _module(forward: Any, **children: Any) -> Any:
+    import torch
+
+    module = type("Exported", (torch.nn.Module,), {"forward": forward})()
+    for name, child in children.items():
+        module.add_module(name, child)
+    return module.eval()
+
+
+def _export(
+    module: Any, example: Any, path: Path, source: str, result: str, axes: dict[int, str]
+) -> None:
+    import torch
+
+    torch.onnx.export(
+        module,
+        (example,),
+        str(path),
+        input_names=[source],
+        output_names=[result],
+        dynamic_axes={source: axes, result: {0: "batch"}},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+if __name__ == "__main__":
+    recipes = {recipe.__name__: recipe for recipe in (gguf, whisper, siglip, resemblyzer)}
+    recipes[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -1,0 +1,138 @@
+"""Every role behind one object, for the vault's owner."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
+from lifelog_models.process import Worker
+from lifelog_models.shelf import Installed, Shelf
+from lifelog_models.values import Audio, Face, Prompt, Role, Thresholds, Vectors, Word
+from lifelog_models.worker import Call
+
+
+class Models:
+    def __init__(self, shelf: Shelf, gpu: bool = True) -> None:
+        self._shelf, self._gpu = shelf, gpu
+        # The language model has a worker to itself, so that speech never waits for a description.
+        self._senses, self._language = Worker(), Worker()
+        self._installed: dict[Role, Installed] = {}
+        self._broken: dict[Role, str] = {}
+        self._off_gpu: set[Role] = set()
+        self._asking: set[int] = set()
+        self._turn = threading.Condition()
+
+    def close(self) -> None:
+        self._senses.close()
+        self._language.close()
+
+    def name(self, role: Role) -> str | None:
+        """The id of the role's model, or None while the role is switched off."""
+        try:
+            return self._locate(role).id
+        except Unavailable:
+            return None
+
+    def problems(self) -> list[str]:
+        found = [
+            f"The {role} model fell back to the CPU after a failure." for role in self._off_gpu
+        ]
+        for role in Role:
+            try:
+                self._locate(role)
+            except Unavailable as error:
+                found.append(str(error))
+        return found
+
+    @contextmanager
+    def question(self) -> Iterator[None]:
+        """Until this ends, other threads' calls wait, and a description under way is broken off."""
+        with self._turn:
+            self._asking.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._asking.discard(threading.get_ident())
+                self._turn.notify_all()
+
+    def transcribe(self, audio: Audio, language: str | None) -> list[Word]:
+        return cast(list[Word], self._call(Role.SPEECH, "transcribe", audio, language))
+
+    def find_faces(self, jpeg: bytes) -> list[Face]:
+        return cast(list[Face], self._call(Role.FACES, "find", jpeg))
+
+    def embed_voices(self, utterances: list[Audio]) -> Vectors:
+        return cast(Vectors, self._call(Role.VOICES, "embed", utterances))
+
+    def thresholds(self, role: Role) -> Thresholds:
+        return cast(Thresholds, self._call(role, "thresholds"))
+
+    def embed_texts(self, texts: list[str]) -> Vectors:
+        return cast(Vectors, self._call(Role.TEXT, "embed", texts))
+
+    def embed_pictures(self, jpegs: list[bytes]) -> Vectors:
+        return cast(Vectors, self._call(Role.PICTURES, "embed", jpegs))
+
+    def embed_picture_words(self, text: str) -> Vectors:
+        return cast(Vectors, self._call(Role.PICTURES, "embed_words", text))
+
+    def complete(self, prompt: Prompt) -> str:
+        """If a question breaks it off, it starts again afterwards."""
+        pieces: list[str] = []
+        whole = False
+
+        def take(piece: str) -> bool:
+            nonlocal whole
+            pieces.append(piece)
+            whole = self._my_turn()
+            return whole
+
+        while not whole:
+            whole = True
+            self._call(Role.LANGUAGE, "generate", prompt, on_piece=take, on_start=pieces.clear)
+        return "".join(pieces).strip()
+
+    def _my_turn(self) -> bool:
+        return not self._asking or threading.get_ident() in self._asking
+
+    def _locate(self, role: Role) -> Installed:
+        if role in self._broken:
+            raise Unavailable(self._broken[role])
+        if role not in self._installed:
+            self._installed[role] = self._shelf.locate(role)
+        return self._installed[role]
+
+    def _call(
+        self,
+        role: Role,
+        method: str,
+        *arguments: object,
+        on_piece: Callable[[Any], bool] = lambda _: True,
+        on_start: Callable[[], None] = lambda: None,
+    ) -> Any:
+        parts = self._locate(role).parts
+        worker = self._language if role is Role.LANGUAGE else self._senses
+        with self._turn:
+            self._turn.wait_for(self._my_turn)
+        while True:
+            on_start()
+            gpu = self._gpu and role not in self._off_gpu
+            try:
+                return worker.call(Call(role, parts, gpu, method, arguments), on_piece)
+            except (Interrupted, BadInput):
+                raise
+            except ModelError as error:
+                # Until an adapter has loaded, nothing says whether it tried the GPU.
+                if gpu and worker.devices.get(role, "gpu") == "gpu":
+                    self._off_gpu.add(role)
+                    worker.restart()
+                    continue
+                if role in worker.devices and not isinstance(error, Unavailable):
+                    raise
+                self._off_gpu.discard(role)
+                self._broken[role] = (
+                    f"{error} Replace its files in {parts[next(iter(parts))].parent}."
+                )
+                raise Unavailable(self._broken[role]) from None

@@ -1,0 +1,125 @@
+"""The owner's handle on one worker process."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable, WorkerDied
+from lifelog_models.values import Role
+from lifelog_models.worker import Call, Reply, send
+
+COMMAND = (sys.executable, "-P", "-c", "from lifelog_models.worker import main; main()")
+OFFLINE = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_OFFLINE": "1"}
+# Threads that spin while they wait crawl as soon as anything else wants a core.
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}
+IDLE_S = 120
+STALL_S = 900  # Far beyond a large model reading a full context on a slow processor.
+
+
+class Worker:
+    """Started by the first call, and ended when idle or stalled."""
+
+    def __init__(self, idle_s: float = IDLE_S, stall_s: float = STALL_S) -> None:
+        self._idle_s, self._stall_s = idle_s, stall_s
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._loaded: set[Role] = set()
+        self._last_sign = 0.0
+        self._closed = False
+        self.devices: dict[Role, str] = {}
+
+    @property
+    def pid(self) -> int | None:
+        process = self._process
+        return process.pid if process else None
+
+    def call(self, call: Call, on_piece: Callable[[Any], bool] = lambda _: True) -> Any:
+        """Make one call. `on_piece` gets each piece that it yields, and says whether to go on."""
+        with self._lock:
+            if self._closed:
+                raise Interrupted("Lifelog is closing.")
+            try:
+                reply, value = self._exchange(call, on_piece)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self._end()
+                if self._closed:
+                    raise Interrupted("Lifelog is closing.") from None
+                raise WorkerDied(f"The {call.role} model crashed.") from None
+            except BaseException:
+                self._end()  # Its reply would otherwise be taken for the next call's.
+                raise
+            if reply is Reply.DONE:
+                return value
+            if call.role not in self._loaded:
+                raise Unavailable(f"The {call.role} model does not load ({value}).")
+            kind = BadInput if value == ValueError.__name__ else ModelError
+            raise kind(f"The {call.role} model failed ({value}).")
+
+    def restart(self) -> None:
+        """Unload everything."""
+        with self._lock:
+            self._end()
+
+    def close(self) -> None:
+        self._closed = True
+        if process := self._process:
+            process.kill()
+        self.restart()
+
+    def _exchange(self, call: Call, on_piece: Callable[[Any], bool]) -> tuple[Reply, Any]:
+        self._last_sign = time.monotonic()
+        if self._process and self._process.poll() is not None:
+            self._end()
+        process = self._process or self._start()
+        assert process.stdin and process.stdout
+        send(process.stdin, call)
+        while True:
+            reply, value = pickle.load(process.stdout)
+            self._last_sign = time.monotonic()
+            if reply is Reply.LOADED:
+                self._loaded.add(call.role)
+                self.devices[call.role] = value
+            elif reply is Reply.PIECE:
+                send(process.stdin, on_piece(value))
+            else:
+                return reply, value
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        # The worker gets no passphrase, and its standard error, which may quote a prompt, no file.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("LIFELOG_")}
+        pipe = subprocess.PIPE
+        self._process = process = subprocess.Popen(
+            COMMAND,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            env=NO_SPINNING | env | OFFLINE,
+        )
+        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+        return process
+
+    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        while process.poll() is None:
+            time.sleep(min(self._idle_s, self._stall_s, 10) / 2)
+            if self._lock.acquire(blocking=False):
+                if self._process is process and self._quiet_s() > self._idle_s:
+                    self._end()
+                self._lock.release()
+            elif self._quiet_s() > self._stall_s:
+                process.kill()
+
+    def _quiet_s(self) -> float:
+        return time.monotonic() - self._last_sign
+
+    def _end(self) -> None:
+        process, self._process = self._process, None
+        self._loaded.clear()
+        if process:
+            with suppress(OSError), process:
+                process.kill()

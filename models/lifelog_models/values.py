@@ -1,0 +1,60 @@
+"""What crosses between the vault's owner and the worker."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 16_000
+
+Audio = NDArray[np.float32]  # Mono at SAMPLE_RATE, within -1 to 1.
+Vectors = NDArray[np.float32]  # Of unit length along the last axis.
+Box = tuple[float, float, float, float]  # x, y, width, height, as fractions of the picture.
+Span = tuple[float, float]  # Start and end, in seconds.
+
+
+class Role(StrEnum):
+    LANGUAGE = "language"
+    SPEECH = "speech"
+    FACES = "faces"
+    VOICES = "voices"
+    TEXT = "text"
+    PICTURES = "pictures"
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # With its leading space, in languages that write one.
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    quality: float  # 0 to 1: how far its print can be relied on.
+    print: Vectors
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Cosines that mean something for one encoder's prints, and nothing for another's."""
+
+    same: float  # From here up, two prints are of one person.
+    margin: float  # The lead over the runner-up that a match needs.
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instruction: str
+    text: str
+    images: tuple[bytes, ...] = ()  # JPEG
+    schema: dict[str, Any] | None = None
+    max_tokens: int = 256
+
+
+def unit(vectors: NDArray[Any]) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)

@@ -1,0 +1,79 @@
+"""The worker process: it loads adapters on demand and answers calls until its input closes.
+
+Each request and reply is one pickle on a pipe between parent and child. A call that yields sends
+its pieces one at a time, and goes on only while the parent asks for more.
+"""
+
+import importlib
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Generator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import IO, Any
+
+from lifelog_models.values import Role
+
+
+@dataclass(frozen=True)
+class Call:
+    role: Role
+    parts: dict[str, Path]
+    gpu: bool
+    method: str
+    arguments: tuple[Any, ...]
+
+
+class Reply(Enum):
+    LOADED = auto()  # With the device that the adapter runs on.
+    PIECE = auto()
+    DONE = auto()
+    FAILED = auto()  # With the exception's type alone, since its message may quote the input.
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    adapters: dict[Role, Any] = {}
+    while True:
+        call: Call = pickle.load(requests)
+        try:
+            if call.role not in adapters:
+                module = importlib.import_module(f"lifelog_models.adapters.{call.role}")
+                adapters[call.role] = getattr(module, call.role.title())(call.parts, call.gpu)
+                send(replies, (Reply.LOADED, adapters[call.role].device))
+            result = getattr(adapters[call.role], call.method)(*call.arguments)
+            if isinstance(result, Generator):
+                for piece in result:
+                    send(replies, (Reply.PIECE, piece))
+                    if not pickle.load(requests):
+                        break
+                result.close()
+                result = None
+            send(replies, (Reply.DONE, result))
+        except Exception as error:
+            send(replies, (Reply.FAILED, type(error).__name__))
+
+
+def main() -> None:
+    # Native libraries print to descriptor 1, so the replies move off it.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    # A terminal or a logout signals the whole group, but the owner still has clips to finish.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would be plaintext.
+        os.nice(5)
+    try:
+        serve(sys.stdin.buffer, replies)
+    finally:
+        os._exit(0)  # The parent is gone, and llama.cpp's destructors can crash.
