@@ -1,0 +1,30 @@
+from lifelog_models.errors import ModelError
+
+
+class LifelogError(Exception):
+    """A failure that the owner can act on. The message is one line: the cause, then the remedy."""
+
+
+class NoVault(LifelogError):
+    pass
+
+
+class Locked(LifelogError):
+    """The vault needs a passphrase or its recovery key, and no right one was given."""
+
+
+class Unreadable(LifelogError):
+    """A file cannot be imported. The message is the reason, without the file's name."""
+
+
+class DeviceError(LifelogError):
+    pass
+
+
+def explain(error: BaseException) -> str:
+    """One line for the owner. Other libraries' messages may quote memory, so they stay out."""
+    if isinstance(error, LifelogError | ModelError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    return f"Unexpected {type(error).__name__}. The log in Lifelog's folder shows where."

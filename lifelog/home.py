@@ -1,0 +1,51 @@
+"""Where everything is kept."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+    models: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        folder = os.environ.get("LIFELOG_HOME") or platformdirs.user_data_dir("lifelog", False)
+        cache = platformdirs.user_cache_path("lifelog", False)
+        models = os.environ.get("LIFELOG_MODELS") or cache / "models"
+        return cls(Path(folder).expanduser().absolute(), Path(models).expanduser().absolute())
+
+    def create(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    @property
+    def keys(self) -> Path:
+        return self.folder / "keys.json"
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.toml"
+
+    @property
+    def media(self) -> Path:
+        return self.folder / "media"
+
+    @property
+    def spool(self) -> Path:
+        return self.folder / "spool"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "lifelog.log"
+
+    @property
+    def lock(self) -> Path:
+        return self.folder / "owner.lock"
+
+    @property
+    def address(self) -> Path:
+        return self.folder / "owner.json"

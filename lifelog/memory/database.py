@@ -1,0 +1,159 @@
+"""The encrypted DuckDB file."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import duckdb_extension_httpfs
+
+from lifelog.errors import LifelogError
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "temp_file_encryption": True,  # Spill files are plaintext otherwise.
+    "checkpoint_threshold": "1MB",  # A long log takes many seconds to replay after a crash.
+}
+# For `column IN {ANY_OF}`, with a list of strings as the parameter.
+ANY_OF = """(SELECT unnest(from_json(?, '["VARCHAR"]')))"""
+
+
+def micros(when: datetime) -> int:
+    return (when - EPOCH) // timedelta(microseconds=1)
+
+
+def offset_of(when: datetime) -> int:
+    return int((when.utcoffset() or timedelta()).total_seconds())
+
+
+def lived(at: int, utc_offset: int) -> datetime:
+    return (EPOCH + timedelta(microseconds=at)).astimezone(timezone(timedelta(seconds=utc_offset)))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return micros(value)
+    return value.hex() if isinstance(value, bytes) else list(value)
+
+
+def _bindable(value: Any) -> Any:
+    if isinstance(value, list | tuple | set | frozenset):
+        value = json.dumps(value, default=_plain, ensure_ascii=False)
+    if isinstance(value, str):
+        # A file name or argument that is not UTF-8 holds surrogates, which DuckDB refuses.
+        return value.encode(errors="replace").decode()
+    return micros(value) if isinstance(value, datetime) else value
+
+
+class Database:
+    """One connection, used by one thread at a time: shared freely, DuckDB returns wrong rows."""
+
+    def __init__(self, path: Path, key: bytes, migrations: Sequence[str]) -> None:
+        self.lock = threading.RLock()
+        self._path = path
+        self._hooks: list[Callable[[], object]] | None = None
+        self._types: dict[str, dict[str, str]] = {}
+        self._connection = duckdb.connect(config=CONFIG | {"temp_directory": f"{path}.spill"})
+        try:
+            self._attach(key, migrations)
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def _attach(self, key: bytes, migrations: Sequence[str]) -> None:
+        (extension,) = Path(duckdb_extension_httpfs.__file__).parent.rglob("*.duckdb_extension")
+        self._connection.load_extension(str(extension))
+        quoted = str(self._path).replace("'", "''")
+        try:
+            # The key is bound, since DuckDB's errors repeat a literal.
+            attach = f"ATTACH '{quoted}' AS vault (ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0')"
+            self._connection.execute(attach, [key.hex()])
+        except duckdb.Error as error:
+            raise LifelogError(
+                f"{self._path} does not open ({type(error).__name__}): it is damaged, in use, or "
+                "not the one that keys.json belongs to. Restore both from a copy."
+            ) from None
+        self._path.chmod(0o600)
+        self.run("USE vault; SET enable_external_access = false")
+        self.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
+        version = self.value("SELECT coalesce(max(version), 0) FROM migrations")
+        if version > len(migrations):
+            raise LifelogError("A newer Lifelog wrote this vault. Update Lifelog to open it.")
+        self.run("CHECKPOINT")
+        for number, script in enumerate(migrations[version:], version + 1):
+            with self.transaction():
+                self.run(script)
+                self.run("INSERT INTO migrations VALUES (?)", number)
+            self.run("CHECKPOINT")
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+
+    def run(self, sql: str, *parameters: Any) -> list[Any]:
+        """Rows of the result. A datetime is bound as microseconds, and a collection as JSON."""
+        bound = [_bindable(value) for value in parameters]
+        with self.lock:
+            try:
+                return self._connection.execute(sql, bound or None).fetchall()
+            except (duckdb.IOException, duckdb.FatalException) as error:
+                raise LifelogError(
+                    f"{self._path} cannot be read or written ({type(error).__name__}). "
+                    "Check that the disk has room, then start Lifelog again."
+                ) from None
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.run(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        return next(iter(self.column(sql, *parameters)), None)
+
+    def insert(self, table: str, rows: Sequence[dict[str, Any]], replace: bool = False) -> None:
+        """Rows travel as one JSON parameter, which is many times faster than binding each value."""
+        if not rows:
+            return
+        if table not in self._types:
+            self._types[table] = {row[0]: row[1] for row in self.run(f"DESCRIBE {table}")}
+        types = {name: self._types[table][name] for name in rows[0]}
+        shape = json.dumps(
+            [{name: kind.replace("BLOB", "VARCHAR") for name, kind in types.items()}]
+        )
+        values = (f'unhex(r."{n}")' if kind == "BLOB" else f'r."{n}"' for n, kind in types.items())
+        names = ", ".join(f'"{name}"' for name in types)
+        self.run(
+            f"INSERT {'OR REPLACE' * replace} INTO {table} ({names}) "
+            f"SELECT {', '.join(values)} FROM (SELECT unnest(from_json(?, '{shape}')) AS r)",
+            list(rows),
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. One inside another joins it."""
+        with self.lock:
+            if self._hooks is not None:
+                yield
+                return
+            self.run("BEGIN")
+            hooks = self._hooks = []
+            try:
+                yield
+                self.run("COMMIT")
+            except BaseException:
+                with suppress(duckdb.Error, LifelogError):  # A failed commit has ended it.
+                    self.run("ROLLBACK")
+                raise
+            finally:
+                self._hooks = None
+            for hook in hooks:
+                hook()
+
+    def on_commit(self, hook: Callable[[], object]) -> None:
+        assert self._hooks is not None
+        self._hooks.append(hook)

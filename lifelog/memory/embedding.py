@@ -1,0 +1,43 @@
+"""Gives records their vectors."""
+
+from collections.abc import Sequence
+
+from lifelog.errors import LifelogError
+from lifelog.logs import log_failure
+from lifelog.memory.record import Kind, Record
+from lifelog.memory.vault import Vault
+from lifelog_models.errors import ModelError
+from lifelog_models.models import Models
+from lifelog_models.values import Role
+
+BATCH = 64
+
+
+def embed(vault: Vault, models: Models, records: Sequence[Record]) -> None:
+    """For records just stored. What fails here is found again by `embed_missing`."""
+    frames = [record for record in records if record.kind is Kind.FRAME]
+    for role, some in ((Role.TEXT, [r for r in records if r.text]), (Role.PICTURES, frames)):
+        _embed(vault, models, role, [record.id for record in some])
+
+
+def embed_missing(vault: Vault, models: Models) -> None:
+    """Catch up after a crash, a change of model or a role that was switched off."""
+    for role in (Role.TEXT, Role.PICTURES):
+        if model := models.name(role):
+            ids = vault.vectors.missing(role, model)
+            for start in range(0, len(ids), BATCH):
+                _embed(vault, models, role, ids[start : start + BATCH])
+
+
+def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
+    model = models.name(role)
+    if not ids or not model:
+        return None
+    try:
+        if role is Role.TEXT:
+            vectors = models.embed_texts([record.text for record in vault.records.get(ids)])
+        else:
+            vectors = models.embed_pictures([vault.media.read(record) for record in ids])
+    except (ModelError, LifelogError) as error:
+        return log_failure(f"embedding {role}", error)
+    return vault.vectors.add(role, model, ids, vectors)

@@ -1,0 +1,72 @@
+"""What has been taken in, and what work on it remains."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from lifelog.memory.database import Database, lived, offset_of
+
+MAX_FAILURES = 3  # After these a subject is set aside, so that it cannot hold up the rest.
+
+
+class Task(StrEnum):
+    MEMORIZE = "memorize"  # A clip. It is listed only once it has failed.
+    DESCRIBE = "describe"  # A clip.
+
+
+@dataclass(frozen=True)
+class Import:
+    id: str
+    name: str
+    start: datetime
+    complete: bool = False
+
+
+class Ledger:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def find_import(self, digest: str) -> Import | None:
+        sql = "SELECT name, start_at, utc_offset, complete FROM imports WHERE id = ?"
+        for name, start, offset, complete in self._db.run(sql, digest):
+            return Import(digest, name, lived(start, offset), complete)
+        return None
+
+    def save_import(self, file: Import) -> None:
+        times = {"start_at": file.start, "utc_offset": offset_of(file.start)}
+        row = {"id": file.id, "name": file.name, "complete": file.complete} | times
+        self._db.insert("imports", [row], replace=True)
+
+    def has_clip(self, clip: str) -> bool:
+        return bool(self._db.run("SELECT 1 FROM clips WHERE id = ?", clip))
+
+    def add_clip(self, clip: str, import_id: str | None, start: datetime, end: datetime) -> None:
+        self._db.run("INSERT INTO clips VALUES (?, ?, ?, ?)", clip, import_id, start, end)
+
+    def clips_of(self, import_id: str) -> list[str]:
+        return self._db.column("SELECT id FROM clips WHERE import_id = ?", import_id)
+
+    def queue(self, task: Task, subject: str) -> None:
+        sql = "INSERT OR IGNORE INTO backlog VALUES (?, ?, 0, ?)"
+        self._db.run(sql, task, subject, time.time_ns() // 1000)
+
+    def finish(self, task: Task, subject: str) -> None:
+        self._db.run("DELETE FROM backlog WHERE task = ? AND subject = ?", task, subject)
+
+    def fail(self, task: Task, subject: str) -> None:
+        with self._db.transaction():
+            self.queue(task, subject)
+            sql = "UPDATE backlog SET failures = failures + 1 WHERE task = ? AND subject = ?"
+            self._db.run(sql, task, subject)
+
+    def waiting(self, task: Task) -> list[str]:
+        sql = "SELECT subject FROM backlog WHERE task = ? AND failures < ? ORDER BY added_at"
+        return self._db.column(sql, task, MAX_FAILURES)
+
+    def set_aside(self, task: Task) -> list[str]:
+        sql = "SELECT subject FROM backlog WHERE task = ? AND failures >= ?"
+        return self._db.column(sql, task, MAX_FAILURES)
+
+    def retry_all(self) -> None:
+        self._db.run("UPDATE backlog SET failures = 0 WHERE failures > 0")

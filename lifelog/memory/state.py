@@ -1,0 +1,19 @@
+"""Single values that outlive a run."""
+
+import json
+from typing import Any, Literal
+
+from lifelog.memory.database import Database
+
+Name = Literal["spool_key", "consented_at", "pause", "recorded_until", "erasure_pending"]
+
+
+class State:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, name: Name) -> Any:
+        return json.loads(self._db.value("SELECT value FROM state WHERE name = ?", name) or "null")
+
+    def set(self, name: Name, value: object) -> None:
+        self._db.run("INSERT OR REPLACE INTO state VALUES (?, ?)", name, json.dumps(value))

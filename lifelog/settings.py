@@ -1,0 +1,74 @@
+"""The owner's settings.toml."""
+
+import os
+import tomllib
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from lifelog.errors import LifelogError
+from lifelog.home import Home
+from lifelog_models.hardware import pack_for, video_memory_mib
+from lifelog_models.shelf import Shelf
+from lifelog_models.values import Role
+
+
+class Job(StrEnum):
+    """What the language model can be trusted with."""
+
+    DESCRIBE = "describe"
+    EXTRACT = "extract"
+    STEER = "steer"
+    WORD = "word"
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Pack = Annotated[Literal["tiny", "standard", "large"], BeforeValidator(_lower)]
+Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$"), BeforeValidator(_lower)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    camera: str = "default"
+    microphone: str = "default"
+    language: Language | None = None
+    pack: Pack | None = None
+    gpu: bool = True
+    rounds: int = Field(default=5, ge=1, le=20)
+    models: dict[Role, str] = {}
+    trust: dict[Job, bool] = {}
+
+    def shelf(self, home: Home) -> Shelf:
+        pack = self.pack or pack_for(video_memory_mib() if self.gpu else 0)
+        return Shelf(home.models, pack, self.models)
+
+
+def load_settings(home: Home) -> Settings:
+    try:
+        values = _lower_keys(tomllib.loads(home.settings.read_text(encoding="utf-8-sig")))
+    except FileNotFoundError:
+        values = {}
+    except ValueError as error:
+        raise LifelogError(f"{home.settings} is not TOML in UTF-8: {error}. Correct it.") from None
+    if pack := os.environ.get("LIFELOG_PACK"):
+        values["pack"] = pack
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        where = "LIFELOG_PACK" if pack and name == "pack" else f"{name} in {home.settings}"
+        reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise LifelogError(f"Correct {where}: {reason}.") from None
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    lowered = {k.lower(): _lower_keys(v) if isinstance(v, dict) else v for k, v in table.items()}
+    if len(lowered) < len(table):
+        raise ValueError("a setting stands twice, in different letter case")
+    return lowered

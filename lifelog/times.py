@@ -1,0 +1,73 @@
+"""Times as the owner types and reads them."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from lifelog.errors import LifelogError
+
+Clock = Callable[[], datetime]
+
+YEARS = range(1900, 2200)
+UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = (
+    r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
+)
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def parse_time(text: str, today: datetime | None = None) -> datetime:
+    """ISO 8601, local where it has no offset; or words, which are read relative to `today`."""
+    text = " ".join(text.split())
+    try:
+        when = datetime.fromisoformat(text.upper())
+    except ValueError:
+        when = _parse_words(text, today)
+    if when.year not in YEARS:
+        raise LifelogError(f"The year of “{text}” is not from {YEARS[0]} to {YEARS[-1]}.")
+    return when if when.tzinfo else when.astimezone()
+
+
+def _parse_words(text: str, today: datetime | None) -> datetime:
+    from dateparser.date import DateDataParser
+
+    def read(order: str) -> datetime | None:
+        settings: dict[str, object] = {"DATE_ORDER": order, "RETURN_TIME_AS_PERIOD": True}
+        if today:
+            settings |= {"RELATIVE_BASE": today.replace(tzinfo=None), "PREFER_DATES_FROM": "past"}
+        else:
+            settings |= {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+        found = DateDataParser(["en"], settings=settings).get_date_data(text)
+        when: datetime | None = found.date_obj
+        # "Yesterday" means from its beginning, and not from this hour of it.
+        if (
+            when
+            and found.period != "time"
+            and not re.search(r"(?i)now|hour|min|sec|\d[hms]\b", text)
+        ):
+            return when.replace(hour=0, minute=0, second=0, microsecond=0)
+        return when
+
+    orders = ("YMD",) if re.match(r"\d{4}\D", text) else ("DMY", "MDY")
+    readings = {when for order in orders if (when := read(order))}
+    if len(readings) > 1:
+        raise LifelogError(f"“{text}” can be day-month or month-day. Write it as 2026-03-02 15:00.")
+    if not readings:
+        raise LifelogError(f"“{text}” is not a time. Write it as 2026-03-02 15:00.")
+    return readings.pop()
+
+
+def parse_duration(text: str) -> timedelta:
+    words = text.strip().lower()
+    amounts = re.findall(_AMOUNT, words) if re.fullmatch(f"(?:{_AMOUNT})+", words) else []
+    seconds = sum(float(number) * UNIT_SECONDS[unit[0]] for number, unit in amounts)
+    if not seconds:
+        raise LifelogError(f"“{text}” is not a duration. Write it as 30m, 2h or 1h30m.")
+    return timedelta(seconds=seconds)
+
+
+def spoken(when: datetime) -> str:
+    return f"{when:%A} {when.day} {when:%B %Y, %H:%M}"
