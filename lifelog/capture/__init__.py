@@ -1,0 +1,1 @@
+"""Camera, microphone and files, turned into clips."""

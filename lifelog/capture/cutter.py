@@ -1,0 +1,112 @@
+"""Cuts a stream of sound and frames into clips, in the pauses of speech."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from lifelog.capture.clip import Clip, Frame, Sound
+from lifelog_models.values import SAMPLE_RATE, Audio, Span
+
+FindSpeech = Callable[[Audio], list[Span]]
+
+MAX_S = 30  # Whisper's window.
+MIN_S = 20
+SLACK_S = 1  # Sound arrives a little after the frames of the same moment.
+JITTER_S = 0.5  # Sound that is due within this of the last is taken to continue it.
+STEP_S = 0.1
+
+
+class Cutter:
+    """Times count from `origin`. Clips get the ids `name`-0, `name`-1 and so on."""
+
+    def __init__(self, name: str, source: str, origin: datetime, find_speech: FindSpeech) -> None:
+        self._name, self._source, self.origin = name, source, origin
+        self._find_speech = find_speech
+        self._sounds: list[Sound] = []
+        self._frames: list[Frame] = []
+        self._count = 0
+        self._heard_until: float | None = None
+
+    def add(self, item: Sound | Frame) -> Iterator[Clip]:
+        if isinstance(item, Frame):
+            self._frames.append(item)
+        else:
+            if self._heard_until is not None and item.at < self._heard_until + JITTER_S:
+                item = replace(item, at=self._heard_until)
+            self._sounds.append(item)
+            self._heard_until = _end(item)
+        yield from self._cut_while_longer(MAX_S + SLACK_S)
+
+    def follows(self, when: datetime, tolerance_s: float) -> bool:
+        """False if the time lies well before what was last added, as when a clock is set back."""
+        return (when - self.origin).total_seconds() > self._extent()[1] - tolerance_s
+
+    def flush(self) -> Iterator[Clip]:
+        yield from self._cut_while_longer(MAX_S)
+        if self._sounds or self._frames:
+            yield self._take(*self._extent(), everything=True)
+
+    def _extent(self) -> Span:
+        starts = [items[0].at for items in (self._sounds, self._frames) if items]
+        ends = [_end(s) for s in self._sounds[-1:]] + [frame.at for frame in self._frames[-1:]]
+        return min(starts, default=0), max(ends, default=0)
+
+    def _cut_while_longer(self, seconds: float) -> Iterator[Clip]:
+        while (extent := self._extent())[1] - extent[0] > seconds:
+            start = extent[0]
+            tail = self._render(start + MIN_S, start + MAX_S)
+            yield self._take(start, start + MIN_S + self._best_cut(tail))
+
+    def _best_cut(self, audio: Audio) -> float:
+        """The middle of the longest pause or, where there is none, the quietest moment."""
+        length = MAX_S - MIN_S
+        speech = self._find_speech(audio) if audio.any() else []
+        if not speech:
+            return length - SLACK_S  # A word may be just beginning at the very end.
+        edges = [0.0, *(edge for span in speech for edge in span), length]
+        start, end = max(zip(edges[::2], edges[1::2], strict=True), key=lambda p: p[1] - p[0])
+        if end - start >= STEP_S:
+            return (start + end) / 2
+        loudness = np.square(audio).reshape(-1, int(STEP_S * SAMPLE_RATE)).sum(axis=1)
+        return (int(loudness.argmin()) + 0.5) * STEP_S
+
+    def _render(self, start: float, end: float) -> Audio:
+        """The sound between two times, with silence where there was none."""
+        first = _sample(start)
+        audio = np.zeros(_sample(end - start), np.float32)
+        for sound in self._sounds:
+            offset = _sample(sound.at) - first
+            part = sound.audio[max(0, -offset) : max(0, len(audio) - offset)]
+            audio[max(0, offset) : max(0, offset) + len(part)] = part
+        return audio
+
+    def _take(self, start: float, end: float, everything: bool = False) -> Clip:
+        end = start + _sample(end - start) / SAMPLE_RATE
+        frames = [frame for frame in self._frames if everything or frame.at < end]
+        heard = any(sound.at < end for sound in self._sounds)
+        clip = Clip(
+            id=f"{self._name}-{self._count}",
+            source=self._source,
+            start=self.origin + timedelta(seconds=start),
+            seconds=end - start,
+            audio=self._render(start, end if heard else start),
+            frames=tuple(replace(frame, at=frame.at - start) for frame in frames),
+        )
+        self._count += 1
+        self._frames = self._frames[len(frames) :]
+        rests = (
+            Sound(max(sound.at, end), sound.audio[max(0, _sample(end) - _sample(sound.at)) :])
+            for sound in self._sounds
+        )
+        self._sounds = [rest for rest in rests if len(rest.audio) and not everything]
+        return clip
+
+
+def _sample(seconds: float) -> int:
+    return round(seconds * SAMPLE_RATE)
+
+
+def _end(sound: Sound) -> float:
+    return sound.at + len(sound.audio) / SAMPLE_RATE

@@ -1,0 +1,105 @@
+"""The microphone and the loudspeaker, through sounddevice."""
+
+import queue
+import threading
+import time
+from collections.abc import Generator
+from contextlib import closing
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from lifelog.capture.sound import Mixer, from_opus
+from lifelog.errors import DeviceError
+from lifelog_models.values import SAMPLE_RATE, Audio
+
+BLOCK_S = 0.1
+BUFFER_S = 0.5
+# PortAudio raises nothing when a device goes: callbacks just stop, or bring only zeros.
+NO_CALLBACK_S = 3
+ONLY_ZEROS_S = 6
+MAX_REAL_CHANNELS = 16  # A sound server claims 32 or more, and mixes down to what is asked for.
+
+# Held during playback. The library is one per process, and so is this.
+_playing = threading.Lock()
+
+
+def _library() -> ModuleType:
+    try:
+        import sounddevice
+    except OSError:
+        raise DeviceError(
+            "Sound needs PortAudio. On Debian or Ubuntu: sudo apt-get install libportaudio2"
+        ) from None
+    module: ModuleType = sounddevice
+    return module
+
+
+def listen(name: str) -> Generator[Audio, None, None]:
+    """Blocks of sound from the microphone, until it fails."""
+    sd = _library()
+    if _playing.acquire(blocking=False):
+        # PortAudio lists devices only as it starts, so a restart is how a new one is found.
+        sd._terminate()
+        sd._initialize()
+        _playing.release()
+    device = None if name.lower() == "default" else int(name) if name.isdecimal() else name
+    blocks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    try:
+        about = sd.query_devices(device, "input")
+        rate, channels = int(about["default_samplerate"]), about["max_input_channels"]
+        mixer = Mixer(rate, channels if channels <= MAX_REAL_CHANNELS else 2)
+        stream = sd.InputStream(
+            device=device,
+            samplerate=rate,
+            channels=mixer.channels,
+            blocksize=int(rate * BLOCK_S),
+            latency=BUFFER_S,
+            callback=lambda block, *_: blocks.put(block.T.copy()),
+        )
+        with closing(stream):
+            stream.start()
+            yield from _mixed(blocks, mixer)
+    except (sd.PortAudioError, ValueError):
+        raise DeviceError(
+            f"The microphone “{name}” is missing, busy, or one of several with that name. "
+            "Plug it in, or choose one of `lifelog devices`."
+        ) from None
+
+
+def _mixed(blocks: queue.SimpleQueue[Any], mixer: Mixer) -> Generator[Audio, None, None]:
+    last_sound, has_sounded = time.monotonic(), False
+    while True:
+        try:
+            block = blocks.get(timeout=NO_CALLBACK_S)
+        except queue.Empty:
+            raise DeviceError("The microphone has stopped. Check that it is plugged in.") from None
+        if block.any():
+            last_sound, has_sounded = time.monotonic(), True
+        elif time.monotonic() - last_sound > ONLY_ZEROS_S:
+            raise DeviceError("The microphone gives pure silence. Check that it is not muted.")
+        audio = mixer.mix(block)
+        if has_sounded:
+            # Evidence being played back must not be remembered as said again.
+            yield np.zeros_like(audio) if _playing.locked() else audio
+
+
+def microphones() -> list[str]:
+    return [device["name"] for device in _library().query_devices() if device["max_input_channels"]]
+
+
+def play(opus: bytes, stop: threading.Event) -> None:
+    """Play from memory until the end or until `stop` is set."""
+    sd = _library()
+    with _playing:
+        try:
+            with sd.OutputStream(channels=1, dtype="float32") as stream:
+                audio = from_opus(opus, int(stream.samplerate))
+                for block in np.array_split(audio, 1 + len(audio) * 10 // SAMPLE_RATE):
+                    if stop.is_set():
+                        break
+                    stream.write(block)
+        except sd.PortAudioError:
+            raise DeviceError("No loudspeaker was found. Plug one in.") from None
+        time.sleep(BUFFER_S)  # The microphone's buffer still holds the last of it.

@@ -1,0 +1,100 @@
+"""Reads WebVTT, SubRip and JSON Lines transcripts."""
+
+import html
+import io
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import webvtt
+from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+from lifelog.capture.clip import Line
+from lifelog.errors import LifelogError, Unreadable
+from lifelog.times import parse_time
+
+MAX_BYTES = 200_000_000
+MAX_LINE_CHARACTERS = 100_000
+UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191. A smaller number is an offset, a larger milliseconds.
+CUE_WITH_TEXT = re.compile(r"\d *--?> *\d+:.*\n[ \t]*\S")
+
+
+def read_transcript(path: Path, start: datetime) -> list[Line]:
+    """All lines in order of time, or none: a file with a bad line is refused whole."""
+    if path.stat().st_size > MAX_BYTES:
+        raise Unreadable(f"it is over the limit of {MAX_BYTES // 10**6} MB for a transcript")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("it is not UTF-8 text; save it as UTF-8") from None
+    form = path.suffix.lower()[1:]
+    read = _json_lines(text) if form == "jsonl" else _cues(text.lstrip(), form, start)
+    lines = sorted((line for line in read if line.text), key=lambda line: line.start)
+    if not lines:
+        raise Unreadable("it has no lines of speech")
+    if any(len(line.text) > MAX_LINE_CHARACTERS for line in lines):
+        raise Unreadable(f"a line is over the limit of {MAX_LINE_CHARACTERS:,} characters")
+    return lines
+
+
+def _cues(text: str, form: str, start: datetime) -> Iterator[Line]:
+    try:
+        cues = webvtt.from_buffer(io.StringIO(text), form).captions
+    except (MalformedFileError, MalformedCaptionError):
+        raise Unreadable(f"it is not in the .{form} format") from None
+    # The parser passes over a cue that it cannot read.
+    if unread := max(0, len(CUE_WITH_TEXT.findall(text)) - len(cues)):
+        raise Unreadable(f"the times of {unread} of its cues are not in the .{form} format")
+    for cue in cues:
+        begins, ends = (t.in_milliseconds() for t in (cue.start_time, cue.end_time))
+        if max(begins, ends) > timedelta(days=365).total_seconds() * 1000:
+            raise Unreadable(f"the cue at {cue.start} is over a year into it")
+        yield Line(
+            start=start + timedelta(milliseconds=begins),
+            end=start + timedelta(milliseconds=max(begins, ends)),
+            speaker=_tidy(html.unescape(cue.voice or "")) or None,
+            text=_tidy(html.unescape(cue.text) if form == "vtt" else cue.text),
+            ref=cue.identifier,
+        )
+
+
+def _json_lines(text: str) -> Iterator[Line]:
+    for number, row in enumerate(text.split("\n"), 1):
+        if row.strip():
+            try:
+                yield _json_line(row)
+            except LifelogError as error:
+                raise Unreadable(f"line {number}: {str(error).rstrip('.')}") from None
+
+
+def _json_line(row: str) -> Line:
+    try:
+        fields = {name.strip().lower(): value for name, value in json.loads(row).items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise Unreadable("it is not a JSON object") from None
+    for name in ("time", "text"):
+        if fields.get(name) is None:
+            raise Unreadable(f'it has no "{name}"')
+    when = _time(fields["time"])
+    speaker, text, ref = (_text(fields, name) for name in ("speaker", "text", "id"))
+    return Line(when, when, _tidy(speaker) or None, text, ref or None)
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
+    if isinstance(value, list | dict | bool):
+        raise Unreadable(f'its "{name}" is not text')
+    return "" if value is None else str(value).strip()
+
+
+def _time(value: Any) -> datetime:
+    if isinstance(value, int | float) and UNIX_SECONDS[0] < value < UNIX_SECONDS[1]:
+        return datetime.fromtimestamp(value, UTC).astimezone()
+    return parse_time(str(value)[:100])
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,1 @@
+"""Clips, turned into evidence and then into episodes and facts."""

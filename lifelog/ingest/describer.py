@@ -1,0 +1,86 @@
+"""Works off the backlog of clips that wait for their episode and facts."""
+
+import threading
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from lifelog.errors import LifelogError
+from lifelog.ingest.scene import Scene
+from lifelog.ingest.writing import Statement, write
+from lifelog.logs import log_failure
+from lifelog.memory.embedding import embed
+from lifelog.memory.ledger import Task
+from lifelog.memory.people import REFERENCE
+from lifelog.memory.record import RULE, Filter, Kind, Record, by_model
+from lifelog.memory.vault import Vault
+from lifelog.settings import Job
+from lifelog_models.errors import Interrupted, ModelError, Unavailable
+from lifelog_models.models import Models
+from lifelog_models.values import Role
+
+
+class Describer:
+    def __init__(
+        self, vault: Vault, models: Models, trusted: Callable[[], Collection[Job]]
+    ) -> None:
+        self._vault, self._models, self._trusted = vault, models, trusted
+        self._lock = threading.Lock()
+
+    def drain(self, progress: Callable[[str], None], only: Collection[str] | None = None) -> None:
+        """Describe the waiting clips, or those of them in `only`. Without a model they wait on."""
+        ledger = self._vault.ledger
+        while self._models.name(Role.LANGUAGE):
+            with self._lock:
+                waiting = [c for c in ledger.waiting(Task.DESCRIBE) if only is None or c in only]
+                if not waiting:
+                    return
+                progress(f"Describing clips: {len(waiting)} to go")
+                try:
+                    self._describe(waiting[0])
+                except Interrupted:
+                    raise
+                except Unavailable:
+                    return
+                except ModelError as error:
+                    log_failure("describing a clip", error)
+                    ledger.fail(Task.DESCRIBE, waiting[0])
+
+    def _describe(self, clip: str) -> None:
+        trusted = self._trusted()
+        scene = self._scene(clip, Job.DESCRIBE in trusted)
+        statements = write(scene, self._models, trusted)
+        records = [self._record(statement, scene) for statement in statements]
+        with self._vault.transaction():
+            self._vault.records.add(records)
+            self._vault.ledger.finish(Task.DESCRIBE, clip)
+        embed(self._vault, self._models, self._vault.records.get([record.id for record in records]))
+
+    def _scene(self, clip: str, with_pictures: bool) -> Scene:
+        records = self._vault.records.find(
+            Filter((Kind.SPEECH, Kind.SIGHTING, Kind.FRAME), clip=clip)
+        )
+        pictures = {}
+        for record in records:
+            if with_pictures and record.kind is Kind.FRAME:
+                with suppress(
+                    LifelogError
+                ):  # A lost picture need not cost the words their episode.
+                    pictures[record.id] = self._vault.media.read(record.id)
+        return Scene(records, pictures)
+
+    def _record(self, statement: Statement, scene: Scene) -> Record:
+        people = REFERENCE.findall(statement.text)
+        if statement.kind is Kind.EPISODE:
+            people += scene.names
+        return Record(
+            kind=statement.kind,
+            category=statement.category,
+            start=min(record.start for record in statement.evidence),
+            end=max(record.end for record in statement.evidence),
+            text=statement.text,
+            people=tuple(people),
+            source=scene.records[0].source,
+            evidence=tuple(record.id for record in statement.evidence),
+            written_by=by_model(self._models.name(Role.LANGUAGE)) if statement.by_model else RULE,
+            clip=scene.records[0].clip,
+        )

@@ -1,0 +1,79 @@
+"""A clip's evidence as the language model reads it, and the way back from its words to ids."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from lifelog.memory.grounding import is_grounded
+from lifelog.memory.people import reference
+from lifelog.memory.record import Kind, Record
+from lifelog.memory.showing import quoted
+from lifelog.times import spoken
+
+# Small models copy "P2" more faithfully than an id.
+TAG = re.compile(r"\bP\d+\b")
+
+
+@dataclass(frozen=True)
+class Scene:
+    records: Sequence[Record]  # The model cites these by number, from 1.
+    pictures: dict[str, bytes]  # For the frames that it is shown.
+
+    def of(self, kind: Kind) -> list[Record]:
+        return [record for record in self.records if record.kind is kind]
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {p: name for r in self.records for p, name in zip(r.people, r.names, strict=True)}
+
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        return {person: f"P{number}" for number, person in enumerate(self.names, 1)}
+
+    def text(self) -> str:
+        cast = "; ".join(f"{self.tags[person]} is {name}" for person, name in self.names.items())
+        lines = [f"[{n}] {self._line(record)}" for n, record in enumerate(self.records, 1)]
+        heading = f"Time: {spoken(self.records[0].start)}\nPeople: {cast or 'nobody known'}"
+        return "\n".join([heading, "Evidence:", *lines])
+
+    def _line(self, record: Record) -> str:
+        who = self.tags[record.people[0]] if record.people else "Someone"
+        if record.kind is Kind.SPEECH:
+            return f"{who} says: {quoted(record.text)}"
+        if record.box:
+            middle = record.box[0] + record.box[2] / 2
+            side = ("on the left", "in the middle", "on the right")[min(2, int(middle * 3))]
+            return f"{who} is in view, {side}"
+        if record.id in self.pictures:
+            return f"Picture {list(self.pictures).index(record.id) + 1}"
+        return "A picture that you are not shown"
+
+    def cited(self, numbers: Iterable[int]) -> list[Record]:
+        """None at all if one number is invented."""
+        wanted = sorted(set(numbers))
+        real = all(1 <= number <= len(self.records) for number in wanted)
+        return [self.records[number - 1] for number in wanted] if real else []
+
+    def grounded(self, text: str, cited: Sequence[Record]) -> str | None:
+        """The text with ids for people, or None if it says more than the cited records do."""
+        people = {tag: person for person, tag in self.tags.items()}
+        text = " ".join(text.replace("@[", "[").split())
+        for person, name in sorted(self.names.items(), key=lambda pair: -len(pair[1])):
+            tag, name = self.tags[person], re.escape(name)
+            text = re.sub(rf"\b(?:{tag} \({name}\)|{name} \({tag}\)|{name})(?!\w)", tag, text)
+        tagged = set(TAG.findall(text))
+        if not cited or not text or not tagged <= people.keys():
+            return None
+        involved = {self.tags[person] for record in cited for person in record.people}
+        words = " ".join(record.text for record in cited)
+        addressed = {self.tags[person] for person, name in self.names.items() if name in words}
+        # A statement may take in a listener, but not be about listeners alone.
+        if tagged and not tagged & (involved | addressed):
+            return None
+        pictured = any(record.id in self.pictures for record in cited)
+        if not is_grounded(
+            TAG.sub("they", text), f"{spoken(cited[0].start)} {words}", (), pictured
+        ):
+            return None
+        return TAG.sub(lambda tag: reference(people[tag[0]]), text)

@@ -1,0 +1,65 @@
+"""From a clip's frames to tracks: each face, from its first frame to its last."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lifelog.capture.clip import Clip, Frame
+from lifelog_models.models import Models
+from lifelog_models.values import Box, Face, Role, Vectors, unit
+
+# A face that turns changes its print, but not its place within a second or two.
+SAME_PLACE_OVERLAP = 0.4
+SAME_PLACE_S = 2.5
+SAME_PLACE_SHARE = 0.5  # Of the encoder's threshold, so that a cut to someone else ends a track.
+
+
+@dataclass
+class Track:
+    looks: list[tuple[Frame, Face]] = field(default_factory=list)
+
+    @property
+    def times(self) -> list[float]:
+        return [frame.at for frame, _ in self.looks]
+
+    @property
+    def best(self) -> tuple[Frame, Face]:
+        return max(self.looks, key=lambda look: look[1].quality)
+
+    @property
+    def print(self) -> Vectors:
+        return unit(np.sum([face.print * face.quality for _, face in self.looks], axis=0))
+
+
+def see(clip: Clip, models: Models) -> list[Track]:
+    if not clip.frames or not models.name(Role.FACES):
+        return []
+    same = models.thresholds(Role.FACES).same
+    tracks: list[Track] = []
+    for frame in clip.frames:
+        faces = dict(enumerate(models.find_faces(frame.jpeg)))
+        fits = [
+            (_fit(track, frame, face, same), t, f)
+            for t, track in enumerate(tracks)
+            for f, face in faces.items()
+        ]
+        for fit, t, f in sorted(fits, reverse=True):
+            if fit > 0 and f in faces and tracks[t].looks[-1][0] is not frame:
+                tracks[t].looks.append((frame, faces.pop(f)))
+        tracks += [Track([(frame, face)]) for face in faces.values()]
+    return tracks
+
+
+def _fit(track: Track, frame: Frame, face: Face, same: float) -> float:
+    """Above 0 if the face continues the track."""
+    last_frame, last_face = track.looks[-1]
+    recent = frame.at - last_frame.at <= SAME_PLACE_S
+    in_place = recent and _overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP
+    return float(track.print @ face.print) - same * (SAME_PLACE_SHARE if in_place else 1)
+
+
+def _overlap(a: Box, b: Box) -> float:
+    width, height = (
+        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
+    )
+    return width * height / max(a[2] * a[3] + b[2] * b[3] - width * height, 1e-9)

@@ -1,0 +1,24 @@
+"""Makes up for what a crash, a missing model or a change of model left undone."""
+
+from lifelog.capture.sound import from_opus
+from lifelog.errors import LifelogError
+from lifelog.logs import log_failure
+from lifelog.memory.embedding import embed_missing
+from lifelog.memory.record import by_model
+from lifelog.memory.vault import Vault
+from lifelog_models.errors import ModelError
+from lifelog_models.models import Models
+from lifelog_models.values import Role
+
+
+def catch_up(vault: Vault, models: Models, language: str | None) -> None:
+    if model := models.name(Role.SPEECH):
+        for record in vault.records.untranscribed():
+            try:
+                words = models.transcribe(from_opus(vault.media.read(record)), language)
+            except (ModelError, LifelogError) as error:
+                log_failure("transcribing kept speech", error)
+                continue
+            text = "".join(word.text for word in words).strip()
+            vault.records.set_transcript(record, text, by_model(model))
+    embed_missing(vault, models)
