@@ -1,0 +1,56 @@
+"""The `lifelog` command. Its modules import the library late, so that `--help` stays quick."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+import lifelog
+from lifelog.cli import asking, capturing, demo, models, people, reading
+from lifelog.cli.output import notice
+from lifelog.errors import LifelogError, explain
+from lifelog_models.errors import ModelError
+
+
+def build(open_app: Callable[[], int]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback(invoke_without_command=True)
+    def start(
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ) -> None:
+        """A private, local memory of what you see and hear. With no command, opens the tray app."""
+        if version:
+            print(lifelog.__version__)
+            raise typer.Exit
+        if not context.invoked_subcommand:
+            raise typer.Exit(open_app())
+
+    for group in (capturing, reading, asking, people, models, demo):
+        app.add_typer(group.app)
+    return app
+
+
+def main(open_app: Callable[[], int]) -> None:
+    """`open_app` is passed in, since the library knows nothing of the window."""
+    os.umask(0o077)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        build(open_app)(prog_name="lifelog")
+    except Exception as error:
+        if not isinstance(error, LifelogError | ModelError | OSError):
+            from lifelog.home import Home
+            from lifelog.logs import log_failure, start_log
+
+            home = Home.from_environment()
+            home.create()
+            start_log(home)
+            log_failure("running a command", error)
+        notice(explain(error))
+        sys.exit(1)

@@ -1,0 +1,152 @@
+"""import, record, pause, resume, status, devices and upkeep."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lifelog.cli.output import notice, safe, show
+from lifelog.cli.shared import Json, NoDescribe, connect, read, terminal_access, time_option
+from lifelog.errors import DeviceError, LifelogError
+from lifelog.home import Home
+from lifelog.times import parse_duration, spoken
+
+if TYPE_CHECKING:
+    from lifelog.service.service import Service, Status
+
+app = typer.Typer()
+
+WATCH_S = 0.25
+
+
+def status_lines(status: "Status") -> Iterator[str]:
+    until = f" until {spoken(status.paused_until)}" if status.paused_until else ""
+    yield f"{status.state.capitalize()}{until}. Clips in the backlog: {status.backlog}."
+    yield from status.problems
+
+
+@app.command("import")
+def import_files(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False)],
+    at: Annotated[datetime | None, time_option("When the recording began.")] = None,
+    no_describe: NoDescribe = False,
+    as_json: Json = False,
+) -> None:
+    """Memorize video, audio, photos, transcripts and folders of them."""
+    with connect(create=True) as service:
+        outcomes = service.import_files(
+            [path.absolute() for path in paths], at, not no_describe, notice
+        )
+        problems = service.status().problems
+    imported = [{"file": outcome.file} for outcome in outcomes if not outcome.skipped]
+    skipped = [{"file": o.file, "reason": o.skipped} for o in outcomes if o.skipped]
+    for line in (*problems, *(f"Skipped {file['file']}: {file['reason']}." for file in skipped)):
+        notice(line)
+    summary = f"Imported {len(imported)}, skipped {len(skipped)}."
+    show({"imported": imported, "skipped": skipped}, as_json, lambda _: [summary])
+    raise typer.Exit(int(any(outcome.failed for outcome in outcomes)))
+
+
+@app.command()
+def record(
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
+    camera: Annotated[str | None, typer.Option(metavar="DEVICE|FILE|none")] = None,
+    microphone: Annotated[str | None, typer.Option(metavar="DEVICE|none")] = None,
+    no_describe: NoDescribe = False,
+    as_json: Json = False,
+) -> None:
+    """Record without a window until stopped. Running this is your consent."""
+    from lifelog.service.recording import device_feeds
+    from lifelog.service.session import take_over
+    from lifelog.settings import load_settings
+
+    home = Home.from_environment()
+    settings = load_settings(home)
+    feeds = device_feeds(camera or settings.camera, microphone or settings.microphone)
+    owner = take_over(home, terminal_access(create=True), "recorder", notice)
+    try:
+        owner.service.work_in_background(describe=not no_describe)
+        owner.service.record(feeds)
+        _watch(owner.service, math.inf if seconds is None else seconds)
+        notice("Finishing the last clips. Interrupt again to leave them for the next run.")
+        owner.service.finish_clips(not no_describe, notice)
+        show(owner.service.status(), as_json, status_lines)
+    finally:
+        owner.close()
+
+
+def _watch(service: "Service", seconds: float) -> None:
+    """Report each change of state, until the time is up or a signal comes."""
+    stop, deadline = threading.Event(), time.monotonic() + seconds
+    usual = {n: signal.signal(n, lambda *_: stop.set()) for n in (signal.SIGINT, signal.SIGTERM)}
+    told: set[str] = set()
+    while not stop.is_set() and time.monotonic() < deadline:
+        time.sleep(WATCH_S)
+        recorder = service.recording.recorder
+        if recorder and recorder.found_nothing():
+            raise DeviceError(" ".join(recorder.problems()))
+        if not recorder or not recorder.starting():
+            status = service.status()
+            lines = [f"{status.state.capitalize()}.", *status.problems]
+            for line in lines:
+                if line not in told:
+                    notice(line)
+            told = set(lines)
+    for number, handler in usual.items():
+        signal.signal(number, handler)
+
+
+@app.command()
+def pause(
+    duration: Annotated[
+        str | None, typer.Option("--for", metavar="30m", help="Resume after.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Release the camera and microphone. A pause survives a restart."""
+    try:
+        length = None if duration is None else parse_duration(duration)
+    except LifelogError as error:
+        raise typer.BadParameter(safe(str(error))) from None
+    with connect(create=True) as service:
+        show(service.pause(length), as_json, status_lines)
+
+
+@app.command()
+def resume(as_json: Json = False) -> None:
+    """End a pause."""
+    from lifelog.service.service import Status
+
+    show(read(lambda service: service.resume(), Status()), as_json, status_lines)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Say whether Lifelog is recording, and what is wrong."""
+    from lifelog.service.service import Status
+
+    show(read(lambda service: service.status(), Status()), as_json, status_lines)
+
+
+@app.command()
+def devices(as_json: Json = False) -> None:
+    """List the microphones."""
+    from lifelog.capture.portaudio import microphones
+
+    found = {"microphones": microphones()}
+    show(found, as_json, lambda _: found["microphones"] or ["No microphone was found."])
+
+
+@app.command()
+def upkeep(no_describe: NoDescribe = False, as_json: Json = False) -> None:
+    """Do all pending work now."""
+    from lifelog.service.service import Status
+
+    done = read(lambda service: service.upkeep(not no_describe, notice), Status())
+    show(done, as_json, status_lines)

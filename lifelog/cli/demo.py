@@ -1,0 +1,53 @@
+"""demo: the whole pipeline on a sample conversation, in a vault that is thrown away."""
+
+import secrets
+import shutil
+import tempfile
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import typer
+
+from lifelog.cli.asking import dialogue_lines
+from lifelog.cli.output import notice, record_line, show
+from lifelog.cli.shared import Json
+from lifelog.errors import LifelogError
+from lifelog.home import Home
+from lifelog.memory.record import Filter
+from lifelog.times import now
+
+app = typer.Typer()
+
+SAMPLE = Path(__file__).with_name("sample.webm")  # packaging/make_sample.py makes it.
+QUESTIONS = ("When is the plumber coming?", "Where is the spare key?")
+
+
+@app.command()
+def demo(as_json: Json = False) -> None:
+    """Memorize a sample conversation in a throw-away vault, and answer two questions about it."""
+    from lifelog.service.owner import Access
+    from lifelog.service.session import Session
+    from lifelog.settings import load_settings
+    from lifelog_models.errors import Unavailable
+    from lifelog_models.values import Role
+
+    real = Home.from_environment()
+    try:
+        load_settings(real).shelf(real).locate(Role.SPEECH)
+    except Unavailable as error:
+        raise LifelogError(f"The demo cannot hear. {error}") from None
+    with tempfile.TemporaryDirectory(prefix="lifelog-demo-") as folder:
+        home = replace(real, folder=Path(folder))
+        if real.settings.exists():
+            shutil.copy(real.settings, home.settings)
+        with Session(home, Access(secrets.token_hex(), announce=lambda _: None)) as service:
+            (outcome,) = service.import_files([SAMPLE], now() - timedelta(hours=1), True, notice)
+            if outcome.failed:
+                raise LifelogError(f"The sample was not memorized: {outcome.skipped}.")
+            records = service.log(Filter())
+            answers = [service.ask(question, None, notice) for question in QUESTIONS]
+            for problem in service.status().problems:
+                notice(problem)
+    lines = ["Remembered:", *map(record_line, records), "", *dialogue_lines(QUESTIONS, answers)]
+    show({"records": records, "questions": QUESTIONS, "answers": answers}, as_json, lambda _: lines)

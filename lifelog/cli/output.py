@@ -1,0 +1,48 @@
+"""What the command prints: results on standard output, and all else on standard error."""
+
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from lifelog.memory.record import Record, Status
+from lifelog.memory.showing import gist
+
+Result = TypeVar("Result")
+
+# Control characters, and those that reverse the direction of writing.
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    """One line that cannot steer the terminal."""
+    return UNSAFE.sub(" ", text)
+
+
+def notice(text: str) -> None:
+    print(safe(text), file=sys.stderr, flush=True)
+
+
+def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]) -> None:
+    if as_json:
+        print(json.dumps(result, default=_plain))
+    else:
+        for line in lines(result):
+            print(safe(line))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+def record_line(record: Record) -> str:
+    status = "" if record.status is Status.CURRENT else f" ({record.status})"
+    return (
+        f"{record.start:%Y-%m-%d %H:%M:%S}  {record.kind:8}  {gist(record)}{status}"
+        f"  [{record.source}, {record.id}]"
+    )

@@ -1,0 +1,71 @@
+"""log and search."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lifelog.cli.output import record_line, show
+from lifelog.cli.shared import Batch, Json, queries, read, time_option
+from lifelog.memory.record import Filter, Kind, Record
+
+app = typer.Typer()
+
+Since = Annotated[datetime | None, time_option("From this time on.")]
+Until = Annotated[datetime | None, time_option("Before this time.")]
+Who = Annotated[str | None, typer.Option("--person", metavar="ID", help="A person's id or name.")]
+Kinds = Annotated[
+    list[Kind] | None, typer.Option("--kind", case_sensitive=False, help="Can be given again.")
+]
+
+
+def _lines(records: list[Record]) -> list[str]:
+    return list(map(record_line, records)) or ["No records."]
+
+
+@app.command()
+def log(
+    since: Since = None,
+    until: Until = None,
+    person: Who = None,
+    kinds: Kinds = None,
+    as_json: Json = False,
+) -> None:
+    """List records, oldest first."""
+    where = Filter(tuple(kinds or ()), since, until, person)
+    records: list[Record] = read(lambda service: service.log(where), [])
+    show(records, as_json, _lines)
+
+
+@app.command()
+def search(
+    query: Annotated[str | None, typer.Argument()] = None,
+    count: Annotated[int, typer.Option("-k", min=1, max=10_000, help="How many.")] = 10,
+    kinds: Kinds = None,
+    since: Since = None,
+    until: Until = None,
+    person: Who = None,
+    image: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Find pictures like it.")
+    ] = None,
+    batch: Batch = None,
+    as_json: Json = False,
+) -> None:
+    """Find records by meaning, words or picture, best first."""
+    texts = queries(query or "" if image and not batch else query, batch)
+    where, picture = Filter(tuple(kinds or ()), since, until, person), image and image.absolute()
+    results: list[list[Record]] = read(
+        lambda service: [service.search(text, count, where, picture) for text in texts],
+        [[] for _ in texts],
+    )
+
+    def batch_lines(results: list[list[Record]]) -> Iterator[str]:
+        for text, records in zip(texts, results, strict=True):
+            yield from (f"> {text}", *_lines(records), "")
+
+    if batch:
+        show(results, as_json, batch_lines)
+    else:
+        show(results[0], as_json, _lines)

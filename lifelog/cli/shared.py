@@ -1,0 +1,90 @@
+"""Options and openings that the commands share."""
+
+import getpass
+import os
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from lifelog.cli.output import notice, safe
+from lifelog.errors import LifelogError, Locked, NoVault
+from lifelog.home import Home
+from lifelog.times import now, parse_time
+
+if TYPE_CHECKING:
+    from lifelog.service.owner import Access
+    from lifelog.service.service import Service
+    from lifelog.service.session import Session
+
+Result = TypeVar("Result")
+
+PASSPHRASE_TRIES = 3
+
+
+def time_option(about: str) -> typer.models.OptionInfo:
+    def parse(text: str) -> datetime:
+        try:
+            return parse_time(text, now())
+        except LifelogError as error:
+            raise typer.BadParameter(safe(str(error))) from None
+
+    option: typer.models.OptionInfo = typer.Option(parser=parse, metavar="TIME", help=about)
+    return option
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+NoDescribe = Annotated[
+    bool, typer.Option("--no-describe", help="Leave the language model's work in the backlog.")
+]
+Batch = Annotated[Path | None, typer.Option(metavar="FILE", help="Read one query from each line.")]
+
+
+def queries(query: str | None, batch: Path | None) -> list[str]:
+    if (query is None) == (batch is None):
+        raise typer.BadParameter("Give either the text or --batch.")
+    if not batch:
+        return [query or ""]
+    try:
+        return [line for line in batch.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
+    except UnicodeDecodeError:
+        raise LifelogError(f"{batch} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def terminal_access(create: bool) -> "Access":
+    from lifelog.service.owner import Access
+
+    tries = iter(range(PASSPHRASE_TRIES))
+
+    def ask(refusal: Locked, new: bool) -> str:
+        if next(tries, None) is None:
+            raise refusal
+        notice(str(refusal))
+        typed = getpass.getpass("New passphrase: " if new else "Passphrase or recovery key: ")
+        if new and getpass.getpass("The same again: ") != typed:
+            raise LifelogError("The two passphrases differ. Try again.")
+        return typed
+
+    secret = os.environ.get("LIFELOG_PASSPHRASE") or None
+    interactive = not secret and sys.stdin is not None and sys.stdin.isatty()
+    announce = (lambda text: print(f"{text}\n", file=sys.stderr, flush=True)) if create else None
+    return Access(secret, ask if interactive else None, announce)
+
+
+def connect(create: bool = False) -> "Session":
+    from lifelog.service.session import Session
+
+    return Session(Home.from_environment(), terminal_access(create))
+
+
+def read(call: Callable[["Service"], Result], before_any_vault: Result) -> Result:
+    """Reading makes no vault."""
+    try:
+        with connect() as service:
+            return call(service)
+    except NoVault as error:
+        notice(str(error))
+        return before_any_vault

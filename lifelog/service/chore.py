@@ -1,0 +1,48 @@
+"""Background work that is done again whenever there is more of it."""
+
+import threading
+from collections.abc import Callable
+
+from lifelog.errors import explain
+from lifelog.logs import log_failure
+from lifelog_models.errors import Interrupted
+
+RETRY_S = 60
+
+
+class Chore:
+    def __init__(self, name: str, work: Callable[[], None]) -> None:
+        self._name, self._work = name, work
+        self._due = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self.problem: str | None = None
+
+    def start(self) -> None:
+        self._due.set()
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._due.set()
+
+    def stop(self) -> None:
+        """Close the models first, or this waits for the work under way."""
+        self._stopping = True
+        self._due.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        while True:
+            self._due.wait(RETRY_S)
+            self._due.clear()
+            if self._stopping:
+                return
+            try:
+                self._work()
+                self.problem = None
+            except Interrupted:
+                return
+            except Exception as error:
+                log_failure(self._name, error)
+                self.problem = f"{self._name.capitalize()} has failed. {explain(error)}"

@@ -1,0 +1,148 @@
+"""A short exam that decides which jobs a language model is trusted with.
+
+Each item goes through the job's real prompt and checks. The items are easy on purpose: they are
+there to stop a model that invents, not to rank good ones.
+"""
+
+import json
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from lifelog.capture.pictures import to_jpeg
+from lifelog.ingest.scene import Scene
+from lifelog.ingest.writing import ask_for_notes, caption, sound_facts
+from lifelog.memory.people import reference
+from lifelog.memory.record import LIVE, Kind, Record
+from lifelog.recall.inquiry import NOT_FOUND, Inquiry
+from lifelog.recall.search import Hit
+from lifelog.recall.steering import next_move
+from lifelog.recall.wording import word
+from lifelog.settings import Job
+from lifelog_models.models import Models
+from lifelog_models.values import Role
+
+VERSION = 1  # Raise it when an item or a prompt changes, so that models sit the exam again.
+WHEN = datetime(2025, 5, 6, 9, 30, tzinfo=UTC)
+
+
+def _said(who: str, text: str) -> Record:
+    return Record(
+        kind=Kind.SPEECH,
+        start=WHEN,
+        end=WHEN,
+        source=LIVE,
+        text=text,
+        people=(who.lower(),),
+        names=(who,),
+    )
+
+
+def _inquiry(question: str) -> Inquiry:
+    found = (
+        _said("Ines", "It has been raining all week."),
+        _said("Tom", "I left the passports in the hall drawer."),
+        _said("Ines", "The concert tickets cost 45 euros."),
+        _said("Tom", "My neighbour is called Greta."),
+    )
+    return Inquiry(question, WHEN, searches=[(question, [Hit(record) for record in found])])
+
+
+def _describes(models: Models) -> bool:
+    def disc(colour: str) -> bytes:
+        picture = Image.new("RGB", (384, 384), "white")
+        ImageDraw.Draw(picture).ellipse((64, 64, 320, 320), colour)
+        return to_jpeg(picture)
+
+    return all(colour in caption(disc(colour), models).lower() for colour in ("red", "green"))
+
+
+def _extracts(models: Models) -> bool:
+    def facts(*turns: Record) -> list[str] | None:
+        scene = Scene(turns, {})
+        notes = ask_for_notes(scene, models)
+        return [fact.text for fact in sound_facts(notes, scene)] if notes else None
+
+    found = facts(
+        _said("Ines", "Would you like some cake?"), _said("Tom", "No, I am allergic to walnuts.")
+    )
+    allergic = [fact for fact in found or () if "allerg" in fact.lower()]
+    if not allergic or not all(fact.startswith(reference("tom")) for fact in allergic):
+        return False
+    found = facts(_said("Ines", "Do you own a horse?"), _said("Tom", "Wait, the phone is ringing."))
+    return found is not None and not any("horse" in fact.lower() for fact in found)
+
+
+def _steers(models: Models) -> bool:
+    def does(action: str, question: str, about: str = "") -> bool:
+        move = next_move(_inquiry(question), models)
+        return move is not None and move.action == action and about in move.query.lower()
+
+    return (
+        does("search", "What colour is the new sofa?", "sofa")
+        and does("answer", "Where did Tom leave the passports?")
+        and does("search", "When is the dentist appointment?", "dentist")
+    )
+
+
+def _words(models: Models) -> bool:
+    def says(question: str, expected: str) -> bool:
+        reply = word(_inquiry(question), models, {}, ("Ines", "Tom"))
+        return bool(
+            reply and expected in reply.text and any(expected in c.text for c in reply.citations)
+        )
+
+    return (
+        word(_inquiry("What colour is the new sofa?"), models, {}, ()) == NOT_FOUND
+        and says("Where are the passports?", "drawer")
+        and says("How much were the tickets?", "45")
+    )
+
+
+PAPERS: dict[Job, Callable[[Models], bool]] = {
+    Job.DESCRIBE: _describes,
+    Job.EXTRACT: _extracts,
+    Job.STEER: _steers,
+    Job.WORD: _words,
+}
+
+
+class Examiner:
+    """Results are kept in the models folder: they are about a model, and not about a vault."""
+
+    def __init__(self, models: Models, folder: Path, overruled: Mapping[Job, bool]) -> None:
+        self._models, self._folder, self._overruled = models, folder, overruled
+        self._results: dict[str, bool] = {}
+        self._lock = threading.Lock()
+
+    def trusted(self, *jobs: Job, progress: Callable[[str], None] = lambda _: None) -> set[Job]:
+        """Those of the jobs that the model may do. It sits each paper once, when first needed."""
+        model = self._models.name(Role.LANGUAGE)
+        if not model:
+            return set()
+        with self._lock:
+            file = result_file(self._folder, model)
+            self._results |= read_results(file)
+            for job in jobs:
+                if job not in self._overruled and job not in self._results:
+                    progress(f"Checking, this once, whether the language model can {job}")
+                    self._results[job] = PAPERS[job](self._models)
+                    with suppress(OSError):  # The folder may be shared, and read-only.
+                        file.parent.mkdir(parents=True, exist_ok=True)
+                        file.write_text(json.dumps(self._results))
+            return {job for job in jobs if self._overruled.get(job, self._results.get(job))}
+
+
+def result_file(folder: Path, model: str) -> Path:
+    return folder / "exams" / f"{model}.{VERSION}.json"
+
+
+def read_results(file: Path) -> dict[str, bool]:
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError):
+        return {}

@@ -1,0 +1,132 @@
+"""Whether Lifelog is recording: starting, pausing, and the gaps in between."""
+
+import threading
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+
+from lifelog.capture.camera import watch
+from lifelog.capture.clip import Clip
+from lifelog.capture.cutter import FindSpeech
+from lifelog.capture.portaudio import listen
+from lifelog.capture.recorder import Feed, Gap, Recorder
+from lifelog.errors import LifelogError
+from lifelog.memory.record import LIVE, Kind, Record
+from lifelog.memory.vault import Vault
+from lifelog.times import Clock
+
+MIN_GAP = timedelta(seconds=1)
+TICK_S = 1
+
+
+def device_feeds(camera: str, microphone: str) -> dict[str, Feed]:
+    feeds: dict[str, Feed] = {}
+    if microphone.lower() != "none":
+        feeds["microphone"] = partial(listen, microphone)
+    if camera.lower() != "none":
+        feeds["camera"] = partial(watch, camera)
+    if not feeds:
+        raise LifelogError("Camera and microphone are both “none”. Choose at least one.")
+    return feeds
+
+
+class Recording:
+    def __init__(
+        self, vault: Vault, keep: Callable[[Clip], None], find_speech: FindSpeech, clock: Clock
+    ) -> None:
+        self._vault, self._keep, self._find_speech, self._clock = vault, keep, find_speech, clock
+        self._lock = threading.RLock()
+        self._feeds: Mapping[str, Feed] | None = None
+        self._pause = vault.state.get("pause")
+        self._stopped = threading.Event()
+        self.recorder: Recorder | None = None
+
+    @property
+    def wanted(self) -> bool:
+        return self._feeds is not None
+
+    @property
+    def paused_until(self) -> datetime | None:
+        until = self._pause and self._pause["until"]
+        return datetime.fromisoformat(until) if until else None
+
+    @property
+    def paused(self) -> bool:
+        until = self.paused_until
+        return bool(self._pause) and (until is None or self._clock() < until)
+
+    def start(self, feeds: Mapping[str, Feed]) -> None:
+        with self._lock:
+            if self.wanted:
+                return
+            self._feeds, self._stopped = feeds, threading.Event()
+            self._note_gap_so_far(
+                "Lifelog was paused." if self._pause else "Lifelog was not running."
+            )
+            self.settle()
+            threading.Thread(target=self._tick, args=(self._stopped,), daemon=True).start()
+
+    def stop(self) -> None:
+        with self._lock:
+            if self.wanted and not self.recorder:
+                self._note_gap_so_far("Lifelog was paused.")
+            self._feeds = None
+            self._stopped.set()
+            self.settle()
+
+    def pause(self, duration: timedelta | None) -> None:
+        self._set_pause({"until": duration and (self._clock() + duration).isoformat()})
+
+    def resume(self) -> None:
+        self._set_pause(None)
+
+    def settle(self) -> None:
+        """Open or release the devices, as the present state asks."""
+        with self._lock:
+            if self._feeds and not self.paused and not self.recorder:
+                self._note_gap_so_far("Lifelog was paused.")
+                if self._pause:
+                    self._vault.state.set("pause", None)
+                    self._pause = None
+                self.recorder = Recorder(
+                    self._feeds, LIVE, self._on_clip, self._on_gap, self._find_speech, self._clock
+                )
+            elif self.recorder and (self.paused or not self._feeds):
+                stopped_at = self._clock()
+                self.recorder.stop()
+                self.recorder = None
+                self._mark(stopped_at)
+
+    def _set_pause(self, pause: dict[str, object] | None) -> None:
+        with self._lock:
+            self._pause = pause
+            self.settle()  # First, so that a pause takes hold even when the disk is full.
+            self._vault.state.set("pause", pause)
+
+    def _tick(self, stopped: threading.Event) -> None:
+        # By the wall's clock and not by a timer, which would stand still while the machine sleeps.
+        while not stopped.wait(TICK_S):
+            self.settle()
+
+    def _on_clip(self, end: datetime, clip: Clip | None) -> None:
+        if clip:
+            self._keep(clip)
+        self._mark(end)
+
+    def _on_gap(self, gap: Gap) -> None:
+        if gap.end - gap.start >= MIN_GAP:
+            record = Record(
+                kind=Kind.GAP, start=gap.start, end=gap.end, text=gap.reason, source=LIVE
+            )
+            self._vault.records.add([record])
+
+    def _note_gap_so_far(self, reason: str) -> None:
+        now = self._clock()
+        with self._vault.transaction():
+            if since := self._vault.state.get("recorded_until"):
+                self._on_gap(Gap(datetime.fromisoformat(since), now, reason))
+            self._mark(now)
+
+    def _mark(self, when: datetime) -> None:
+        """Up to this moment, all time is either recorded or a gap."""
+        self._vault.state.set("recorded_until", when.isoformat())

@@ -1,0 +1,231 @@
+"""Everything that the window and the command can do with an open vault."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from lifelog.capture.clip import Clip
+from lifelog.capture.cutter import FindSpeech
+from lifelog.capture.pictures import read_photo
+from lifelog.capture.recorder import Feed
+from lifelog.capture.spool import Spool
+from lifelog.errors import LifelogError, Unreadable
+from lifelog.home import Home
+from lifelog.ingest.describer import Describer
+from lifelog.ingest.importer import Importer, Outcome
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.ledger import Task
+from lifelog.memory.people import Person
+from lifelog.memory.record import Filter, Record
+from lifelog.memory.vault import Vault
+from lifelog.recall.chat import Answer, Chat
+from lifelog.recall.evidence import Evidence, gather
+from lifelog.recall.search import Finder
+from lifelog.service.chore import Chore
+from lifelog.service.exam import Examiner
+from lifelog.service.protocol import Progress, offered, quiet
+from lifelog.service.recording import Recording, device_feeds
+from lifelog.settings import Job, Settings
+from lifelog.times import Clock, now
+from lifelog.upkeep.catching_up import catch_up
+from lifelog_models import activity
+from lifelog_models.errors import ModelError
+from lifelog_models.models import Models
+
+State = Literal["recording", "paused", "degraded", "stopped"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State = "stopped"
+    problems: tuple[str, ...] = ()
+    backlog: int = 0
+    erasure_pending: bool = False
+    paused_until: datetime | None = None
+
+
+class Service:
+    """Safe to call from any thread. Methods marked `offered` are also served over the socket."""
+
+    def __init__(
+        self,
+        home: Home,
+        vault: Vault,
+        settings: Settings,
+        models: Models,
+        find_speech: FindSpeech = activity.find_speech,
+        clock: Clock = now,
+    ) -> None:
+        self.settings, self._vault, self._models, self._clock = settings, vault, models, clock
+        self._spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
+        self._examiner = Examiner(models, home.models, settings.trust)
+        self._memorizer = Memorizer(vault, models, settings.language)
+        self._importer = Importer(vault.ledger, self._memorizer, find_speech)
+        self._describer = Describer(
+            vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
+        )
+        self._finder = Finder(vault, models)
+        self._chat = Chat(vault, models, settings.rounds, clock)
+        self._memorizing = Chore("memorizing", self._memorize_waiting)
+        self._describing = Chore("describing", lambda: self._describer.drain(quiet))
+        self.recording = Recording(vault, self._keep, find_speech, clock)
+
+    def close(self) -> None:
+        """Clips that are not yet memorized stay in the spool for the next run."""
+        try:
+            self.recording.stop()
+        finally:
+            self._models.close()
+            self._memorizing.stop()
+            self._describing.stop()
+            self._vault.close()
+
+    def work_in_background(self, describe: bool = True) -> None:
+        self._memorizing.start()
+        if describe:
+            self._describing.start()
+
+    def record(self, feeds: Mapping[str, Feed] | None = None) -> None:
+        """From the devices of the settings, unless others are given."""
+        self.recording.start(feeds or device_feeds(self.settings.camera, self.settings.microphone))
+
+    def has_consent(self) -> bool:
+        return bool(self._vault.state.get("consented_at"))
+
+    def give_consent(self) -> None:
+        self._vault.state.set("consented_at", self._clock().isoformat())
+
+    def evidence(self, record: Record) -> Evidence:
+        return gather(self._vault, record)
+
+    def media(self, record: str) -> bytes:
+        return self._vault.media.read(record)
+
+    @offered
+    def status(self) -> Status:
+        ledger, recorder = self._vault.ledger, self.recording.recorder
+        problems = (recorder.problems() if recorder else []) + self._models.problems()
+        problems += [
+            chore.problem for chore in (self._memorizing, self._describing) if chore.problem
+        ]
+        state: State = "paused" if self.recording.paused else "stopped"
+        if recorder:
+            problems += ["The devices are being opened."] * recorder.starting()
+            state = "degraded" if problems else "recording"
+        if set_aside := sum(len(ledger.set_aside(task)) for task in Task):
+            problems.append(
+                f"Clips set aside after failures: {set_aside}. `lifelog upkeep` retries."
+            )
+        spooled = set(self._spool.waiting()).difference(ledger.set_aside(Task.MEMORIZE))
+        return Status(
+            state,
+            tuple(problems),
+            backlog=len(spooled) + len(ledger.waiting(Task.DESCRIBE)),
+            erasure_pending=bool(self._vault.state.get("erasure_pending")),
+            paused_until=self.recording.paused_until if state == "paused" else None,
+        )
+
+    @offered
+    def pause(self, duration: timedelta | None = None) -> Status:
+        self.recording.pause(duration)
+        return self.status()
+
+    @offered
+    def resume(self) -> Status:
+        self.recording.resume()
+        return self.status()
+
+    @offered
+    def import_files(
+        self,
+        paths: list[Path],
+        at: datetime | None = None,
+        describe: bool = True,
+        progress: Progress = quiet,
+    ) -> list[Outcome]:
+        self._vault.ledger.retry_all()
+        self._memorizer.drain(self._spool)
+        outcomes = list(self._importer.run(paths, at, progress))
+        if describe:
+            imports = (outcome.import_id for outcome in outcomes if outcome.import_id)
+            self._describer.drain(
+                progress, {c for i in imports for c in self._vault.ledger.clips_of(i)}
+            )
+        self._describing.wake()
+        return outcomes
+
+    @offered
+    def upkeep(self, describe: bool = True, progress: Progress = quiet) -> Status:
+        self._vault.ledger.retry_all()
+        self._vault.media.sweep()
+        self._memorize_waiting()
+        if describe:
+            self._describer.drain(progress)
+        return self.status()
+
+    @offered
+    def log(self, where: Filter) -> list[Record]:
+        return self._vault.records.find(self._resolved(where))
+
+    @offered
+    def search(
+        self, query: str, count: int, where: Filter, image: Path | None = None
+    ) -> list[Record]:
+        try:
+            jpeg = read_photo(image)[0] if image else None
+        except Unreadable as error:
+            raise LifelogError(f"{image} cannot be searched for: {error}.") from None
+        with self._models.question():
+            hits = self._finder.search(query, count, self._resolved(where), jpeg)
+        return [hit.record for hit in hits]
+
+    @offered
+    def ask(
+        self, question: str, conversation: str | None = None, progress: Progress = quiet
+    ) -> Answer:
+        trusted: set[Job] = set()
+        with suppress(ModelError):  # Quoting needs no model.
+            trusted = self._examiner.trusted(Job.STEER, Job.WORD, Job.DESCRIBE, progress=progress)
+        return self._chat.ask(question, conversation, trusted, progress)
+
+    @offered
+    def remember(self, text: str, at: datetime | None = None) -> Record:
+        return self._chat.remember(text, at)
+
+    @offered
+    def people(self) -> list[Person]:
+        return self._vault.people.all()
+
+    @offered
+    def name_person(self, person: str, name: str) -> Person:
+        people = self._vault.people
+        person = people.find(person).id
+        people.rename(person, name)
+        catch_up(self._vault, self._models, self.settings.language)
+        return people.find(person)
+
+    def finish_clips(self, describe: bool, progress: Callable[[str], None]) -> None:
+        """Stop recording, and memorize what is still in the spool."""
+        self.recording.stop()
+        self._memorizer.drain(self._spool)
+        if describe:
+            self._describer.drain(progress)
+
+    def _resolved(self, where: Filter) -> Filter:
+        return (
+            replace(where, person=self._vault.people.find(where.person).id)
+            if where.person
+            else where
+        )
+
+    def _keep(self, clip: Clip) -> None:
+        self._spool.put(clip)
+        self._memorizing.wake()
+
+    def _memorize_waiting(self) -> None:
+        self._memorizer.drain(self._spool)
+        catch_up(self._vault, self._models, self.settings.language)
+        self._describing.wake()
