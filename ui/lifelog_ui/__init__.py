@@ -1,0 +1,1 @@
+"""Lifelog's tray icon and window."""
