@@ -19,7 +19,7 @@ from lifelog.times import parse_time
 MAX_BYTES = 200_000_000
 MAX_LINE_CHARACTERS = 100_000
 UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191. A smaller number is an offset, a larger milliseconds.
-CUE_WITH_TEXT = re.compile(r"\d *--?> *\d+:.*\n[ \t]*\S")
+CUE_WITH_TEXT = re.compile(r"\d *--?> *\d+:.{0,200}\n.")
 
 
 def read_transcript(path: Path, start: datetime) -> list[Line]:
@@ -31,7 +31,7 @@ def read_transcript(path: Path, start: datetime) -> list[Line]:
     except UnicodeDecodeError:
         raise Unreadable("it is not UTF-8 text; save it as UTF-8") from None
     form = path.suffix.lower()[1:]
-    read = _json_lines(text) if form == "jsonl" else _cues(text.lstrip(), form, start)
+    read = _json_lines(text) if form == "jsonl" else _cues(text, form, start)
     lines = sorted((line for line in read if line.text), key=lambda line: line.start)
     if not lines:
         raise Unreadable("it has no lines of speech")
@@ -41,6 +41,7 @@ def read_transcript(path: Path, start: datetime) -> list[Line]:
 
 
 def _cues(text: str, form: str, start: datetime) -> Iterator[Line]:
+    text = "\n".join(row.strip() for row in text.lstrip().split("\n"))
     try:
         cues = webvtt.from_buffer(io.StringIO(text), form).captions
     except (MalformedFileError, MalformedCaptionError):

@@ -28,7 +28,17 @@ and an empty list is often right.
 
 Call people by their tags (P1, P2), and never guess who someone is. "I" is the one speaking. A \
 voice and a face with different tags may or may not be one person. Keep names, numbers and dates \
-as they were said, and add nothing that the evidence does not show."""
+as they were said, and add nothing that the evidence does not show.
+
+For the evidence
+[1] P1 says: "Do you have a car?"
+[2] P2 says: "I cycle everywhere. I'll lend you my pump on Friday."
+you would write
+{"episode": "P1 asked whether P2 has a car, and P2 offered a pump.", "facts": [\
+{"evidence": [2], "text": "P2 cycles everywhere.", "type": "trait"}, \
+{"evidence": [2], "text": "P2 will lend P1 a pump on Friday.", "type": "promise"}]}
+For the first line alone you would write
+{"episode": "P1 asked someone whether they have a car.", "facts": []}"""
 AGAIN = """\
 Write JSON: \
 {"episode": "...", "facts": [{"evidence": [numbers], "text": "...", "type": "..."}]}"""

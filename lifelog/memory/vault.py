@@ -30,7 +30,7 @@ def create_vault(home: Home, passphrase: str | None) -> str:
         raise LifelogError(f"{home.folder} holds a vault already.")
     keys = make_keys(passphrase)
     home.create()
-    # Writing keys.json is the commit: before it there is no vault, and after it `Vault` finishes.
+    # Writing keys.json is the commit. After a crash beyond that, `Vault` does the renaming.
     staged = _staged(home.folder / keys.file.database)
     for leftover in (staged, staged.with_name(staged.name + ".wal")):
         leftover.unlink(missing_ok=True)
@@ -38,6 +38,7 @@ def create_vault(home: Home, passphrase: str | None) -> str:
     State(db).set("spool_key", new_key().hex())
     db.close()
     keys.file.write(home.keys)
+    staged.rename(home.folder / keys.file.database)
     return keys.recovery_key
 
 

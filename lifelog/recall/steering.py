@@ -17,7 +17,12 @@ Think in one sentence about what the question needs and whether a record gives i
 give all of it, the action is "answer". If something is missing, the action is "search", with a \
 short new query for just the missing piece, in the words someone would have used. Use the names \
 that the records and the chat have revealed. Never repeat a query. To search within certain days, \
-give them as since and until (YYYY-MM-DD); otherwise leave both empty."""
+give them as since and until (YYYY-MM-DD); otherwise leave both empty.
+
+For example:
+{"thought": "Record 2 gives the price.", "action": "answer", "query": "", "since": "", "until": ""}
+{"thought": "Record 1 says the coach is Ravi, but no record says where he lives.", \
+"action": "search", "query": "Ravi lives in", "since": "", "until": ""}"""
 AGAIN = """\
 Do the records answer this question? Write JSON: \
 {"thought": "...", "action": "search" or "answer", "query": "...", "since": "", "until": ""}"""

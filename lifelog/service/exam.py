@@ -53,12 +53,13 @@ def _inquiry(question: str) -> Inquiry:
 
 
 def _describes(models: Models) -> bool:
-    def disc(colour: str) -> bytes:
+    def sees(colour: str, corners: int, shape: str) -> bool:
         picture = Image.new("RGB", (384, 384), "white")
-        ImageDraw.Draw(picture).ellipse((64, 64, 320, 320), colour)
-        return to_jpeg(picture)
+        ImageDraw.Draw(picture).regular_polygon((192, 192, 140), corners, fill=colour)
+        text = caption(to_jpeg(picture), models).lower()
+        return colour in text or shape in text
 
-    return all(colour in caption(disc(colour), models).lower() for colour in ("red", "green"))
+    return sees("red", 90, "circle") and sees("green", 3, "triangle")
 
 
 def _extracts(models: Models) -> bool:

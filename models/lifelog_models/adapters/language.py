@@ -37,7 +37,7 @@ class Language:
             n_ctx=CONTEXT_TOKENS,
             n_gpu_layers=-1 if gpu else 0,
             n_threads=max(cores // 2, min(cores, 2)),
-            flash_attn=gpu,
+            flash_attn=True,
             verbose=False,
         )
         self._special = re.compile("|".join(map(re.escape, self._special_tokens())))

@@ -1,0 +1,16 @@
+"""`python3 -m tests`: sets up what the tests need, then passes its arguments to pytest."""
+
+import os
+import sys
+
+import bootstrap
+from tests.support.system import missing_for
+
+NO_QT = ("-p", "no:pytest-qt", "--ignore", "tests/ui")
+
+if missing := missing_for("qt", "screen", "microphone", "keyring"):
+    bootstrap.say(f"Some tests need more than this machine has. {bootstrap.install_line(missing)}")
+    if os.environ.get("CI"):
+        sys.exit(1)
+bootstrap.set_up()
+bootstrap.hand_over("python", "-m", "pytest", *(NO_QT if missing_for("qt") else ()), *sys.argv[1:])

@@ -1,0 +1,101 @@
+import io
+import os
+from datetime import datetime
+
+import av
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from lifelog.capture.files import made_at, read_clips
+from lifelog.capture.sound import Mixer, from_opus, to_opus
+from lifelog.capture.spool import Spool
+from lifelog.errors import Unreadable
+from lifelog.sealing import new_key
+from tests.support.making import NOON, files_holding, picture, recording, size_of, talk
+from tests.support.scripted import find_tones, pitch, silence, tone
+
+
+def clips(path):
+    return list(read_clips(path, "0" * 64, NOON, find_tones))
+
+
+@pytest.mark.parametrize(
+    ("layout", "gains"), [("mono", [1]), ("stereo", [1, -1]), ("quad", [0, 0, 1, 0])]
+)
+def test_speech_is_heard_on_whichever_channel_it_is(tmp_path, layout, gains):
+    audio = np.outer(gains, np.r_[silence(1), tone(400, 2)]).astype(np.float32)
+    (clip,) = clips(recording(tmp_path / "a.MKV", audio, layout=layout))
+    assert (clip.speech, pitch(clip.audio)) == (((1, 3),), 400)
+
+
+def test_another_rate_keeps_pitch_and_length():
+    mixer, times = Mixer(44_100, 1), np.arange(44_100) / 44_100
+    blocks = np.split(np.sin(2 * np.pi * 500 * times)[None], 10, axis=1)
+    audio = np.concatenate([mixer.mix(block) for block in blocks])
+    assert (pitch(audio), round(len(audio), -2)) == (500, 16_000)
+
+
+def test_opus_keeps_the_sound():
+    audio = from_opus(to_opus(tone(400, 2)))
+    assert (pitch(audio), round(len(audio), -3)) == (400, 32_000)
+
+
+def test_a_videos_time_is_its_metadata_or_else_the_files(tmp_path):
+    images = [Image.new("RGB", (64, 48))]
+    tagged = recording(tmp_path / "a.mov", None, images, creation_time="2025-07-01T10:00:00Z")
+    plain = recording(tmp_path / "b.mov", None, images)
+    os.utime(plain, (NOON.timestamp(),) * 2)
+    assert made_at(tagged).isoformat() == "2025-07-01T12:00:00+02:00"
+    assert made_at(plain) == NOON
+    assert [[frame.key for frame in clip.frames] for clip in clips(plain)] == [[True]]
+
+
+def test_a_photo_is_turned_upright_and_loses_its_tags(tmp_path):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation], tags[ExifTags.Base.Artist] = 6, "Wilhelmina"
+    taken = tags.get_ifd(ExifTags.IFD.Exif)
+    taken[ExifTags.Base.DateTimeOriginal] = "2025:07:01 10:00:00"
+    taken[ExifTags.Base.OffsetTimeOriginal] = "+09:00"
+    Image.new("RGB", (80, 40)).save(path := tmp_path / "a.JPG", exif=tags, comment="Wilhelmina")
+    jpeg = clips(path)[0].frames[0].jpeg
+    assert size_of(jpeg) == (40, 80)
+    assert b"Wilhelmina" not in jpeg
+    assert made_at(path) == datetime.fromisoformat("2025-07-01T10:00:00+09:00")
+
+
+def test_a_transparent_picture_lies_on_white(tmp_path):
+    Image.new("RGBA", (8, 8)).save(path := tmp_path / "a.png")
+    assert Image.open(io.BytesIO(clips(path)[0].frames[0].jpeg)).getpixel((4, 4)) == (255,) * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.mp4", b"not a video"), ("a.jpg", picture()[:300]), ("a.png", b"text"), ("a.wav", b"RIFF")],
+)
+def test_a_broken_file_is_unreadable(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(Unreadable, match="is not"):
+        clips(tmp_path / name)
+
+
+def test_a_playlist_in_disguise_is_not_followed(tmp_path):
+    recording(tmp_path / "other.wav", tone(400, 1))
+    (playlist := tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.wav\n")
+    av.open(str(playlist)).close()
+    with pytest.raises(Unreadable):
+        clips(playlist)
+
+
+def test_the_spool_is_encrypted_ordered_and_faithful(tmp_path, models):
+    spool = Spool(tmp_path, new_key())
+    put = [talk(models, (300, "Hello."), id=f"17-{n}") for n in (10, 2)]
+    for clip in put:
+        spool.put(clip)
+    assert spool.waiting() == ["17-2", "17-10"]
+    got = spool.get("17-10")
+    assert (got.start.isoformat(), got.speech) == (NOON.isoformat(), put[0].speech)
+    assert np.abs(got.audio - put[0].audio).max() < 1e-4
+    assert not files_holding(tmp_path, b"2026-03-02")
+    with pytest.raises(Unreadable, match="damaged"):
+        Spool(tmp_path, new_key()).get("17-2")

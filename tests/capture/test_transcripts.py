@@ -1,0 +1,77 @@
+import pytest
+
+from lifelog.capture.transcripts import read_transcript
+from lifelog.errors import Unreadable
+from tests.support.making import NOON
+
+VTT = """WEBVTT
+
+NOTE made by a meeting tool
+
+a1/7-0
+01:05.000 --> 01:08.500 align:start
+<v Ana Lima>Fish &amp; chips
+cost 3 €.</v>
+
+00:01:09.000 --> 00:01:10.000
+Fine.
+"""
+SRT = "1\n00:01:05,000 --> 00:01:08,500\n<i>Fish & chips</i>\ncost 3 €.\n"
+JSONL = '{"time": "2026-03-02T12:01:05", "speaker": "Ana", "text": "Yes.", "id": "7"}\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [
+            ((line.start - NOON).total_seconds(), line.speaker, line.text, line.ref)
+            for line in read_transcript(tmp_path / name, NOON)
+        ]
+
+    return read
+
+
+def test_each_format(read):
+    assert read("a.vtt", VTT) == [
+        (65, "Ana Lima", "Fish & chips cost 3 €.", "a1/7-0"),
+        (69, None, "Fine.", None),
+    ]
+    assert read("a.SRT", SRT) == [(65, None, "Fish & chips cost 3 €.", None)]
+    assert read("a.jsonl", JSONL) == [(65, "Ana", "Yes.", "7")]
+
+
+@pytest.mark.parametrize(("name", "clean"), [("a.vtt", VTT), ("a.srt", SRT), ("a.jsonl", JSONL)])
+@pytest.mark.parametrize("ending", ["\r\n", "\r", " \n"])
+def test_line_ends_a_byte_order_mark_and_empty_rows_change_nothing(read, name, clean, ending):
+    assert read(name, f"\ufeff\n{clean}\n\n".replace("\n", ending)) == read(name, clean)
+
+
+@pytest.mark.parametrize(
+    "time",
+    ['"2026-03-02 11:01:05z"', '"2 March 2026 12:01:05"', '"2026/03/02 12:01:05"', "1772449265"],
+)
+def test_other_spellings_of_a_line(read, time):
+    line = f'{{"Time": {time}, "SPEAKER": " Ana ", "text": "Yes.", "id": 7, "mood": "calm"}}'
+    assert read("a.jsonl", line) == read("a.jsonl", JSONL)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", JSONL + '{"time": "02/03/2026 12:00", "text": "x"}', "line 2: .* month-day"),
+        ("a.jsonl", '{"time": "yesterday", "text": "x"}', "line 1: .* not a time"),
+        ("a.jsonl", '{"time": 65, "text": "x"}', "line 1: .* not a time"),
+        ("a.jsonl", '{"text": "x"}', 'no "time"'),
+        ("a.jsonl", "[1]", "not a JSON object"),
+        ("a.jsonl", "\n", "no lines"),
+        ("a.jsonl", JSONL.replace("Yes.", "x" * 100_001), "limit of 100,000"),
+        ("a.srt", SRT.encode("cp1252"), "save it as UTF-8"),
+        ("a.srt", VTT, "not in the .srt format"),
+        ("a.vtt", VTT.replace("09.000", "09,000"), "1 of its cues"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_refused_whole_with_its_cause(read, name, content, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(name, content)

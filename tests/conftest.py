@@ -1,0 +1,89 @@
+import os
+import shutil
+import time
+
+import pytest
+from hypothesis import settings as hypothesis
+
+import bootstrap
+from lifelog.home import Home
+from lifelog.memory.keys import KeyFile
+from lifelog.memory.vault import Vault, create_vault
+from lifelog.service.service import Service
+from lifelog.settings import Job, Settings
+from tests.support.command import Command
+from tests.support.making import PASSPHRASE, Clock
+from tests.support.scripted import ScriptedModels, find_tones
+from tests.support.system import missing_for
+
+# No test may reach the developer's own screen, keyring or loudspeaker.
+os.environ |= {
+    "QT_QPA_PLATFORM": "offscreen",
+    "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
+    "TZ": "Europe/Berlin",
+}
+time.tzset()
+hypothesis.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs"):
+        if missing := missing_for(*mark.args):
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up(bootstrap.install_line(missing))
+
+
+@pytest.fixture(scope="session")
+def empty_vault(tmp_path_factory):
+    """A folder to copy, and its recovery key, which opens faster than a passphrase."""
+    home = Home(tmp_path_factory.mktemp("empty"), tmp_path_factory.mktemp("no-models"))
+    recovery_key = create_vault(home, PASSPHRASE)
+    assert KeyFile.read(home.keys).slots.keys() == {"passphrase", "recovery"}
+    return home.folder, recovery_key
+
+
+@pytest.fixture
+def home(tmp_path, empty_vault):
+    return Home(shutil.copytree(empty_vault[0], tmp_path / "home"), tmp_path / "models")
+
+
+@pytest.fixture
+def vault(home, empty_vault):
+    vault = Vault(home, empty_vault[1])
+    yield vault
+    vault.close()
+
+
+@pytest.fixture
+def models():
+    return ScriptedModels()
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def trust():
+    """The jobs of the scripted language model. Tests parametrize this to take some away."""
+    return set(Job)
+
+
+@pytest.fixture
+def service(home, vault, models, clock, trust):
+    settings = Settings(trust={job: job in trust for job in Job})
+    service = Service(home, vault, settings, models, find_tones, clock)
+    yield service
+    service.close()
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """The command, with no vault and no model."""
+    command = Command(tmp_path / "bare", tmp_path / "no-models")
+    yield command
+    command.close()

@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import pytest
+
+from lifelog.capture.clip import Clip, Frame
+from lifelog.capture.sound import from_opus
+from lifelog.capture.spool import Spool
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.ledger import Task
+from lifelog.memory.record import Filter, Kind
+from lifelog.sealing import new_key
+from lifelog.upkeep.catching_up import catch_up
+from lifelog_models.errors import WorkerDied
+from lifelog_models.values import Role, Word
+from tests.support.making import NOON, face, picture, talk
+from tests.support.scripted import pitch
+
+ANA, BEN = 300, 500
+
+
+@pytest.fixture
+def memorizer(vault, models):
+    return Memorizer(vault, models, None)
+
+
+def of(vault, kind):
+    return vault.records.find(Filter((kind,)))
+
+
+def film(models, *looks, id="film-0"):
+    """A clip with one frame a second, each showing the given faces."""
+    frames = tuple(Frame(n, picture(size=(160, 120 + n)), key=n == 0) for n in range(len(looks)))
+    models.faces = {frame.jpeg: faces for frame, faces in zip(frames, looks, strict=True)}
+    return Clip(id=id, source="live", start=NOON, seconds=len(looks), frames=frames)
+
+
+def test_turns_have_their_speaker_time_and_sound(vault, models, memorizer):
+    memorizer.memorize(talk(models, (ANA, "Tea?"), (BEN, "Yes."), (BEN, "With milk.")))
+    memorizer.memorize(talk(models, (ANA, "Here."), id="clip-1", start=NOON.replace(hour=13)))
+    speech = of(vault, Kind.SPEECH)
+    assert [(r.who, r.text) for r in speech] == [
+        ("Person 1", "Tea?"),
+        ("Person 2", "Yes. With milk."),
+        ("Person 1", "Here."),
+    ]
+    assert [(time - NOON).seconds for time in (speech[1].start, speech[1].end)] == [4, 11]
+    assert pitch(from_opus(vault.media.read(speech[1].id))) == BEN
+
+
+def test_a_face_is_one_sighting_and_known_again(vault, models, memorizer):
+    memorizer.memorize(film(models, [face("ana")], [], [face("ana"), face("ben", 0.7)]))
+    memorizer.memorize(film(models, [face("ben")], id="film-1"))
+    seen = sorted((r.who, (r.end - r.start).seconds) for r in of(vault, Kind.SIGHTING))
+    assert seen == [("Person 1", 2), ("Person 2", 0), ("Person 2", 0)]
+    assert len(of(vault, Kind.FRAME)) == 2
+
+
+def test_faces_in_one_frame_are_never_one_person(vault, models, memorizer):
+    memorizer.memorize(film(models, [face("twin", 0.1), face("twin", 0.7)]))
+    assert len({record.people for record in of(vault, Kind.SIGHTING)}) == 2
+
+
+def test_prints_of_another_model_are_not_compared(vault, models, memorizer):
+    memorizer.memorize(film(models, [face("ana")]))
+    models.names[Role.FACES] = "another"
+    memorizer.memorize(film(models, [face("ana")], id="film-1"))
+    assert len(vault.people.all()) == 2
+
+
+def test_a_clip_counts_once(vault, models, memorizer):
+    clip = talk(models, (ANA, "Once."))
+    assert memorizer.memorize(clip) and memorizer.memorize(clip)
+    assert len(of(vault, Kind.SPEECH)) == len(vault.ledger.waiting(Task.DESCRIBE)) == 1
+
+
+def test_a_failure_while_storing_leaves_nothing(home, vault, models, memorizer):
+    home.media.write_text("a file where the folder should be")
+    with pytest.raises(OSError):
+        memorizer.memorize(talk(models, (ANA, "Lost?")))
+    assert (vault.records.find(Filter()), vault.people.all()) == ([], [])
+    assert not vault.ledger.has_clip("clip-0")
+
+
+def test_a_clip_that_kills_the_worker_is_set_aside_and_the_next_goes_on(
+    tmp_path, vault, models, memorizer
+):
+    spool = Spool(tmp_path, new_key())
+    spool.put(talk(models, (ANA, "Poison.")))
+    poison = models.words.pop()
+    models.words += [WorkerDied()] * 4
+    spool.put(talk(models, (BEN, "Fine."), id="clip-1"))
+    memorizer.drain(spool)
+    assert [record.text for record in of(vault, Kind.SPEECH)] == ["Fine."]
+    assert spool.waiting() == vault.ledger.set_aside(Task.MEMORIZE) == ["clip-0"]
+    models.words.append(poison)
+    vault.ledger.retry_all()
+    memorizer.drain(spool)
+    assert (len(of(vault, Kind.SPEECH)), spool.waiting()) == (2, [])
+
+
+def test_without_face_and_voice_models_the_rest_goes_on(vault, models, memorizer):
+    del models.names[Role.FACES], models.names[Role.VOICES]
+    frames = film(models, [face("ana")]).frames
+    memorizer.memorize(replace(talk(models, (ANA, "Still heard.")), frames=frames))
+    records = vault.records.find(Filter())
+    assert [(r.kind, r.text, r.people) for r in records] == [
+        ("speech", "Still heard.", ()),
+        ("frame", "", ()),
+    ]
+
+
+def test_speech_from_before_its_model_is_transcribed_afterwards(vault, models, memorizer):
+    model = models.names.pop(Role.SPEECH)
+    memorizer.memorize(talk(models, (ANA, "unheard")))
+    (kept,) = of(vault, Kind.SPEECH)
+    assert (kept.text, vault.with_terms(["late"], 5, [kept.id])) == ("", [])
+    models.names[Role.SPEECH], models.words = model, [[Word(" Better late.", 0, 3)]]
+    for _ in range(2):
+        catch_up(vault, models, None)
+    assert of(vault, Kind.SPEECH)[0].text == "Better late."
+    assert vault.with_terms(["late"], 5, [kept.id]) == [kept.id]
+    assert vault.vectors.missing(Role.TEXT, models.name(Role.TEXT)) == []

@@ -1,0 +1,43 @@
+"""End to end, with the real tiny pack."""
+
+import numpy as np
+import pytest
+
+from lifelog.capture.clip import Sound
+from lifelog.capture.recordings import read_recording
+from lifelog.cli.demo import SAMPLE
+from lifelog.home import Home
+from lifelog_models.models import Models
+from lifelog_models.shelf import Shelf
+from tests.support.command import Command
+from tests.support.copies import install_for_tests
+
+
+@pytest.fixture(scope="session")
+def shelf(pytestconfig):
+    folder = Home.from_environment().models
+    with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+        install_for_tests(folder)
+    return Shelf(folder, "tiny", {})
+
+
+@pytest.fixture
+def models(shelf):
+    models = Models(shelf)
+    yield models
+    models.close()
+
+
+@pytest.fixture
+def lifelog(tmp_path, shelf):
+    command = Command(tmp_path / "real", shelf.folder)
+    yield command
+    command.close()
+
+
+@pytest.fixture(scope="session")
+def conversation():
+    """The demo's sound: a woman, a man, the woman, the man, the woman."""
+    return np.concatenate(
+        [item.audio for item in read_recording(SAMPLE) if isinstance(item, Sound)]
+    )

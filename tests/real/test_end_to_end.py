@@ -1,0 +1,105 @@
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lifelog.cli.demo import SAMPLE
+from lifelog_models.values import SAMPLE_RATE
+from tests.support.making import PORTRAITS, eventually, files_holding, recording
+from tests.support.servers import screen, virtual_microphone
+
+
+def film(path, audio=None):
+    return recording(path, audio, [Image.open(PORTRAITS / "collins.jpg")] * 15)
+
+
+def test_the_demo_answers_both_questions_and_leaves_nothing(tmp_path, lifelog):
+    (scratch := tmp_path / "scratch").mkdir()
+    shown = lifelog("demo", TMPDIR=str(scratch))
+    plumber, key = shown["answers"]
+    assert "Thursday" in plumber["answer"] and "flower pot" in key["answer"]
+    assert plumber["citations"][0]["people"] == key["citations"][0]["people"] != []
+    assert not lifelog.home.exists()
+    assert not list(scratch.iterdir())
+
+
+def test_videos_become_encrypted_memory_of_people(tmp_path, lifelog, conversation):
+    video = film(tmp_path / "visit.mkv", conversation[: 6 * SAMPLE_RATE])
+    done = lifelog.attempt("import", video, PORTRAITS)
+    assert done.returncode == 0
+    records = lifelog("log")
+    seen = {r["source"]: r["people"] for r in records if r["kind"] == "sighting"}
+    assert seen["visit.mkv"] == seen["collins.jpg"] != seen["hopper.jpg"]
+    episodes = [record for record in records if record["kind"] == "episode"]
+    evidence = {record["id"] for record in records if record not in episodes}
+    assert {cited for episode in episodes for cited in episode["evidence"]} == evidence
+    assert {episode["written_by"] for episode in episodes} == {"model:smolvlm-256m"}
+    assert lifelog("search", "a naval officer", "--kind", "frame")[0]["source"] == "hopper.jpg"
+    assert "dripping" in lifelog("ask", "What is dripping?")["citations"][0]["text"]
+    assert not lifelog("ask", "Which train goes to Vienna?")["answered"]
+    assert lifelog("import", video)["skipped"][0]["reason"] == "already imported as visit.mkv"
+    assert not files_holding(lifelog.home, b"dripping", b"JFIF\0", b"OpusHead", b"collins")
+    assert "dripping" not in done.stderr
+
+
+def test_the_model_driven_path_runs_and_cites_only_what_exists(lifelog):
+    lifelog.settings("[trust]\ndescribe = true\nextract = true\nsteer = true\nword = true")
+    lifelog("import", SAMPLE)
+    reply, records = lifelog("ask", "Where is the spare key?"), lifelog("log")
+    ids = {record["id"] for record in records}
+    derived = [record for record in records if record["kind"] in ("episode", "fact")]
+    assert derived and all(set() < set(record["evidence"]) <= ids for record in derived)
+    assert {record["id"] for record in reply["citations"]} <= ids
+    assert 1 <= len(reply["steps"]) <= 5
+    assert not (lifelog.home / "lifelog.log").exists()  # It is made by the first failure.
+
+
+@pytest.mark.needs("microphone")
+def test_a_real_microphone_is_heard_except_while_paused(tmp_path, lifelog, conversation):
+    first, second = np.split(conversation, [13 * SAMPLE_RATE])
+    with virtual_microphone(lifelog.env, tmp_path) as say:
+        devices = ("--microphone", "pulse", "--camera", film(tmp_path / "camera.mkv"))
+        recorder = lifelog.start("record", *devices, "--no-describe")
+        eventually(lambda: lifelog("status")["state"] == "recording")
+        say(np.r_[first, np.zeros(2 * SAMPLE_RATE, np.float32)])
+        assert lifelog("pause")["state"] == "paused"
+        say(second[: 9 * SAMPLE_RATE])
+        recorder.send_signal(signal.SIGINT)
+        assert recorder.wait() == 0
+    records = lifelog("log")
+    heard = " ".join(record["text"] for record in records if record["kind"] == "speech")
+    assert "Thursday" in heard and "work" not in heard and "key" not in heard
+    assert {record["kind"] for record in records} == {"speech", "sighting", "frame", "gap"}
+
+
+@pytest.mark.needs("microphone", "screen")
+def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifelog, conversation):
+    lifelog.settings('camera = "none"\nmicrophone = "pulse"')
+    lifelog("remember", "The bins go out on Tuesday.")
+    with virtual_microphone(lifelog.env, tmp_path) as say, screen(lifelog.env) as xdotool:
+
+        def type_into(title, *keys):
+            (window,) = eventually(lambda: xdotool("search", "--onlyvisible", "--name", title))
+            xdotool("windowfocus", "--sync", window, "sleep", "0.5", *keys)
+
+        app = lifelog.start(stdout=subprocess.DEVNULL)
+        eventually(lambda: xdotool("search", "--onlyvisible", "--name", "Start recording"))
+        assert lifelog("status")["state"] == "stopped"
+        assert lifelog.attempt().returncode == 0  # A second launch only raises the first.
+        type_into("Start recording", "key", "Tab", "space")
+        eventually(lambda: lifelog("status")["state"] == "recording")
+        say(
+            np.r_[
+                conversation[6 * SAMPLE_RATE : 13 * SAMPLE_RATE],
+                np.zeros(2 * SAMPLE_RATE, np.float32),
+            ]
+        )
+        lifelog("pause")
+        eventually(lambda: lifelog("log", "--kind", "speech"))
+        type_into("^Lifelog$", "type", "Who is coming on Thursday?\n")
+        answer = eventually(lambda: lifelog("log", "--kind", "message")[2:], 300)[0]
+        assert "Thursday" in answer["text"] and answer["evidence"]
+        app.terminate()
+        assert app.wait(60) == 0

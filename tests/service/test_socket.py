@@ -1,0 +1,82 @@
+import stat
+from datetime import timedelta
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client
+from pathlib import Path
+
+import pytest
+
+from lifelog.errors import LifelogError
+from lifelog.memory.record import Filter, Kind
+from lifelog.service.client import call_owner, read_address
+from lifelog.service.owner import Access, Owner
+from lifelog.service.session import Session, take_over
+from tests.support.making import NOON, PASSPHRASE, transcript
+
+
+@pytest.fixture
+def owner(home, empty_vault):
+    owner = Owner(home, Access(empty_vault[1]), "app")
+    yield owner
+    owner.close()
+
+
+def test_a_command_gets_what_the_owner_would(tmp_path, home, owner):
+    notices = []
+    with Session(home, Access()) as service:
+        service.import_files(
+            [transcript(tmp_path / "a.jsonl", ("Ana", "Hi."))], NOON, False, notices.append
+        )
+        fact = service.remember("Bins on Tuesday.", NOON)
+        assert (
+            service.log(Filter((Kind.FACT,))) == owner.service.log(Filter((Kind.FACT,))) == [fact]
+        )
+        assert service.ask("When are the bins?").citations == (fact,)
+        assert service.pause(timedelta(hours=1)).paused_until
+        with pytest.raises(LifelogError, match="Nobody is known"):
+            service.name_person("nobody", "Ben")
+    assert notices == ["Importing a.jsonl"]
+
+
+def test_a_command_becomes_the_owner_when_the_app_quits(home, owner):
+    with Session(home, Access(PASSPHRASE)) as service:
+        service.remember("Before.")
+        stale = home.address.read_bytes()
+        owner.close()
+        home.address.write_bytes(stale)
+        assert len(service.log(Filter((Kind.FACT,)))) == 1
+        assert read_address(home).holder == "command"
+    assert read_address(home) is None
+
+
+def test_a_second_long_run_is_refused(home, owner):
+    with pytest.raises(LifelogError, match="The app is running"):
+        take_over(home, Access(PASSPHRASE), "recorder", print)
+
+
+def test_the_socket_is_private_and_serves_offered_methods_alone(home, owner):
+    address = read_address(home)
+    modes = [
+        stat.S_IMODE(path.stat().st_mode) for path in (Path(address.socket).parent, home.address)
+    ]
+    assert modes == [0o700, 0o600]
+    with pytest.raises(AuthenticationError):
+        Client(address.socket, authkey=b"wrong")
+    with Client(address.socket):  # A client that never answers holds nobody up.
+        with pytest.raises(LifelogError):
+            call_owner(home, "give_consent", {})
+        assert call_owner(home, "people", {}) == {"return": []}
+    assert not owner.service.has_consent()
+
+
+def test_an_unexpected_error_keeps_memory_out_of_reply_and_log(home, owner):
+    secret = "marzipan"
+
+    def fail():
+        raise KeyError(secret)
+
+    owner.service.people = fail
+    with pytest.raises(LifelogError, match=r"^Unexpected KeyError\. "):
+        call_owner(home, "people", {})
+    assert "KeyError" in home.log.read_text()
+    assert secret not in home.log.read_text()

@@ -1,0 +1,93 @@
+"""Stand-ins for the models, for tests of the logic around them."""
+
+import json
+import zlib
+from contextlib import nullcontext
+
+import numpy as np
+
+from lifelog.memory.words import terms
+from lifelog_models.values import SAMPLE_RATE, Role, Thresholds, unit
+
+
+def direction(name):
+    """The same unit vector for the same name, and a nearly perpendicular one for any other."""
+    return unit(np.random.default_rng(zlib.crc32(str(name).encode())).normal(size=256))
+
+
+def tone(hertz, seconds, level=0.3):
+    """A tone stands for a voice, and its pitch for whose it is."""
+    times = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
+    return (level * np.sin(2 * np.pi * hertz * times)).astype(np.float32)
+
+
+def silence(seconds):
+    return np.zeros(round(seconds * SAMPLE_RATE), np.float32)
+
+
+def pitch(audio):
+    return round(np.abs(np.fft.rfft(audio)).argmax() * SAMPLE_RATE / len(audio) / 100) * 100
+
+
+def find_tones(audio):
+    """Stands in for voice detection."""
+    step = SAMPLE_RATE // 50
+    loud = np.abs(audio[: len(audio) // step * step]).reshape(-1, step).max(axis=1) > 0.01
+    edges = np.flatnonzero(np.diff(np.r_[0, loud, 0])) / 50
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+class ScriptedModels:
+    """`words` and `replies` are used up in order; an exception among them is raised."""
+
+    def __init__(self):
+        self.names = {role: f"scripted-{role}" for role in Role}
+        self.words, self.replies, self.prompts = [], [], []
+        self.faces, self.subjects = {}, {}
+
+    def name(self, role):
+        return self.names.get(role)
+
+    def problems(self):
+        return [f"The {role} model is not installed." for role in Role if role not in self.names]
+
+    def question(self):
+        return nullcontext()
+
+    def close(self):
+        pass
+
+    def thresholds(self, role):
+        return Thresholds(same=0.5, margin=0.05)
+
+    def transcribe(self, audio, language):
+        return self._next(self.words)
+
+    def find_faces(self, jpeg):
+        return self.faces.get(jpeg, [])
+
+    def embed_voices(self, utterances):
+        return np.array([direction(pitch(audio)) for audio in utterances])
+
+    def embed_texts(self, texts):
+        return unit(np.array([sum(map(direction, terms(t)), direction(t) / 10) for t in texts]))
+
+    def embed_pictures(self, jpegs):
+        return np.array([direction(self.subjects.get(jpeg, jpeg)) for jpeg in jpegs])
+
+    def embed_picture_words(self, text):
+        shown = (subject for subject in self.subjects.values() if subject in text)
+        return direction(next(shown, text))
+
+    def complete(self, prompt):
+        self.prompts.append(prompt)
+        reply = self._next(self.replies)
+        if callable(reply):
+            reply = reply(prompt)
+        return reply if isinstance(reply, str) else json.dumps(reply)
+
+    def _next(self, script):
+        step = script.pop(0)
+        if isinstance(step, BaseException):
+            raise step
+        return step
