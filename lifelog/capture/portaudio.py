@@ -63,8 +63,8 @@ def listen(name: str) -> Generator[Audio, None, None]:
             yield from _mixed(blocks, mixer)
     except (sd.PortAudioError, ValueError):
         raise DeviceError(
-            f"The microphone “{name}” is missing, busy, or one of several with that name. "
-            "Plug it in, or choose one of `lifelog devices`."
+            f"The microphone “{name}” is missing, busy or ambiguous. "
+            "Plug it in, or choose one that `lifelog devices` lists."
         ) from None
 
 

@@ -87,6 +87,11 @@ class Recorder:
                 found.append(f"The {device.name} does not respond. Plug it in again.")
         return found
 
+    def working(self) -> tuple[str, ...]:
+        """The devices whose sound or frames are being kept at this moment."""
+        fresh = (d for d in self._devices if d.started and self._clock() - d.last_item <= STALLED)
+        return tuple(device.name for device in fresh if not device.problem and not self._failure)
+
     def starting(self) -> bool:
         return not self.problems() and not all(device.started for device in self._devices)
 

@@ -45,6 +45,7 @@ class Status:
     backlog: int = 0
     erasure_pending: bool = False
     paused_until: datetime | None = None
+    devices: tuple[str, ...] = ()  # Those that are being recorded.
 
 
 class Service:
@@ -126,6 +127,7 @@ class Service:
             backlog=len(spooled) + len(ledger.waiting(Task.DESCRIBE)),
             erasure_pending=bool(self._vault.state.get("erasure_pending")),
             paused_until=self.recording.paused_until if state == "paused" else None,
+            devices=recorder.working() if recorder else (),
         )
 
     @offered

@@ -58,7 +58,7 @@ def test_the_model_driven_path_runs_and_cites_only_what_exists(lifelog):
 
 @pytest.mark.needs("microphone")
 def test_a_real_microphone_is_heard_except_while_paused(tmp_path, lifelog, conversation):
-    first, second = np.split(conversation, [13 * SAMPLE_RATE])
+    first, second = np.split(conversation, [int(11.7 * SAMPLE_RATE)])
     with virtual_microphone(lifelog.env, tmp_path) as say:
         devices = ("--microphone", "pulse", "--camera", film(tmp_path / "camera.mkv"))
         recorder = lifelog.start("record", *devices, "--no-describe")
@@ -98,7 +98,8 @@ def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifel
         )
         lifelog("pause")
         eventually(lambda: lifelog("log", "--kind", "speech"))
-        type_into("^Lifelog$", "type", "Who is coming on Thursday?\n")
+        type_into("^Lifelog$", "type", "Who is coming on Thursday?")
+        xdotool("key", "Return")
         answer = eventually(lambda: lifelog("log", "--kind", "message")[2:], 300)[0]
         assert "Thursday" in answer["text"] and answer["evidence"]
         app.terminate()

@@ -31,7 +31,7 @@ def screen(env):
 @contextmanager
 def virtual_microphone(env, folder):
     """Yields a function that plays 16 kHz sound into the ALSA device "pulse"."""
-    socket = folder / "pulse"
+    socket = folder / "sound"
     env["PULSE_SERVER"] = f"unix:{socket}"
     modules = (
         f"module-native-protocol-unix socket={socket} auth-anonymous=1",

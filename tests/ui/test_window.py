@@ -90,6 +90,7 @@ def test_tray_and_window_follow_the_state(until, window, controls, service, micr
     microphone.plugged_in = False
     window.toggle.click()
     until(lambda: "The microphone is unplugged." in tray.toolTip())
+    assert window.state.text() == "Cannot record yet"
     assert window.problems.text() == "The microphone is unplugged."
 
 

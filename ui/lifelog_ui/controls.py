@@ -19,7 +19,7 @@ def headline(status: Status) -> str:
     return {
         "recording": "Recording",
         "paused": "Paused",
-        "degraded": "Recording, with problems",
+        "degraded": "Recording, with problems" if status.devices else "Cannot record yet",
         "stopped": "Not recording",
     }[status.state]
 
