@@ -4,6 +4,7 @@ import ctypes.util
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -109,5 +110,6 @@ def hand_over(program: str, *arguments: str) -> None:
     """Become a program of the environment, so that signals reach it."""
     command = [str(BIN / program), *arguments]
     if os.name == "nt":
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's to handle.
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)

@@ -1,4 +1,4 @@
-from lifelog_models.errors import ModelError
+from lifelog_models.errors import Interrupted, ModelError
 
 
 class LifelogError(Exception):
@@ -19,6 +19,10 @@ class Unreadable(LifelogError):
 
 class DeviceError(LifelogError):
     pass
+
+
+# Shutdown, the disk or the vault: a clip that meets one of these has not failed.
+NOT_ITS_FAULT = (Interrupted, OSError, LifelogError)
 
 
 def explain(error: BaseException) -> str:

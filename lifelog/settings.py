@@ -5,13 +5,13 @@ import tomllib
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog_models.hardware import pack_for, video_memory_mib
 from lifelog_models.shelf import Shelf
-from lifelog_models.values import Role
+from lifelog_models.values import WHISPER_LANGUAGES, Role
 
 
 class Job(StrEnum):
@@ -27,20 +27,35 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _known_language(code: str) -> str:
+    if code not in WHISPER_LANGUAGES.split():
+        raise ValueError(
+            "give Whisper's code, such as en or ja, or leave it out to have it detected"
+        )
+    return code
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("it is empty, or is a path with backslashes that needs 'single quotes'")
+    return name.strip()
+
+
 Pack = Annotated[Literal["tiny", "standard", "large"], BeforeValidator(_lower)]
-Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$"), BeforeValidator(_lower)]
+Language = Annotated[str, AfterValidator(_known_language), BeforeValidator(_lower)]
+Name = Annotated[str, AfterValidator(_printable)]
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    camera: str = "default"
-    microphone: str = "default"
+    camera: Name = "default"
+    microphone: Name = "default"
     language: Language | None = None
     pack: Pack | None = None
     gpu: bool = True
     rounds: int = Field(default=5, ge=1, le=20)
-    models: dict[Role, str] = {}
+    models: dict[Role, Name] = {}
     trust: dict[Job, bool] = {}
 
     def shelf(self, home: Home) -> Shelf:
@@ -64,7 +79,7 @@ def load_settings(home: Home) -> Settings:
         name = ".".join(str(part) for part in first["loc"] if part != "[key]")
         where = "LIFELOG_PACK" if pack and name == "pack" else f"{name} in {home.settings}"
         reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        raise LifelogError(f"Correct {where}: {reason}.") from None
+        raise LifelogError(f"Correct {where}: {reason.removeprefix('Value error, ')}.") from None
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:

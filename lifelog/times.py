@@ -9,10 +9,17 @@ from lifelog.errors import LifelogError
 Clock = Callable[[], datetime]
 
 YEARS = range(1900, 2200)
+DEVICE_YEARS = range(1971, 2200)  # A device without a clock writes 1904 or 1970.
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
 )
+_WITHIN_A_DAY = re.compile(r"(?i)now|hour|min|sec|\d[hms]\b")
+# The parser passes over the first in silence, and picks one meaning of the second.
+_VAGUE_HOUR = re.compile(
+    r"(?i)morning|afternoon|evening|\b(to)?night|(day|ago|at),? \d\d?(\.\d\d)?$"
+)
+_AMBIGUOUS_ZONE = re.compile(r"(?i)\b(IST|CST|BST|AST)\b")
 
 
 def now() -> datetime:
@@ -38,19 +45,18 @@ def _parse_words(text: str, today: datetime | None) -> datetime:
         settings: dict[str, object] = {"DATE_ORDER": order, "RETURN_TIME_AS_PERIOD": True}
         if today:
             settings |= {"RELATIVE_BASE": today.replace(tzinfo=None), "PREFER_DATES_FROM": "past"}
+            settings |= {"PREFER_DAY_OF_MONTH": "first", "PREFER_MONTH_OF_YEAR": "first"}
         else:
             settings |= {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
         found = DateDataParser(["en"], settings=settings).get_date_data(text)
         when: datetime | None = found.date_obj
+        if not when or found.period == "time" or _WITHIN_A_DAY.search(text):
+            return when
         # "Yesterday" means from its beginning, and not from this hour of it.
-        if (
-            when
-            and found.period != "time"
-            and not re.search(r"(?i)now|hour|min|sec|\d[hms]\b", text)
-        ):
-            return when.replace(hour=0, minute=0, second=0, microsecond=0)
-        return when
+        return when.replace(hour=0, minute=0, second=0, microsecond=0)
 
+    if _VAGUE_HOUR.search(text) or _AMBIGUOUS_ZONE.search(text):
+        raise LifelogError(f"The hour of “{text}” is unclear. Write it as 15:00 or 15:00+05:30.")
     orders = ("YMD",) if re.match(r"\d{4}\D", text) else ("DMY", "MDY")
     readings = {when for order in orders if (when := read(order))}
     if len(readings) > 1:

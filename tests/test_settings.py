@@ -25,6 +25,8 @@ def test_settings_as_notepad_saves_them(load):
     ("content", "cause"),
     [
         (b"camra = 1", "camra in .*no such setting"),
+        (b'language = "jp"', "such as en or ja"),
+        (rb'models.speech = "D:\temp\new"', "single quotes"),
         (b"rounds = 0", "rounds in .*greater than"),
         (b'[models]\nvoice = "x"', "models.voice in .*'voices'"),
         (b"pack = tiny", "not TOML.*line 1"),

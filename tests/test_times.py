@@ -13,6 +13,7 @@ from tests.support.making import NOON
         ("Yesterday 15:00", "2026-03-01T15:00:00+01:00"),
         ("yesterday", "2026-03-01T00:00:00+01:00"),
         ("10 minutes ago", "2026-03-02T11:50:00+01:00"),
+        ("January 2026", "2026-01-01T00:00:00+01:00"),
         ("friday", "2026-02-27T00:00:00+01:00"),
         ("25/02/2026 3pm", "2026-02-25T15:00:00+01:00"),
         ("2026/02/03", "2026-02-03T00:00:00+01:00"),
@@ -22,7 +23,20 @@ def test_times(typed, meant):
     assert parse_time(typed, NOON).isoformat() == meant
 
 
-@pytest.mark.parametrize("typed", ["", "soonish", "01/02/2026", "0001-01-01", "2026-13-45"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "soonish",
+        "01/02/2026",
+        "0001-01-01",
+        "2026-13-45",
+        "yesterday at 9",
+        "today 9.30",
+        "yesterday evening",
+        "9:15 IST",
+    ],
+)
 def test_what_is_no_time_or_two(typed):
     with pytest.raises(LifelogError):
         parse_time(typed, NOON)

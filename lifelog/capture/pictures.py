@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from lifelog.errors import Unreadable
+from lifelog.times import DEVICE_YEARS
 from lifelog_models.values import Box
 
 FRAME_SIDE_PX = 960
@@ -72,6 +73,8 @@ def _taken(tags: dict[int, Any]) -> datetime | None:
     offset = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
     try:
         when = datetime.fromisoformat(stamp.strip("\0 ") + offset)
-        return when if when.tzinfo else when.astimezone()
     except ValueError:
         return None
+    if when.year not in DEVICE_YEARS:
+        return None
+    return when if when.tzinfo else when.astimezone()

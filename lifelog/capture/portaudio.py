@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from types import ModuleType
 from typing import Any
 
@@ -41,9 +41,12 @@ def listen(name: str) -> Generator[Audio, None, None]:
     sd = _library()
     if _playing.acquire(blocking=False):
         # PortAudio lists devices only as it starts, so a restart is how a new one is found.
-        sd._terminate()
-        sd._initialize()
-        _playing.release()
+        try:
+            with suppress(sd.PortAudioError):  # The last start may have failed.
+                sd._terminate()
+            sd._initialize()
+        finally:
+            _playing.release()
     device = None if name.lower() == "default" else int(name) if name.isdecimal() else name
     blocks: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
@@ -86,7 +89,12 @@ def _mixed(blocks: queue.SimpleQueue[Any], mixer: Mixer) -> Generator[Audio, Non
 
 
 def microphones() -> list[str]:
-    return [device["name"] for device in _library().query_devices() if device["max_input_channels"]]
+    """Each with its sound system, since Windows lists one microphone under several."""
+    sd = _library()
+    inputs = (device for device in sd.query_devices() if device["max_input_channels"])
+    return [
+        f"{device['name']}, {sd.query_hostapis(device['hostapi'])['name']}" for device in inputs
+    ]
 
 
 def play(opus: bytes, stop: threading.Event) -> None:

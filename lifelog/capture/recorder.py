@@ -163,5 +163,7 @@ class Recorder:
         for clip in clips:
             # The offset from UTC changes when the clocks do.
             local = replace(clip, start=clip.start.astimezone(self._clock().tzinfo))
-            self._on_clip(local.end, self._gate.admit(local))
-            self._failure = None
+            admitted = self._gate.admit(local)
+            self._on_clip(local.end, admitted)
+            if admitted:
+                self._failure = None

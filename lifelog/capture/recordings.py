@@ -15,10 +15,10 @@ from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.pictures import to_jpeg
 from lifelog.capture.sound import Mixer
 from lifelog.errors import Unreadable
+from lifelog.times import DEVICE_YEARS
 
 FRAMES_PER_S = 5
 DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time")
-FIRST_REAL_YEAR = 1990  # A device without a clock writes 1904 or 1970.
 # Left to itself, FFmpeg also follows playlists, to other files and to the network.
 FORMATS = "aac,aiff,amr,asf,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
 OPTIONS = {"protocol_whitelist": "file", "format_whitelist": FORMATS}
@@ -37,7 +37,7 @@ def recorded_at(path: Path) -> datetime | None:
     for tag in DATE_TAGS:
         with suppress(KeyError, ValueError):
             when = datetime.fromisoformat(tags[tag])
-            if when.year >= FIRST_REAL_YEAR:
+            if when.year in DEVICE_YEARS:
                 return when if when.utcoffset() else when.astimezone()
     return None
 

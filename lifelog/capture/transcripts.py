@@ -18,8 +18,13 @@ from lifelog.times import parse_time
 
 MAX_BYTES = 200_000_000
 MAX_LINE_CHARACTERS = 100_000
-UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191. A smaller number is an offset, a larger milliseconds.
+UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191, which keeps seconds and milliseconds apart.
 CUE_WITH_TEXT = re.compile(r"\d *--?> *\d+:.{0,200}\n.")
+VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]+)>")
+# Only the formats' own tags, so that "under < 5 and > 2" stays whole.
+MARKUP = re.compile(
+    r"(?i)</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]{9,}>|\{\\[^{}]*\}"
+)
 
 
 def read_transcript(path: Path, start: datetime) -> list[Line]:
@@ -41,7 +46,9 @@ def read_transcript(path: Path, start: datetime) -> list[Line]:
 
 
 def _cues(text: str, form: str, start: datetime) -> Iterator[Line]:
-    text = "\n".join(row.strip() for row in text.lstrip().split("\n"))
+    rows = "\n".join(row.rstrip() or row for row in text.lstrip().split("\n"))
+    # YouTube opens a cue with a row of one space, which the parser would take for the cue's end.
+    text = re.sub(r"(?m)^[ \t]+$", "", re.sub(r"(-->.{0,200}\n) \n(?=.*<c>)", r"\1", rows))
     try:
         cues = webvtt.from_buffer(io.StringIO(text), form).captions
     except (MalformedFileError, MalformedCaptionError):
@@ -49,17 +56,26 @@ def _cues(text: str, form: str, start: datetime) -> Iterator[Line]:
     # The parser passes over a cue that it cannot read.
     if unread := max(0, len(CUE_WITH_TEXT.findall(text)) - len(cues)):
         raise Unreadable(f"the times of {unread} of its cues are not in the .{form} format")
+    rolling = "<c>" in text and "Kind: captions" in text  # Each row returns, without its <c> tags.
     for cue in cues:
         begins, ends = (t.in_milliseconds() for t in (cue.start_time, cue.end_time))
         if max(begins, ends) > timedelta(days=365).total_seconds() * 1000:
             raise Unreadable(f"the cue at {cue.start} is over a year into it")
-        yield Line(
-            start=start + timedelta(milliseconds=begins),
-            end=start + timedelta(milliseconds=max(begins, ends)),
-            speaker=_tidy(html.unescape(cue.voice or "")) or None,
-            text=_tidy(html.unescape(cue.text) if form == "vtt" else cue.text),
-            ref=cue.identifier,
-        )
+        times = [start + timedelta(milliseconds=ms) for ms in (begins, max(begins, ends))]
+        raw = cue.raw_text
+        if rolling:
+            raw = cue.lines[-1] if "<c>" in raw or len(cue.lines) > 1 else ""
+        first, *voiced = VOICE.split(raw)
+        for speaker, words in [("", first), *zip(voiced[::2], voiced[1::2], strict=True)]:
+            words = MARKUP.sub("", words)
+            words = html.unescape(words) if form == "vtt" else words
+            yield Line(
+                times[0],
+                times[1],
+                _tidy(html.unescape(speaker)) or None,
+                _tidy(words),
+                cue.identifier,
+            )
 
 
 def _json_lines(text: str) -> Iterator[Line]:
@@ -77,7 +93,7 @@ def _json_line(row: str) -> Line:
     except (ValueError, AttributeError, RecursionError):
         raise Unreadable("it is not a JSON object") from None
     for name in ("time", "text"):
-        if fields.get(name) is None:
+        if name not in fields:
             raise Unreadable(f'it has no "{name}"')
     when = _time(fields["time"])
     speaker, text, ref = (_text(fields, name) for name in ("speaker", "text", "id"))
@@ -92,9 +108,12 @@ def _text(fields: dict[str, Any], name: str) -> str:
 
 
 def _time(value: Any) -> datetime:
-    if isinstance(value, int | float) and UNIX_SECONDS[0] < value < UNIX_SECONDS[1]:
-        return datetime.fromtimestamp(value, UTC).astimezone()
-    return parse_time(str(value)[:100])
+    text = str(value).strip()[:100]
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        for seconds in (float(text), float(text) / 1000):
+            if UNIX_SECONDS[0] < seconds < UNIX_SECONDS[1]:
+                return datetime.fromtimestamp(seconds, UTC).astimezone()
+    return parse_time(text)
 
 
 def _tidy(text: str) -> str:

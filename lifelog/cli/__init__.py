@@ -13,6 +13,7 @@ from lifelog.cli import asking, capturing, demo, models, people, reading
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
 from lifelog_models.errors import ModelError
+from lifelog_models.worker import forbid_core_dumps
 
 
 def build(open_app: Callable[[], int]) -> typer.Typer:
@@ -38,6 +39,9 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
 def main(open_app: Callable[[], int]) -> None:
     """`open_app` is passed in, since the library knows nothing of the window."""
     os.umask(0o077)
+    forbid_core_dumps()
+    # DuckDB tries to import pandas for every bound value, which is slow and swallows Ctrl-C.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

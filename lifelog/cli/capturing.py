@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 WATCH_S = 0.25
+STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def status_lines(status: "Status") -> Iterator[str]:
@@ -62,6 +64,7 @@ def record(
     as_json: Json = False,
 ) -> None:
     """Record without a window until stopped. Running this is your consent."""
+    from lifelog.capture.camera import ask_permission
     from lifelog.service.recording import device_feeds
     from lifelog.service.session import take_over
     from lifelog.settings import load_settings
@@ -69,11 +72,15 @@ def record(
     home = Home.from_environment()
     settings = load_settings(home)
     feeds = device_feeds(camera or settings.camera, microphone or settings.microphone)
+    if "camera" in feeds:
+        ask_permission()
     owner = take_over(home, terminal_access(create=True), "recorder", notice)
     try:
         owner.service.work_in_background(describe=not no_describe)
-        owner.service.record(feeds)
-        _watch(owner.service, math.inf if seconds is None else seconds)
+        with _stop_signals() as stop:
+            owner.service.record(feeds)
+            _watch(owner.service, stop, math.inf if seconds is None else seconds)
+            owner.service.recording.stop()  # Signals stay caught until the last clip is safe.
         notice("Finishing the last clips. Interrupt again to leave them for the next run.")
         owner.service.finish_clips(not no_describe, notice)
         show(owner.service.status(), as_json, status_lines)
@@ -81,10 +88,18 @@ def record(
         owner.close()
 
 
-def _watch(service: "Service", seconds: float) -> None:
+@contextmanager
+def _stop_signals() -> Iterator[threading.Event]:
+    stop = threading.Event()
+    usual = {number: signal.signal(number, lambda *_: stop.set()) for number in STOP_SIGNALS}
+    yield stop
+    for number, handler in usual.items():
+        signal.signal(number, handler)
+
+
+def _watch(service: "Service", stop: threading.Event, seconds: float) -> None:
     """Report each change of state, until the time is up or a signal comes."""
-    stop, deadline = threading.Event(), time.monotonic() + seconds
-    usual = {n: signal.signal(n, lambda *_: stop.set()) for n in (signal.SIGINT, signal.SIGTERM)}
+    deadline = time.monotonic() + seconds
     told: set[str] = set()
     while not stop.is_set() and time.monotonic() < deadline:
         time.sleep(WATCH_S)
@@ -98,8 +113,6 @@ def _watch(service: "Service", seconds: float) -> None:
                 if line not in told:
                     notice(line)
             told = set(lines)
-    for number, handler in usual.items():
-        signal.signal(number, handler)
 
 
 @app.command()

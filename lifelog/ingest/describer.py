@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from lifelog.errors import LifelogError
+from lifelog.errors import NOT_ITS_FAULT, LifelogError
 from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import Statement, write
 from lifelog.logs import log_failure
@@ -14,7 +14,7 @@ from lifelog.memory.people import REFERENCE
 from lifelog.memory.record import RULE, Filter, Kind, Record, by_model
 from lifelog.memory.vault import Vault
 from lifelog.settings import Job
-from lifelog_models.errors import Interrupted, ModelError, Unavailable
+from lifelog_models.errors import Unavailable
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
@@ -37,11 +37,11 @@ class Describer:
                 progress(f"Describing clips: {len(waiting)} to go")
                 try:
                     self._describe(waiting[0])
-                except Interrupted:
+                except NOT_ITS_FAULT:
                     raise
                 except Unavailable:
                     return
-                except ModelError as error:
+                except Exception as error:
                     log_failure("describing a clip", error)
                     ledger.fail(Task.DESCRIBE, waiting[0])
 

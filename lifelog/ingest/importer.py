@@ -10,7 +10,7 @@ from lifelog.capture.cutter import FindSpeech
 from lifelog.capture.files import SUFFIXES, made_at, read_clips
 from lifelog.errors import Unreadable
 from lifelog.ingest.memorizer import Memorizer
-from lifelog.memory.ledger import Import, Ledger
+from lifelog.memory.ledger import Import, Ledger, Task
 from lifelog_models.shelf import sha256
 
 UNSUPPORTED = "it is not video, audio, a photo or a transcript of a kind that Lifelog reads"
@@ -54,6 +54,8 @@ class Importer:
                 self._ledger.save_import(file)  # So that a resumed import keeps its time.
             else:
                 progress(f"Importing {path.name}: {clip.start:%Y-%m-%d %H:%M:%S}")
+            if earlier:
+                self._ledger.retry(Task.MEMORIZE, [clip.id])
             set_aside += not self._memorizer.memorize(clip)
         if set_aside:
             raise Unreadable(

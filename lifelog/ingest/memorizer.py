@@ -8,7 +8,7 @@ from lifelog.capture.clip import Clip
 from lifelog.capture.pictures import portrait
 from lifelog.capture.sound import to_opus
 from lifelog.capture.spool import Spool
-from lifelog.errors import Unreadable
+from lifelog.errors import NOT_ITS_FAULT, Unreadable
 from lifelog.ingest.hearing import Turn, excerpt, hear
 from lifelog.ingest.identifying import Identifier
 from lifelog.ingest.seeing import Track, see
@@ -18,7 +18,7 @@ from lifelog.memory.ledger import Task
 from lifelog.memory.record import IMPORT, RULE, Format, Kind, Record, by_model
 from lifelog.memory.vault import Vault
 from lifelog_models.activity import amplified
-from lifelog_models.errors import Interrupted, ModelError, Unavailable
+from lifelog_models.errors import Unavailable
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
@@ -53,11 +53,11 @@ class Memorizer:
                     return False
                 try:
                     self._memorize(clip)
-                except Interrupted:
+                except NOT_ITS_FAULT:
                     raise
                 except Unavailable:
                     continue  # Its role is now switched off, and the clip goes on without it.
-                except (ModelError, ValueError) as error:
+                except Exception as error:
                     log_failure("memorizing a clip", error)
                     ledger.fail(Task.MEMORIZE, clip.id)
         return True

@@ -103,6 +103,10 @@ class Database:
         with self.lock:
             try:
                 return self._connection.execute(sql, bound or None).fetchall()
+            except RuntimeError as error:
+                if "interrupted" in str(error):  # What DuckDB makes of Ctrl-C.
+                    raise KeyboardInterrupt from None
+                raise
             except (duckdb.IOException, duckdb.FatalException) as error:
                 raise LifelogError(
                     f"{self._path} cannot be read or written ({type(error).__name__}). "

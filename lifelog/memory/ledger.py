@@ -1,11 +1,12 @@
 """What has been taken in, and what work on it remains."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from lifelog.memory.database import Database, lived, offset_of
+from lifelog.memory.database import ANY_OF, Database, lived, offset_of
 
 MAX_FAILURES = 3  # After these a subject is set aside, so that it cannot hold up the rest.
 
@@ -68,5 +69,6 @@ class Ledger:
         sql = "SELECT subject FROM backlog WHERE task = ? AND failures >= ?"
         return self._db.column(sql, task, MAX_FAILURES)
 
-    def retry_all(self) -> None:
-        self._db.run("UPDATE backlog SET failures = 0 WHERE failures > 0")
+    def retry(self, task: Task, subjects: Collection[str]) -> None:
+        sql = f"UPDATE backlog SET failures = 0 WHERE task = ? AND subject IN {ANY_OF}"
+        self._db.run(sql, task, list(subjects))

@@ -43,6 +43,7 @@ class Finder:
     ) -> list[Hit]:
         """The best first. What was `seen` is left out before the cut, so that it costs no place."""
         vault, models, depth = self._vault, self._models, max(DEPTH, count)
+        query = query.encode(errors="replace").decode()  # An argument need not be UTF-8.
         where = replace(where, kinds=where.kinds or SEARCHED)
         among = set(vault.records.ids(where)).difference(seen)
         frames = among.intersection(vault.records.ids(Filter((Kind.FRAME,))))

@@ -11,6 +11,7 @@ from lifelog.capture.cutter import FindSpeech
 from lifelog.capture.portaudio import listen
 from lifelog.capture.recorder import Feed, Gap, Recorder
 from lifelog.errors import LifelogError
+from lifelog.logs import log_failure
 from lifelog.memory.record import LIVE, Kind, Record
 from lifelog.memory.vault import Vault
 from lifelog.times import Clock
@@ -39,6 +40,7 @@ class Recording:
         self._feeds: Mapping[str, Feed] | None = None
         self._pause = vault.state.get("pause")
         self._stopped = threading.Event()
+        self._unsaved_since: datetime | None = None
         self.recorder: Recorder | None = None
 
     @property
@@ -95,6 +97,8 @@ class Recording:
                 stopped_at = self._clock()
                 self.recorder.stop()
                 self.recorder = None
+                since, self._unsaved_since = self._unsaved_since or stopped_at, None
+                self._on_gap(Gap(since, stopped_at, "Clips could not be saved."))
                 self._mark(stopped_at)
 
     def _set_pause(self, pause: dict[str, object] | None) -> None:
@@ -106,12 +110,19 @@ class Recording:
     def _tick(self, stopped: threading.Event) -> None:
         # By the wall's clock and not by a timer, which would stand still while the machine sleeps.
         while not stopped.wait(TICK_S):
-            self.settle()
+            try:
+                self.settle()
+            except LifelogError as error:
+                log_failure("ending a pause", error)
 
     def _on_clip(self, end: datetime, clip: Clip | None) -> None:
         if clip:
+            self._unsaved_since = self._unsaved_since or clip.start
             self._keep(clip)
-        self._mark(end)
+            self._on_gap(Gap(self._unsaved_since, clip.start, "Clips could not be saved."))
+            self._unsaved_since = None
+        if not self._unsaved_since:
+            self._mark(end)
 
     def _on_gap(self, gap: Gap) -> None:
         if gap.end - gap.start >= MIN_GAP:

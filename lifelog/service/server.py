@@ -31,6 +31,7 @@ from lifelog.service.service import Service
 
 MAX_REQUEST_BYTES = 16_000_000
 SHOW = "show"  # Asks the app to raise its window.
+YIELD = "yield"  # Asks a short command to hand the vault over.
 
 Holder = Literal["app", "recorder", "command"]
 
@@ -47,11 +48,12 @@ class Server:
     def __init__(self, home: Home, service: Service, holder: Holder) -> None:
         self._home, self._service = home, service
         self.on_show: Callable[[], None] = lambda: None
+        self.on_yield: Callable[[], None] = lambda: None
         self._key = secrets.token_hex(32)
         # A socket's path has about 100 bytes at most, which a home folder may exceed.
-        self._folder = tempfile.mkdtemp(
-            prefix="lifelog-", dir=os.environ.get("XDG_RUNTIME_DIR") or None
-        )
+        runtime = os.environ.get("XDG_RUNTIME_DIR", "")  # Under su it is someone else's.
+        parent = runtime if os.access(runtime, os.W_OK) else None
+        self._folder = tempfile.mkdtemp(prefix="lifelog-", dir=parent)
         name = Path(self._folder).name
         self._socket = rf"\\.\pipe\{name}" if os.name == "nt" else str(Path(self._folder, "socket"))
         self._listener = Listener(self._socket, backlog=16)
@@ -106,8 +108,8 @@ class Server:
     def _answer(self, request: Any, connection: Connection) -> bytes:
         try:
             method = request["method"]
-            if method == SHOW:
-                self.on_show()
+            if method in (SHOW, YIELD):
+                (self.on_show if method == SHOW else self.on_yield)()
                 return encode(result={})
             arguments = from_plain(method, request["arguments"])
             if "progress" in inspect.signature(OFFERED[method]).parameters:

@@ -1,6 +1,6 @@
 """Everything that the window and the command can do with an open vault."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -68,6 +68,7 @@ class Service:
         self._describer = Describer(
             vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
         )
+        self._recorded: set[str] = set()
         self._finder = Finder(vault, models)
         self._chat = Chat(vault, models, settings.rounds, clock)
         self._memorizing = Chore("memorizing", self._memorize_waiting)
@@ -118,7 +119,8 @@ class Service:
             state = "degraded" if problems else "recording"
         if set_aside := sum(len(ledger.set_aside(task)) for task in Task):
             problems.append(
-                f"Clips set aside after failures: {set_aside}. `lifelog upkeep` retries."
+                f"Clips set aside after failures: {set_aside}. "
+                "Run `lifelog upkeep`, or import their file again."
             )
         spooled = set(self._spool.waiting()).difference(ledger.set_aside(Task.MEMORIZE))
         return Status(
@@ -148,7 +150,7 @@ class Service:
         describe: bool = True,
         progress: Progress = quiet,
     ) -> list[Outcome]:
-        self._vault.ledger.retry_all()
+        self._retry_set_aside()
         self._memorizer.drain(self._spool)
         outcomes = list(self._importer.run(paths, at, progress))
         if describe:
@@ -161,7 +163,7 @@ class Service:
 
     @offered
     def upkeep(self, describe: bool = True, progress: Progress = quiet) -> Status:
-        self._vault.ledger.retry_all()
+        self._retry_set_aside()
         self._vault.media.sweep()
         self._memorize_waiting()
         if describe:
@@ -209,12 +211,17 @@ class Service:
         catch_up(self._vault, self._models, self.settings.language)
         return people.find(person)
 
-    def finish_clips(self, describe: bool, progress: Callable[[str], None]) -> None:
-        """Stop recording, and memorize what is still in the spool."""
-        self.recording.stop()
+    def finish_clips(self, describe: bool, progress: Progress) -> None:
+        """Work off what this run has recorded, but no older backlog."""
         self._memorizer.drain(self._spool)
         if describe:
-            self._describer.drain(progress)
+            self._describer.drain(progress, self._recorded)
+
+    def _retry_set_aside(self) -> None:
+        """An imported clip is not in the spool, and is retried when its file is imported again."""
+        ledger = self._vault.ledger
+        ledger.retry(Task.MEMORIZE, self._spool.waiting())
+        ledger.retry(Task.DESCRIBE, ledger.set_aside(Task.DESCRIBE))
 
     def _resolved(self, where: Filter) -> Filter:
         return (
@@ -225,6 +232,7 @@ class Service:
 
     def _keep(self, clip: Clip) -> None:
         self._spool.put(clip)
+        self._recorded.add(clip.id)
         self._memorizing.wake()
 
     def _memorize_waiting(self) -> None:

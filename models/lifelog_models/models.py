@@ -116,23 +116,29 @@ class Models:
         worker = self._language if role is Role.LANGUAGE else self._senses
         with self._turn:
             self._turn.wait_for(self._my_turn)
-        while True:
+        if worker.pid is None:  # It has been idle, and whatever filled the GPU may have gone.
+            self._off_gpu -= {r for r in Role if (r is Role.LANGUAGE) == (role is Role.LANGUAGE)}
+
+        def attempt(gpu: bool) -> Any:
             on_start()
-            gpu = self._gpu and role not in self._off_gpu
+            return worker.call(Call(role, parts, gpu, method, arguments), on_piece)
+
+        try:
+            if not self._gpu or role in self._off_gpu:
+                return attempt(gpu=False)
             try:
-                return worker.call(Call(role, parts, gpu, method, arguments), on_piece)
+                return attempt(gpu=True)
             except (Interrupted, BadInput):
                 raise
-            except ModelError as error:
+            except ModelError:
                 # Until an adapter has loaded, nothing says whether it tried the GPU.
-                if gpu and worker.devices.get(role, "gpu") == "gpu":
-                    self._off_gpu.add(role)
-                    worker.restart()
-                    continue
-                if role in worker.devices and not isinstance(error, Unavailable):
+                if worker.devices.get(role) == "cpu":
                     raise
-                self._off_gpu.discard(role)
-                self._broken[role] = (
-                    f"{error} Replace its files in {parts[next(iter(parts))].parent}."
-                )
-                raise Unavailable(self._broken[role]) from None
+            worker.restart()
+            result = attempt(gpu=False)
+            self._off_gpu.add(role)
+            return result
+        except Unavailable as error:
+            folder = next(iter(parts.values())).parent
+            self._broken[role] = f"{error} Replace its files in {folder}."
+            raise Unavailable(self._broken[role]) from None

@@ -29,10 +29,10 @@ class Worker:
         self._idle_s, self._stall_s = idle_s, stall_s
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._loaded: set[Role] = set()
         self._last_sign = 0.0
         self._closed = False
-        self.devices: dict[Role, str] = {}
+        self._loaded: set[Role] = set()
+        self.devices: dict[Role, str] = {}  # Where each role ran when it was offered the GPU.
 
     @property
     def pid(self) -> int | None:
@@ -58,7 +58,7 @@ class Worker:
                 return value
             if call.role not in self._loaded:
                 raise Unavailable(f"The {call.role} model does not load ({value}).")
-            kind = BadInput if value == ValueError.__name__ else ModelError
+            kind = BadInput if value == BadInput.__name__ else ModelError
             raise kind(f"The {call.role} model failed ({value}).")
 
     def restart(self) -> None:
@@ -84,7 +84,8 @@ class Worker:
             self._last_sign = time.monotonic()
             if reply is Reply.LOADED:
                 self._loaded.add(call.role)
-                self.devices[call.role] = value
+                if call.gpu:
+                    self.devices[call.role] = value
             elif reply is Reply.PIECE:
                 send(process.stdin, on_piece(value))
             else:

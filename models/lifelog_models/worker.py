@@ -61,6 +61,14 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             send(replies, (Reply.FAILED, type(error).__name__))
 
 
+def forbid_core_dumps() -> None:
+    """A core dump would be plaintext."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
 def main() -> None:
     # Native libraries print to descriptor 1, so the replies move off it.
     replies = os.fdopen(os.dup(1), "wb")
@@ -68,10 +76,8 @@ def main() -> None:
     # A terminal or a logout signals the whole group, but the owner still has clips to finish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    forbid_core_dumps()
     if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would be plaintext.
         os.nice(5)
     try:
         serve(sys.stdin.buffer, replies)

@@ -49,7 +49,13 @@ def test_line_ends_a_byte_order_mark_and_empty_rows_change_nothing(read, name, c
 
 @pytest.mark.parametrize(
     "time",
-    ['"2026-03-02 11:01:05z"', '"2 March 2026 12:01:05"', '"2026/03/02 12:01:05"', "1772449265"],
+    [
+        '"2026-03-02 11:01:05z"',
+        '"2 March 2026 12:01:05"',
+        '"2026/03/02 12:01:05"',
+        "1772449265",
+        '"1772449265000"',
+    ],
 )
 def test_other_spellings_of_a_line(read, time):
     line = f'{{"Time": {time}, "SPEAKER": " Ana ", "text": "Yes.", "id": 7, "mood": "calm"}}'
@@ -75,3 +81,21 @@ def test_other_spellings_of_a_line(read, time):
 def test_a_bad_file_is_refused_whole_with_its_cause(read, name, content, cause):
     with pytest.raises(Unreadable, match=cause):
         read(name, content)
+
+
+def test_two_voices_in_a_cue_and_text_that_only_looks_like_markup(read):
+    cue = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ann>Allergic?</v>\n<v.loud Bob>Yes.</v>\n"
+    assert [line[1:3] for line in read("a.vtt", cue)] == [("Ann", "Allergic?"), ("Bob", "Yes.")]
+    words = "keep it < 5 and > 2, mail <ann@example.org>"
+    assert (
+        read("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{{\\an8}}<b>{words}</b>\n")[0][2] == words
+    )
+
+
+def test_rolling_captions_give_each_row_once(read):
+    rolling = (
+        "WEBVTT\nKind: captions\n\n"
+        "00:01.000 --> 00:02.000\n \ngood<00:00:01.500><c> morning</c>\n\n"
+        "00:02.000 --> 00:02.010\ngood morning\n \n\n00:02.010 --> 00:03.000\ngood morning\nall\n"
+    )
+    assert [line[2] for line in read("a.vtt", rolling)] == ["good morning", "all"]

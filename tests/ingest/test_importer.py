@@ -54,3 +54,14 @@ def test_an_import_describes_its_own_clips_and_leaves_the_backlog(tmp_path, serv
     service.import_files([transcript(tmp_path / "b.jsonl", *[("Ben", "New.")] * 20)])
     assert [record.source for record in service.log(Filter((Kind.EPISODE,)))] == ["b.jsonl"] * 2
     assert service.status().backlog == 1
+
+
+def test_a_clip_that_was_set_aside_is_reported_until_its_file_is_imported_again(
+    tmp_path, service, models
+):
+    path = recording(tmp_path / "a.wav", tone(300, 3))
+    models.words = [*[KeyError()] * 3, [Word("At last.", 0, 3)]]
+    assert service.import_files([path], describe=False)[0].failed
+    assert "import their file again" in service.upkeep(describe=False).problems[0]
+    assert not service.import_files([path], describe=False)[0].failed
+    assert service.status().problems == ()

@@ -93,7 +93,7 @@ def test_a_clip_that_kills_the_worker_is_set_aside_and_the_next_goes_on(
     assert [record.text for record in of(vault, Kind.SPEECH)] == ["Fine."]
     assert spool.waiting() == vault.ledger.set_aside(Task.MEMORIZE) == ["clip-0"]
     models.words.append(poison)
-    vault.ledger.retry_all()
+    vault.ledger.retry(Task.MEMORIZE, ["clip-0"])
     memorizer.drain(spool)
     assert (len(of(vault, Kind.SPEECH)), spool.waiting()) == (2, [])
 

@@ -88,3 +88,9 @@ def test_clips_that_cannot_be_saved_are_not_shown_as_recording(home, service, mi
     microphone.hear(tone(300, 35))
     reaches(service, "degraded")
     assert service.status().problems[0].startswith("Clips are not being saved.")
+    home.spool.unlink()
+    microphone.hear(tone(300, 5))
+    service.recording.stop()
+    assert [(reason, round(seconds)) for reason, seconds in gaps(service)] == [
+        ("Clips could not be saved.", 20)
+    ]

@@ -1,4 +1,5 @@
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
@@ -11,7 +12,7 @@ from lifelog.memory.record import Filter, Kind
 from lifelog.service.client import call_owner, read_address
 from lifelog.service.owner import Access, Owner
 from lifelog.service.session import Session, take_over
-from tests.support.making import NOON, PASSPHRASE, transcript
+from tests.support.making import NOON, PASSPHRASE, eventually, transcript
 
 
 @pytest.fixture
@@ -80,3 +81,27 @@ def test_an_unexpected_error_keeps_memory_out_of_reply_and_log(home, owner):
         call_owner(home, "people", {})
     assert "KeyError" in home.log.read_text()
     assert secret not in home.log.read_text()
+
+
+def test_an_import_hands_the_vault_to_a_starting_app_and_goes_on_through_it(tmp_path, home):
+    talk = transcript(tmp_path / "a.jsonl", *[("Ana", f"Line {n}.") for n in range(50)])
+    with ThreadPoolExecutor() as pool, Session(home, Access(PASSPHRASE)) as service:
+        starting = []
+
+        def start_app_midway(text):
+            if ":" in text and not starting:
+                starting.append(pool.submit(take_over, home, Access(PASSPHRASE), "app", print))
+                eventually(service._asked_to_yield.is_set)
+
+        (outcome,) = service.import_files([talk], None, False, start_app_midway)
+        app = starting[0].result()
+        assert (outcome.skipped, len(app.service.log(Filter()))) == (None, 50)
+        app.close()
+
+
+def test_an_idle_command_hands_the_vault_over(home):
+    with Session(home, Access(PASSPHRASE)) as service:
+        service.status()
+        recorder = take_over(home, Access(PASSPHRASE), "recorder", print)
+        assert service.people() == []
+        recorder.close()

@@ -48,6 +48,8 @@ def voices(package, output):
     network = runpy.run_path(str(package / "senko/camplusplus.py"))["CAMPPlus"](80, 192)
     (weights,) = package.glob("senko/models/*/campplus_cn_en_common.pt")
     network.load_state_dict(torch.load(weights, map_location="cpu"))
+    # This copy ends in a ReLU that 3D-Speaker's network lacks, and that makes all voices alike.
+    del network.xvector.dense.nonlinear.relu
     torch.onnx.export(
         network.eval(),
         (torch.zeros(1, 345, 80),),

@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from lifelog.cli.capturing import STOP_SIGNALS
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.service.client import NoOwner, call_owner, read_address
@@ -69,7 +70,7 @@ def _application() -> QApplication:
     qInstallMessageHandler(None)
     app.setApplicationName("Lifelog")
     app.setQuitOnLastWindowClosed(False)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: app.exit())
     # Python handles a signal only while Python runs, so something must run now and then.
     heartbeat = QTimer(app, interval=SIGNAL_MS)

@@ -12,6 +12,7 @@ import llama_cpp
 from llama_cpp import mtmd_cpp
 from llama_cpp.llama_chat_format import MTMDChatHandler
 
+from lifelog_models.errors import BadInput
 from lifelog_models.values import Prompt
 
 CONTEXT_TOKENS = 8192
@@ -66,15 +67,21 @@ class Language:
         if prompt.instruction:
             messages.insert(0, {"role": "system", "content": prompt.instruction})
         schema: Any = prompt.schema and {"type": "json_object", "schema": _capped(prompt.schema)}
-        chunks: Any = self._model.create_chat_completion(
-            messages,
-            response_format=schema,
-            max_tokens=prompt.max_tokens,
-            temperature=0,
-            stream=True,
-        )
-        for chunk in chunks:
-            yield chunk["choices"][0]["delta"].get("content") or ""
+        try:
+            chunks: Any = self._model.create_chat_completion(
+                messages,
+                response_format=schema,
+                max_tokens=prompt.max_tokens,
+                temperature=0,
+                stream=True,
+            )
+            for chunk in chunks:
+                yield chunk["choices"][0]["delta"].get("content") or ""
+        except ValueError as error:
+            # A GPU that is out of memory raises ValueError too.
+            if re.search("exceeds n_ctx|exceed context window", str(error)):
+                raise BadInput from None
+            raise
 
 
 def _capped(schema: Any) -> Any:
