@@ -55,6 +55,7 @@ class Settings(BaseModel):
     pack: Pack | None = None
     gpu: bool = True
     rounds: int = Field(default=5, ge=1, le=20)
+    stranger_days: int = Field(default=60, ge=1, le=36_500)
     models: dict[Role, Name] = {}
     trust: dict[Job, bool] = {}
 

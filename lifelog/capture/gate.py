@@ -38,7 +38,8 @@ class Gate:
             clip,
             audio=clip.audio if speech else clip.audio[:0],
             speech=tuple(speech),
-            frames=tuple(replace(frame, key=frame in keys) for frame in looks),
+            # Following a mouth takes every frame; finding faces, one a second.
+            frames=tuple(replace(f, key=f in keys) for f in (clip.frames if speech else looks)),
         )
 
     def _key_frames(self, frames: Iterable[Frame]) -> Iterator[Frame]:

@@ -33,6 +33,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
 
     for group in (capturing, reading, asking, people, models, demo):
         app.add_typer(group.app)
+    app.command()(people.undo)
     return app
 
 

@@ -10,7 +10,6 @@ from lifelog.ingest.writing import Statement, write
 from lifelog.logs import log_failure
 from lifelog.memory.embedding import embed
 from lifelog.memory.ledger import Task
-from lifelog.memory.people import REFERENCE
 from lifelog.memory.record import RULE, Filter, Kind, Record, by_model
 from lifelog.memory.vault import Vault
 from lifelog.settings import Job
@@ -48,10 +47,11 @@ class Describer:
     def _describe(self, clip: str) -> None:
         trusted = self._trusted()
         scene = self._scene(clip, Job.DESCRIBE in trusted)
-        statements = write(scene, self._models, trusted)
+        statements, names = write(scene, self._models, trusted)
         records = [self._record(statement, scene) for statement in statements]
         with self._vault.transaction():
             self._vault.records.add(records)
+            self._vault.suggestions.add(names)
             self._vault.ledger.finish(Task.DESCRIBE, clip)
         embed(self._vault, self._models, self._vault.records.get([record.id for record in records]))
 
@@ -66,19 +66,16 @@ class Describer:
                     LifelogError
                 ):  # A lost picture need not cost the words their episode.
                     pictures[record.id] = self._vault.media.read(record.id)
-        return Scene(records, pictures)
+        directory = self._vault.people.directory
+        return Scene(records, pictures, [directory.label(person) for person in directory.people])
 
     def _record(self, statement: Statement, scene: Scene) -> Record:
-        people = REFERENCE.findall(statement.text)
-        if statement.kind is Kind.EPISODE:
-            people += scene.names
         return Record(
             kind=statement.kind,
             category=statement.category,
             start=min(record.start for record in statement.evidence),
             end=max(record.end for record in statement.evidence),
             text=statement.text,
-            people=tuple(people),
             source=scene.records[0].source,
             evidence=tuple(record.id for record in statement.evidence),
             written_by=by_model(self._models.name(Role.LANGUAGE)) if statement.by_model else RULE,

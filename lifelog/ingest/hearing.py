@@ -3,27 +3,29 @@
 from dataclasses import dataclass
 
 from lifelog.capture.clip import Clip
+from lifelog.ingest.speakers import MIN_ANCHOR_S, assign, pieces_of, turns_of
 from lifelog_models.activity import amplified
 from lifelog_models.models import Models
-from lifelog_models.values import SAMPLE_RATE, Audio, Role, Span, Vectors, Word, unit
+from lifelog_models.values import SAMPLE_RATE, Audio, Role, Span, Vectors, Word
 
-SENTENCE_ENDS = tuple(".?!。？！")
-PHRASE_PAUSE_S = 0.6
-TURN_PAUSE_S = 2
-MIN_PRINT_S = 1  # A print of less speech says little about who spoke.
 PADDING_S = 0.2  # Whisper's word times are only about this exact.
+FULL_QUALITY_S = 8  # A voice print gains little from more speech than this.
 
 
 @dataclass(frozen=True)
 class Turn:
-    start: float
-    end: float
+    span: Span
     text: str
-    print: Vectors | None = None
+    speaker: int | None  # Within this clip.
+    print: Vectors | None
 
     @property
-    def seconds(self) -> float:
-        return self.end - self.start
+    def quality(self) -> float:
+        return quality_of(self.span[1] - self.span[0])
+
+
+def quality_of(seconds: float) -> float:
+    return min(1.0, seconds / FULL_QUALITY_S)
 
 
 def hear(clip: Clip, models: Models, language: str | None) -> list[Turn]:
@@ -35,56 +37,24 @@ def hear(clip: Clip, models: Models, language: str | None) -> list[Turn]:
     else:
         # The sound is kept all the same, and is transcribed once the model is there.
         words = [Word("", *span) for span in clip.speech]
-    phrases = _phrases(words)
-    if not models.name(Role.VOICES):
-        return [_tidy(phrase) for phrase in phrases]
-    long = [n for n, phrase in enumerate(phrases) if phrase.seconds >= MIN_PRINT_S]
-    utterances = [excerpt(audio, (phrases[n].start, phrases[n].end)) for n in long]
-    for n, vector in zip(long, models.embed_voices(utterances) if long else (), strict=True):
-        phrases[n] = Turn(phrases[n].start, phrases[n].end, phrases[n].text, vector)
-    return [_tidy(turn) for turn in _joined(phrases, models.thresholds(Role.VOICES).same)]
 
+    def embed(spans: list[Span]) -> Vectors:
+        return models.embed_voices([excerpt(audio, span, padding_s=0) for span in spans])
 
-def excerpt(audio: Audio, span: Span) -> Audio:
-    start, end = max(0, span[0] - PADDING_S), span[1] + PADDING_S
-    return audio[min(int(start * SAMPLE_RATE), len(audio) - 1) : int(end * SAMPLE_RATE)]
-
-
-def _phrases(words: list[Word]) -> list[Turn]:
-    """Speakers change at the end of a sentence or in a pause, also within Whisper's segments."""
-    phrases: list[Turn] = []
-    for word in words:
-        last = phrases[-1] if phrases else None
-        if (
-            last
-            and word.start - last.end < PHRASE_PAUSE_S
-            and not last.text.endswith(SENTENCE_ENDS)
-        ):
-            phrases[-1] = Turn(last.start, word.end, last.text + word.text)
-        else:
-            phrases.append(Turn(word.start, word.end, word.text))
-    return phrases
-
-
-def _joined(phrases: list[Turn], same: float) -> list[Turn]:
-    """Neighbouring phrases in one voice become one turn, with a better print than either had."""
-    turns: list[Turn] = []
-    for phrase in phrases:
-        last = turns[-1] if turns else None
-        if last and phrase.start - last.end < TURN_PAUSE_S and _one_speaker(last, phrase, same):
-            prints = [t.print * t.seconds for t in (last, phrase) if t.print is not None]
-            merged = unit(sum(prints[1:], prints[0])) if prints else None
-            turns[-1] = Turn(last.start, phrase.end, last.text + phrase.text, merged)
-        else:
-            turns.append(phrase)
+    pieces = pieces_of(words)
+    speakers: list[int | None] = [None] * len(pieces)
+    if pieces and models.name(Role.VOICES):
+        speakers = assign(pieces, embed, models.thresholds(Role.VOICES))
+    turns = []
+    for piece, speaker in turns_of(pieces, speakers):
+        telling = speaker is not None and piece.seconds >= MIN_ANCHOR_S
+        turns.append(
+            Turn(piece.span, piece.text, speaker, embed([piece.span])[0] if telling else None)
+        )
     return turns
 
 
-def _one_speaker(first: Turn, second: Turn, same: float) -> bool:
-    if first.print is None or second.print is None:
-        return not first.text.endswith(SENTENCE_ENDS)
-    return bool(first.print @ second.print >= same)
-
-
-def _tidy(turn: Turn) -> Turn:
-    return Turn(turn.start, turn.end, turn.text.strip(), turn.print)
+def excerpt(audio: Audio, span: Span, padding_s: float = PADDING_S) -> Audio:
+    """Never less than a tenth of a second: Whisper's times can run past the end."""
+    start, end = (int(at * SAMPLE_RATE) for at in (span[0] - padding_s, span[1] + padding_s))
+    return audio[max(0, min(start, len(audio) - SAMPLE_RATE // 10)) : end]

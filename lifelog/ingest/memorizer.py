@@ -1,33 +1,35 @@
 """Commits each clip's evidence in one transaction."""
 
 import threading
-from collections.abc import Iterator
-from dataclasses import replace
 
-from lifelog.capture.clip import Clip
-from lifelog.capture.pictures import portrait
-from lifelog.capture.sound import to_opus
+from lifelog.capture.clip import Clip, Frame
+from lifelog.capture.sound import from_opus
 from lifelog.capture.spool import Spool
-from lifelog.errors import NOT_ITS_FAULT, Unreadable
-from lifelog.ingest.hearing import Turn, excerpt, hear
+from lifelog.errors import NOT_ITS_FAULT, LifelogError, Unreadable
+from lifelog.ingest.filing import Filing
+from lifelog.ingest.hearing import hear, quality_of
 from lifelog.ingest.identifying import Identifier
-from lifelog.ingest.seeing import Track, see
+from lifelog.ingest.names import heard_names
+from lifelog.ingest.screening import without_excluded_faces, without_excluded_voices
+from lifelog.ingest.seeing import see
+from lifelog.ingest.speakers import MIN_ANCHOR_S
+from lifelog.ingest.voting import vote
 from lifelog.logs import log_failure
 from lifelog.memory.embedding import embed
 from lifelog.memory.ledger import Task
-from lifelog.memory.record import IMPORT, RULE, Format, Kind, Record, by_model
+from lifelog.memory.record import Record
 from lifelog.memory.vault import Vault
-from lifelog_models.activity import amplified
-from lifelog_models.errors import Unavailable
+from lifelog.times import Clock, now
+from lifelog_models.errors import Interrupted, ModelError, Unavailable
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
-FULL_QUALITY_S = 8  # A voice print gains little from more speech than this.
-
 
 class Memorizer:
-    def __init__(self, vault: Vault, models: Models, language: str | None) -> None:
-        self._vault, self._models, self._language = vault, models, language
+    def __init__(
+        self, vault: Vault, models: Models, language: str | None, clock: Clock = now
+    ) -> None:
+        self._vault, self._models, self._language, self._clock = vault, models, language, clock
         self._lock = threading.Lock()
 
     def drain(self, spool: Spool) -> None:
@@ -63,87 +65,63 @@ class Memorizer:
         return True
 
     def _memorize(self, clip: Clip) -> None:
-        vault = self._vault
-        turns, tracks = hear(clip, self._models, self._language), see(clip, self._models)
-        voices = self._identifier(Role.VOICES) if turns else None
-        faces = self._identifier(Role.FACES) if tracks else None
+        vault, models = self._vault, self._models
+        clip = without_excluded_faces(clip, vault, models)
+        turns = without_excluded_voices(hear(clip, models, self._language), clip, vault, models)
+        tracks = see(clip, models)
+        ballots = list(vote(clip.frames, turns, tracks))
+        filing = Filing(clip, turns, tracks, vault, models, self._clock())
         with vault.transaction():
-            records = [
-                *self._lines(clip),
-                *self._speech(clip, turns, voices),
-                *self._sightings(clip, tracks, faces),
-                *self._frames(clip),
-            ]
+            speech, sightings = filing.speech(), filing.sightings()
+            records = [*filing.lines(), *speech, *sightings, *filing.frames()]
             vault.records.add(records)
+            for ballot in ballots:
+                ids = speech[ballot.turn].id, sightings[ballot.track].id
+                vault.prints.add_vote(*ids, ballot.seconds, ballot.moving)
+            vault.suggestions.add(list(heard_names(speech)))
             vault.ledger.add_clip(clip.id, clip.import_id, clip.start, clip.end)
             vault.ledger.finish(Task.MEMORIZE, clip.id)
             if records:
                 vault.ledger.queue(Task.DESCRIBE, clip.id)
-        embed(vault, self._models, records)
+        embed(vault, models, records)
 
-    def _identifier(self, role: Role) -> Identifier | None:
-        model = self._models.name(role)
-        if not model:
-            return None
-        return Identifier(self._vault.people, role, model, self._models.thresholds(role))
+    def identify_late(self) -> None:
+        """Find the people in media that was kept while their role was switched off."""
+        ledger = self._vault.ledger
+        late = (
+            (Role.FACES, Task.FACES, self._late_faces),
+            (Role.VOICES, Task.VOICES, self._late_voice),
+        )
+        for role, task, identify in late:
+            for record in self._vault.records.get(
+                ledger.waiting(task) if self._models.name(role) else []
+            ):
+                try:
+                    with self._lock:
+                        identify(record)
+                except Interrupted:
+                    raise
+                except Unavailable:
+                    break
+                except (ModelError, LifelogError) as error:
+                    log_failure(f"finding {role} in kept media", error)
+                    ledger.fail(task, record.id)
 
-    def _lines(self, clip: Clip) -> Iterator[Record]:
-        speakers = dict.fromkeys(line.speaker for line in clip.lines if line.speaker)
-        people = {speaker: self._vault.people.named(speaker) for speaker in speakers}
-        for line in clip.lines:
-            yield replace(
-                _evidence(clip, Kind.SPEECH, 0, 0, IMPORT),
-                start=line.start,
-                end=line.end,
-                text=line.text,
-                people=(people[line.speaker],) if line.speaker else (),
-                ref=line.ref,
-            )
+    def _late_faces(self, frame: Record) -> None:
+        frames = (Frame(0, self._vault.media.read(frame.id)),)
+        clip = Clip(id=str(frame.clip), source=frame.source, start=frame.start, frames=frames)
+        tracks = see(without_excluded_faces(clip, self._vault, self._models), self._models)
+        filing = Filing(clip, (), tracks, self._vault, self._models, self._clock())
+        with self._vault.transaction():
+            self._vault.records.add(filing.sightings())
+            self._vault.ledger.finish(Task.FACES, frame.id)
 
-    def _speech(self, clip: Clip, turns: list[Turn], voices: Identifier | None) -> Iterator[Record]:
-        audio = amplified(clip.audio)
-        for turn in turns:
-            writer = by_model(self._models.name(Role.SPEECH)) if turn.text else RULE
-            record = replace(
-                _evidence(clip, Kind.SPEECH, turn.start, turn.end, writer), text=turn.text
-            )
-            if voices and turn.print is not None:
-                quality = min(1.0, turn.seconds / FULL_QUALITY_S)
-                record = replace(record, people=(voices.identify(turn.print, quality, record.id),))
-            opus = to_opus(excerpt(audio, (turn.start, turn.end)))
-            self._vault.media.add(record.id, Format.OPUS, opus)
-            yield record
-
-    def _sightings(
-        self, clip: Clip, tracks: list[Track], faces: Identifier | None
-    ) -> Iterator[Record]:
-        writer = by_model(self._models.name(Role.FACES))
-        seen: list[tuple[set[float], str]] = []
-        for track in sorted(tracks, key=lambda track: -track.best[1].quality):
-            assert faces
-            (frame, face), times = track.best, track.times
-            record = _evidence(clip, Kind.SIGHTING, times[0], times[-1], writer)
-            # Faces in one frame are never one person.
-            beside = [person for when, person in seen if not when.isdisjoint(times)]
-            person = faces.identify(track.print, face.quality, record.id, beside)
-            seen.append((set(times), person))
-            self._vault.media.add(record.id, Format.JPEG, portrait(frame.jpeg, face.box))
-            yield replace(record, people=(person,), box=face.box)
-
-    def _frames(self, clip: Clip) -> Iterator[Record]:
-        for frame in clip.frames:
-            if frame.key:
-                record = _evidence(clip, Kind.FRAME, frame.at, frame.at, RULE)
-                self._vault.media.add(record.id, Format.JPEG, frame.jpeg)
-                yield record
-
-
-def _evidence(clip: Clip, kind: Kind, start: float, end: float, writer: str) -> Record:
-    return Record(
-        kind=kind,
-        start=clip.time(start),
-        end=clip.time(end),
-        source=clip.source,
-        written_by=writer,
-        clip=clip.id,
-    )
+    def _late_voice(self, turn: Record) -> None:
+        vault, seconds = self._vault, (turn.end - turn.start).total_seconds()
+        voices = Identifier(vault, self._models, Role.VOICES, self._clock())
+        vector = self._models.embed_voices([from_opus(vault.media.read(turn.id))])[0]
+        with vault.transaction():
+            if seconds >= MIN_ANCHOR_S:
+                vault.people.attribute(turn.id, entity := voices.identify(vector))
+                voices.learn(entity, vector, quality_of(seconds), turn.id)
+            vault.ledger.finish(Task.VOICES, turn.id)

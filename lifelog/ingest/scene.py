@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lifelog.memory.grounding import is_grounded
-from lifelog.memory.people import reference
-from lifelog.memory.record import Kind, Record
+from lifelog.memory.record import Kind, Record, reference
 from lifelog.memory.showing import quoted
 from lifelog.times import spoken
 
@@ -19,6 +18,7 @@ TAG = re.compile(r"\bP\d+\b")
 class Scene:
     records: Sequence[Record]  # The model cites these by number, from 1.
     pictures: dict[str, bytes]  # For the frames that it is shown.
+    known: Sequence[str] = ()  # Everyone's name.
 
     def of(self, kind: Kind) -> list[Record]:
         return [record for record in self.records if record.kind is kind]
@@ -56,24 +56,36 @@ class Scene:
         return [self.records[number - 1] for number in wanted] if real else []
 
     def grounded(self, text: str, cited: Sequence[Record]) -> str | None:
-        """The text with ids for people, or None if it says more than the cited records do."""
-        people = {tag: person for person, tag in self.tags.items()}
-        text = " ".join(text.replace("@[", "[").split())
-        for person, name in sorted(self.names.items(), key=lambda pair: -len(pair[1])):
-            tag, name = self.tags[person], re.escape(name)
-            text = re.sub(rf"\b(?:{tag} \({name}\)|{name} \({tag}\)|{name})(?!\w)", tag, text)
+        """The text with references for people, or None if it says more than its evidence does."""
+        people, words = {tag: p for p, tag in self.tags.items()}, " ".join(r.text for r in cited)
+        text = self._with_tags(" ".join(text.replace("@[", "[").split()), words)
         tagged = set(TAG.findall(text))
         if not cited or not text or not tagged <= people.keys():
             return None
         involved = {self.tags[person] for record in cited for person in record.people}
-        words = " ".join(record.text for record in cited)
         addressed = {self.tags[person] for person, name in self.names.items() if name in words}
         # A statement may take in a listener, but not be about listeners alone.
         if tagged and not tagged & (involved | addressed):
             return None
-        pictured = any(record.id in self.pictures for record in cited)
-        if not is_grounded(
-            TAG.sub("they", text), f"{spoken(cited[0].start)} {words}", (), pictured
-        ):
+        # A picture excuses a sign or a brand, but not words put into someone's mouth.
+        spoke = tagged and any(record.kind is Kind.SPEECH for record in cited)
+        pictured = not spoke and any(record.id in self.pictures for record in cited)
+        evidence = f"{cited[0].start:%A %B} {words}"
+        if not is_grounded(TAG.sub("they", text), evidence, self.known, pictured):
             return None
-        return TAG.sub(lambda tag: reference(people[tag[0]]), text)
+        return TAG.sub(lambda tag: reference(self._anchor(people[tag[0]], cited)), text)
+
+    def _with_tags(self, text: str, words: str) -> str:
+        """Models also write names. One that is a tag, a letter or a word said is left alone."""
+        for person, name in sorted(self.names.items(), key=lambda pair: -len(pair[1])):
+            tag, escaped = self.tags[person], re.escape(name)
+            forms = [rf"{tag} \({escaped}\)", rf"{escaped} \({tag}\)"]
+            if len(name) > 1 and not TAG.fullmatch(name) and name not in words:
+                forms.append(rf"{escaped}(?!\w)")
+            text = re.sub(rf"\b(?:{'|'.join(forms)})", tag, text)
+        return text
+
+    def _anchor(self, person: str, cited: Sequence[Record]) -> str:
+        """The record by which the statement means this person: their words, if it cites any."""
+        own = [record for record in (*cited, *self.records) if person in record.people]
+        return min(own, key=lambda record: (record not in cited, record.kind is not Kind.SPEECH)).id

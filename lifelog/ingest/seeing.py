@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lifelog.capture.clip import Clip, Frame
+from lifelog.capture.gate import once_a_second
+from lifelog.ingest.movement import Film
 from lifelog_models.models import Models
-from lifelog_models.values import Box, Face, Role, Vectors, unit
+from lifelog_models.values import Box, Face, Role, Thresholds, Vectors, unit
 
 # A face that turns changes its print, but not its place within a second or two.
 SAME_PLACE_OVERLAP = 0.4
 SAME_PLACE_S = 2.5
-SAME_PLACE_SHARE = 0.5  # Of the encoder's threshold, so that a cut to someone else ends a track.
 
 
 @dataclass
@@ -34,12 +35,12 @@ class Track:
 def see(clip: Clip, models: Models) -> list[Track]:
     if not clip.frames or not models.name(Role.FACES):
         return []
-    same = models.thresholds(Role.FACES).same
+    thresholds, looks = models.thresholds(Role.FACES), list(once_a_second(clip.frames))
     tracks: list[Track] = []
-    for frame in clip.frames:
+    for frame in looks:
         faces = dict(enumerate(models.find_faces(frame.jpeg)))
         fits = [
-            (_fit(track, frame, face, same), t, f)
+            (_fit(track, frame, face, thresholds), t, f)
             for t, track in enumerate(tracks)
             for f, face in faces.items()
         ]
@@ -47,15 +48,19 @@ def see(clip: Clip, models: Models) -> list[Track]:
             if fit > 0 and f in faces and tracks[t].looks[-1][0] is not frame:
                 tracks[t].looks.append((frame, faces.pop(f)))
         tracks += [Track([(frame, face)]) for face in faces.values()]
-    return tracks
+    if clip.import_id is None:  # In an imported photo, every face is a still one.
+        film = Film()
+        tracks = [t for t in tracks if not film.is_picture(t.best[0], t.best[1].box, looks)]
+    # The clearest face chooses its person first.
+    return sorted(tracks, key=lambda track: -track.best[1].quality)
 
 
-def _fit(track: Track, frame: Frame, face: Face, same: float) -> float:
+def _fit(track: Track, frame: Frame, face: Face, thresholds: Thresholds) -> float:
     """Above 0 if the face continues the track."""
     last_frame, last_face = track.looks[-1]
     recent = frame.at - last_frame.at <= SAME_PLACE_S
     in_place = recent and _overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP
-    return float(track.print @ face.print) - same * (SAME_PLACE_SHARE if in_place else 1)
+    return float(track.print @ face.print) - (thresholds.nearby if in_place else thresholds.same)
 
 
 def _overlap(a: Box, b: Box) -> float:

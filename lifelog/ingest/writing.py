@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from lifelog.ingest.scene import Scene
 from lifelog.memory.grounding import SENTENCE_END
-from lifelog.memory.people import reference
-from lifelog.memory.record import Kind, Record
+from lifelog.memory.record import Kind, Record, reference
 from lifelog.memory.showing import shortened
+from lifelog.memory.suggestions import Doubt, Question
 from lifelog.settings import Job
 from lifelog.structured import complete_as
 from lifelog_models.models import Models
@@ -25,6 +25,8 @@ facts: what will still be worth knowing next week: a trait, a preference, a rela
 where a thing is kept, a promise or a plan. Each is one sentence that stands on its own, with the \
 numbers of the evidence that states it. Questions, jokes, guesses and small talk are no facts, \
 and an empty list is often right.
+names: only if someone gives their name or is addressed by it: their tag, the name, and the number \
+of the evidence.
 
 Call people by their tags (P1, P2), and never guess who someone is. "I" is the one speaking. A \
 voice and a face with different tags may or may not be one person. Keep names, numbers and dates \
@@ -52,9 +54,16 @@ class Fact(BaseModel):
     type: Literal["trait", "preference", "relation", "rule", "place", "promise", "plan"]
 
 
+class Named(BaseModel):
+    evidence: int
+    tag: str = Field(max_length=4)
+    name: str = Field(max_length=60)
+
+
 class Notes(BaseModel):
     episode: str
     facts: list[Fact] = Field(max_length=6)
+    names: list[Named] = Field(default=[], max_length=4)
 
 
 @dataclass(frozen=True)
@@ -66,17 +75,36 @@ class Statement:
     category: str | None = None
 
 
-def write(scene: Scene, models: Models, trusted: Collection[Job]) -> list[Statement]:
-    """One episode, then any facts."""
+def write(
+    scene: Scene, models: Models, trusted: Collection[Job]
+) -> tuple[list[Statement], list[Doubt]]:
+    """One episode, then any facts; and the names that were heard."""
     notes = ask_for_notes(scene, models) if Job.EXTRACT in trusted else None
-    if notes and (episode := _sound_sentences(notes.episode, scene, scene.records)):
-        return [Statement(Kind.EPISODE, episode, scene.records), *sound_facts(notes, scene)]
+    if not notes:
+        return [_episode(scene, "", models)], []
+    return [_episode(scene, notes.episode, models), *sound_facts(notes, scene)], _names(
+        notes, scene
+    )
+
+
+def _episode(scene: Scene, written: str, models: Models) -> Statement:
+    if episode := _sound_sentences(written, scene, scene.records):
+        return Statement(Kind.EPISODE, episode, scene.records)
     sight = ""
     if frames := [record for record in scene.records if record.id in scene.pictures]:
         frame = frames[len(frames) // 2]
         sight = _sound_sentences(caption(scene.pictures[frame.id], models), scene, [frame])
-    plain = Statement(Kind.EPISODE, _plain_episode(scene, sight), scene.records, bool(sight))
-    return [plain, *(sound_facts(notes, scene) if notes else ())]
+    return Statement(Kind.EPISODE, _plain_episode(scene, sight), scene.records, bool(sight))
+
+
+def _names(notes: Notes, scene: Scene) -> list[Doubt]:
+    whose = {scene.tags[record.people[0]]: record.id for record in scene.records if record.people}
+    return [
+        Doubt(Question.NAME, whose[named.tag], named.name.strip(), (said.id, whose[named.tag]))
+        for named in notes.names
+        for said in scene.cited([named.evidence])
+        if named.tag in whose and named.name.strip() and named.name.strip() in said.text
+    ]
 
 
 def ask_for_notes(scene: Scene, models: Models) -> Notes | None:
@@ -107,12 +135,10 @@ def _sound_sentences(text: str, scene: Scene, evidence: Sequence[Record]) -> str
 def _plain_episode(scene: Scene, sight: str) -> str:
     """Who was there, and a quotation in place of a paraphrase."""
     sentences = [sight]
-    if seen := dict.fromkeys(
-        person for record in scene.of(Kind.SIGHTING) for person in record.people
-    ):
-        sentences.append(f"In view: {', '.join(map(reference, seen))}.")
+    if seen := {record.people: record.id for record in scene.of(Kind.SIGHTING)}:
+        sentences.append(f"In view: {', '.join(map(reference, seen.values()))}.")
     if said := max(scene.of(Kind.SPEECH), key=lambda record: len(record.text), default=None):
-        who = reference(said.people[0]) if said.people else "Someone"
+        who = reference(said.id) if said.people else "Someone"
         words = shortened(said.text, OPENING_CHARACTERS).replace("@[", "[")
         sentences.append(f"{who} said: “{words}”" if words else f"{who} spoke.")
     return " ".join(sentences).strip() or "A picture was kept."

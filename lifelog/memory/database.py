@@ -57,6 +57,7 @@ class Database:
 
     def __init__(self, path: Path, key: bytes, migrations: Sequence[str]) -> None:
         self.lock = threading.RLock()
+        self.rollbacks = 0  # Whoever caches rows can tell by this that they may be void.
         self._path = path
         self._hooks: list[Callable[[], object]] | None = None
         self._types: dict[str, dict[str, str]] = {}
@@ -150,6 +151,7 @@ class Database:
                 yield
                 self.run("COMMIT")
             except BaseException:
+                self.rollbacks += 1
                 with suppress(duckdb.Error, LifelogError):  # A failed commit has ended it.
                     self.run("ROLLBACK")
                 raise

@@ -14,6 +14,8 @@ MAX_FAILURES = 3  # After these a subject is set aside, so that it cannot hold u
 class Task(StrEnum):
     MEMORIZE = "memorize"  # A clip. It is listed only once it has failed.
     DESCRIBE = "describe"  # A clip.
+    FACES = "faces"  # A frame that was kept while that role was switched off.
+    VOICES = "voices"  # Likewise, a turn of speech.
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,18 @@
-"""People, their names and their prints."""
+"""People as they are stored: entities, the bonds between them, and the records that are theirs."""
 
-import re
 import secrets
 import time
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lifelog.errors import LifelogError
-from lifelog.memory.database import Database
-from lifelog.memory.record import new_id
-from lifelog.memory.vectors import pack, unpack
-from lifelog_models.values import Role, Vectors, unit
+from lifelog.memory.database import ANY_OF, Database
+from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing, Tie
+from lifelog_models.values import Role
 
-MAX_NAME = 200
-REFERENCE = re.compile(r"@\[(\w+)\]")
-
-
-def reference(person: str) -> str:
-    """How derived text refers to a person, so that naming them rewrites nothing."""
-    return f"@[{person}]"
+KNOWN_AFTER_DAYS = 3  # Someone met on this many different days is no stranger, named or not.
 
 
 @dataclass(frozen=True)
@@ -26,104 +20,161 @@ class Person:
     id: str
     name: str | None
     label: str  # The name, or "Person 3".
+    aliases: tuple[str, ...]
+    standing: Standing
+    days: int
     faces: int
     voices: int
 
 
-@dataclass(frozen=True)
-class Gallery:
-    """One model's prints, a row each."""
-
-    people: list[str]
-    prints: Vectors
-
-
 class People:
-    def __init__(self, db: Database, renamed: Callable[[str], None]) -> None:
+    def __init__(self, db: Database, renamed: Callable[[list[str]], None]) -> None:
+        """`renamed` gets the records in which someone's name has changed."""
         self._db, self._renamed = db, renamed
-        self._labels: dict[str, str] = {}
+        self._directory: Directory | None = None
+        self._rollbacks = 0
+
+    @property
+    def directory(self) -> Directory:
+        with self._db.lock:
+            if not self._directory or self._rollbacks != self._db.rollbacks:
+                self._directory, self._rollbacks = self._load(), self._db.rollbacks
+            return self._directory
+
+    def _load(self) -> Directory:
+        rows = self._db.run(
+            """SELECT id, number, name, standing,
+                (SELECT list(alias) FROM aliases WHERE entity_id = id)
+            FROM entities WHERE kind = 'person' ORDER BY number"""
+        )
+        entities = {
+            entity: Entity(
+                entity, number, name, standing and Standing(standing), tuple(aliases or ())
+            )
+            for entity, number, name, standing, aliases in rows
+        }
+        bonds = [Bond(a, b, Tie(kind)) for a, b, kind in self._db.run("SELECT * FROM bonds")]
+        beside = self._db.run(
+            """SELECT DISTINCT x.entity_id, y.entity_id FROM beside
+            JOIN mentions x ON x.record_id = a JOIN mentions y ON y.record_id = b"""
+        )
+        return Directory(entities, bonds, beside)
 
     def all(self) -> list[Person]:
-        rows = self._db.run(
-            """SELECT e.id, name, coalesce(name, 'Person ' || number),
-                count(*) FILTER (role = 'faces'), count(*) FILTER (role = 'voices')
-            FROM entities e LEFT JOIN prints ON entity_id = e.id
-            WHERE kind = 'person' AND merged_into IS NULL
-            GROUP BY e.id, name, number ORDER BY number"""
-        )
-        return [Person(*row) for row in rows]
+        with self._db.lock:
+            directory = self.directory
+            met = self._db.run(
+                """SELECT DISTINCT entity_id, (start_at // 1000000 + utc_offset) // 86400
+                FROM mentions JOIN records ON id = record_id WHERE kind IN ('speech', 'sighting')"""
+            )
+            kept = self._db.run("SELECT entity_id, role FROM prints WHERE exemplar")
+        days = defaultdict(set)
+        for entity, day in met:
+            days[directory.person(entity)].add(day)
+        prints = Counter((directory.person(entity), role) for entity, role in kept)
+        people = []
+        for person in directory.people:
+            name, standing, count = (
+                directory.name(person),
+                directory.standing(person),
+                len(days[person]),
+            )
+            if name or standing or count:  # A correction can leave an entity with nothing.
+                known = (
+                    Standing.KNOWN if name or count >= KNOWN_AFTER_DAYS else Standing.PROVISIONAL
+                )
+                label, aliases = directory.label(person), tuple(directory.aliases(person))
+                counts = (count, prints[person, Role.FACES], prints[person, Role.VOICES])
+                people.append(Person(person, name, label, aliases, standing or known, *counts))
+        return people
 
-    def find(self, wanted: str) -> Person:
-        """By id, or by the label that the owner sees."""
-        found = [p for p in self.all() if _folded(wanted) in (p.id, _folded(p.label))]
+    def find(self, wanted: str) -> str:
+        """A person's id, from any id that they have had, or from a name, alias or label."""
+        directory, entity = self.directory, wanted.strip().lower()
+        if entity in directory.entities:
+            return directory.person(entity)
+        found = directory.called(wanted) if entity else []
         if len(found) != 1:
             count = "Several people are" if found else "Nobody is"
-            raise LifelogError(f"{count} known as “{wanted}”. `lifelog people` lists the ids.")
+            raise LifelogError(
+                f"{count} known as “{wanted}”. `lifelog people --all` lists the ids."
+            )
         return found[0]
 
     def add(self, name: str | None = None) -> str:
-        person = "p" + secrets.token_hex(4)
-        self._db.run(
+        entity = "p" + secrets.token_hex(5)
+        self._write(
             """INSERT INTO entities
-            SELECT ?, 'person', coalesce(max(number), 0) + 1, ?, ?, NULL, ? FROM entities""",
-            *(person, name, "known" if name else "provisional", time.time_ns() // 1000),
+            SELECT ?, 'person', coalesce(max(number), 0) + 1, ?, NULL, ? FROM entities""",
+            *(entity, name, time.time_ns() // 1000),
         )
-        return person
+        return entity
 
     def named(self, name: str) -> str:
         """The person of that name, who is added if there is none."""
-        name = " ".join(name.split())
-        known = (p.id for p in self.all() if p.name and _folded(p.name) == _folded(name))
-        return next(known, None) or self.add(name)
+        return next(iter(self.directory.called(name)), None) or self.add(" ".join(name.split()))
 
-    def rename(self, person: str, name: str) -> None:
-        name = " ".join(name.split())
-        if not 0 < len(name) <= MAX_NAME:
-            raise LifelogError(f"A name has 1 to {MAX_NAME} characters.")
+    def entities_of(self, records: Collection[str]) -> dict[str, str]:
+        """The entity that speaks in each record, or is seen in it."""
+        sql = f"""SELECT record_id, entity_id FROM mentions
+            WHERE position = 0 AND via IS NULL AND record_id IN {ANY_OF}"""
+        return dict(self._db.run(sql, list(records))) if records else {}
+
+    def with_records(self) -> set[str]:
+        return set(self._db.column("SELECT DISTINCT entity_id FROM mentions"))
+
+    def note_beside(self, sighting: str, other: str) -> None:
+        self._db.run("INSERT INTO beside VALUES (?, ?)", sighting, other)
+        self._db.on_commit(self._forget)  # By then the sightings themselves are stored.
+
+    def set_guesses(self, guesses: Collection[Bond]) -> None:
+        with self.changing():
+            if set(guesses) != {bond for bond in self.directory.bonds if bond.kind in GUESSES}:
+                self._write(f"DELETE FROM bonds WHERE kind IN {ANY_OF}", GUESSES)
+                self._db.insert("bonds", [bond._asdict() for bond in set(guesses)])
+
+    def attribute(self, record: str, entity: str) -> None:
+        """Make a speech or sighting this entity's, and with it what was derived from it."""
         with self._db.transaction():
-            self._db.run(
-                "UPDATE entities SET name = ?, standing = 'known' WHERE id = ?", name, person
-            )
-            self._renamed(person)
-            self._db.on_commit(self._labels.clear)
+            self._write("UPDATE mentions SET entity_id = ? WHERE via = ?", entity, record)
+            self._write("INSERT OR REPLACE INTO mentions VALUES (?, 0, ?, NULL)", record, entity)
+            sql = "SELECT DISTINCT record_id FROM mentions WHERE via = ?"
+            self._renamed([record, *self._db.column(sql, record)])
 
-    def label(self, person: str) -> str:
-        with self._db.lock:
-            if person not in self._labels:
-                self._labels.update((known.id, known.label) for known in self.all())
-            return self._labels.get(person, reference(person))
-
-    def render(self, text: str) -> str:
-        return REFERENCE.sub(lambda found: self.label(found[1]), text)
-
-    def gallery(self, role: Role, model: str) -> Gallery:
-        sql = "SELECT entity_id, vector FROM prints WHERE role = ? AND model = ?"
-        rows = self._db.run(sql, role, model)
-        return Gallery([row[0] for row in rows], unit(unpack([row[1] for row in rows])))
-
-    def add_print(
-        self, person: str, role: Role, model: str, vector: Vectors, quality: float, record: str
-    ) -> None:
-        row = {
-            "id": new_id(),
-            "entity_id": person,
-            "role": role,
-            "model": model,
-            "vector": pack(vector),
-            "quality": quality,
-            "record_id": record,
-            "added_at": time.time_ns() // 1000,
-        }
-        self._db.insert("prints", [row])
-
-    def keep_best_prints(self, person: str, role: Role, model: str, count: int) -> None:
-        self._db.run(
-            """DELETE FROM prints WHERE id IN (
-                SELECT id FROM prints WHERE entity_id = ? AND role = ? AND model = ?
-                ORDER BY quality DESC, added_at DESC OFFSET ?)""",
-            *(person, role, model, count),
+    def set_marks(self, entity: str, name: str | None, standing: str | None) -> None:
+        self._write(
+            "UPDATE entities SET name = ?, standing = ? WHERE id = ?", name, standing, entity
         )
 
+    def set_alias(self, entity: str, alias: str, present: bool) -> None:
+        add = "INSERT OR IGNORE INTO aliases (entity_id, alias) VALUES (?, ?)"
+        self._write(
+            add if present else "DELETE FROM aliases WHERE entity_id = ? AND alias = ?",
+            entity,
+            alias,
+        )
 
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    def set_bond(self, bond: Bond, present: bool) -> None:
+        add = "INSERT OR IGNORE INTO bonds VALUES (?, ?, ?)"
+        self._write(
+            add if present else "DELETE FROM bonds WHERE a = ? AND b = ? AND kind = ?", *bond
+        )
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A transaction after which the indexes follow every name that has changed."""
+        with self._db.transaction():
+            before = self.directory
+            yield
+            after = self.directory
+            if changed := [e for e in before.entities if before.label(e) != after.label(e)]:
+                sql = f"SELECT DISTINCT record_id FROM mentions WHERE entity_id IN {ANY_OF}"
+                self._renamed(self._db.column(sql, changed))
+
+    def _write(self, sql: str, *parameters: object) -> None:
+        with self._db.lock:
+            self._db.run(sql, *parameters)
+            self._forget()
+
+    def _forget(self) -> None:
+        self._directory = None

@@ -1,5 +1,6 @@
 """What a memory is made of."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,6 +10,7 @@ from lifelog_models.values import Box
 
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
+REFERENCE = re.compile(r"@\[(\w+)\]")
 
 
 class Kind(StrEnum):
@@ -39,6 +41,11 @@ class Format(StrEnum):
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def reference(record: str) -> str:
+    """Stands in derived text for a record's person, so that no correction has to rewrite text."""
+    return f"@[{record}]"
 
 
 def by_model(model: str | None) -> str:

@@ -7,10 +7,22 @@ from typing import Any
 
 from lifelog.memory.database import ANY_OF, Database, lived, offset_of
 from lifelog.memory.people import People
-from lifelog.memory.record import DERIVED, RULE, Filter, Format, Kind, Record, Status, Step
+from lifelog.memory.record import (
+    DERIVED,
+    REFERENCE,
+    RULE,
+    Filter,
+    Format,
+    Kind,
+    Record,
+    Status,
+    Step,
+)
 
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
     category, written_by, clip_id, conversation_id, format"""
+CITED_SPEECH = """SELECT evidence_id FROM evidence JOIN records cited ON cited.id = evidence_id
+    WHERE evidence.record_id = mentions.record_id AND cited.kind = 'speech'"""
 
 
 class Records:
@@ -27,17 +39,31 @@ class Records:
             ):
                 raise ValueError("a derived record needs evidence that exists")
             self._db.insert("records", [_row(r, stamp + n) for n, r in enumerate(records)])
-            for table, column, attribute in (
-                ("mentions", "entity_id", "people"),
-                ("evidence", "evidence_id", "evidence"),
-            ):
-                rows = [
-                    {"record_id": record.id, "position": position, column: other}
-                    for record in records
-                    for position, other in enumerate(dict.fromkeys(getattr(record, attribute)))
-                ]
-                self._db.insert(table, rows)
+            self._db.insert("mentions", self._mentions(records))
+            rows = [
+                {"record_id": record.id, "position": position, "evidence_id": evidence}
+                for record in records
+                for position, evidence in enumerate(dict.fromkeys(record.evidence))
+            ]
+            self._db.insert("evidence", rows)
             self._db.on_commit(lambda: self._changed(ids))
+
+    def _mentions(self, records: Sequence[Record]) -> list[dict[str, Any]]:
+        """A derived record involves the people that it refers to, and those of its evidence."""
+        vias = {
+            r.id: [*REFERENCE.findall(r.text), *r.evidence] for r in records if r.kind in DERIVED
+        }
+        wanted = [via for some in vias.values() for via in some]
+        whose = self._people.entities_of(wanted) | {r.id: r.people[0] for r in records if r.people}
+        rows = []
+        for record in records:
+            own = [(person, None) for person in record.people]
+            followed = [(whose[via], via) for via in vias.get(record.id, ()) if via in whose]
+            for position, (entity, via) in enumerate(dict.fromkeys([*own, *followed])):
+                rows.append(
+                    {"record_id": record.id, "position": position, "entity_id": entity, "via": via}
+                )
+        return rows
 
     def add_steps(self, message: str, steps: Sequence[Step]) -> None:
         rows = [{"message_id": message, "position": n} | vars(s) for n, s in enumerate(steps)]
@@ -61,10 +87,27 @@ class Records:
 
     def find(self, where: Filter) -> list[Record]:
         """Oldest first."""
-        return self._read(*_condition(where))
+        return self._read(*self._condition(where))
 
     def ids(self, where: Filter) -> list[str]:
-        return self._ids(*_condition(where))
+        return self._ids(*self._condition(where))
+
+    def _condition(self, where: Filter) -> tuple[Any, ...]:
+        directory = self._people.directory
+        mentioning = f"SELECT record_id FROM mentions WHERE entity_id IN {ANY_OF}"
+        quoting = f"{mentioning} AND via IN ({CITED_SPEECH})"
+        tests = {
+            f"kind IN {ANY_OF}": where.kinds,
+            "end_at >= ?": where.since,
+            "start_at < ?": where.until,
+            f"id IN ({mentioning})": where.person and directory.members(where.person),
+            "clip_id = ?": where.clip,
+            "conversation_id = ?": where.conversation,
+            # Decided on reading, so that marking a voice and undoing that both reach the past.
+            f"NOT (kind = 'fact' AND id IN ({quoting}))": directory.televisions,
+        }
+        given = {test: value for test, value in tests.items() if value}
+        return " AND ".join(given) or "true", *given.values()
 
     def _ids(self, condition: str, *parameters: Any) -> list[str]:
         return self._db.column(f"SELECT id FROM records WHERE {condition}", *parameters)
@@ -77,11 +120,11 @@ class Records:
                 *parameters,
             )
             ids = [row[0] for row in rows]
-            people = self._lists("mentions", "entity_id", ids)
+            people = self._lists("mentions", "(entity_id, via)", ids)
             evidence = self._lists("evidence", "evidence_id", ids)
             return [self._record(row, people[row[0]], evidence[row[0]]) for row in rows]
 
-    def _lists(self, table: str, column: str, ids: Collection[str]) -> dict[str, list[str]]:
+    def _lists(self, table: str, column: str, ids: Collection[str]) -> dict[str, list[Any]]:
         lists = defaultdict(list)
         sql = (
             f"SELECT record_id, {column} FROM {table} WHERE record_id IN {ANY_OF} ORDER BY position"
@@ -90,16 +133,21 @@ class Records:
             lists[record].append(other)
         return lists
 
-    def _record(self, row: Any, people: list[str], evidence: list[str]) -> Record:
+    def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[str]) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
         box, category, written_by, clip, conversation, media = rest
+        directory = self._people.directory
+        people = tuple(dict.fromkeys(directory.person(entity) for entity, _ in mentions))
+        if kind in DERIVED:
+            labels = {via or entity: directory.label(entity) for entity, via in mentions}
+            text = REFERENCE.sub(lambda found: labels.get(found[1], found[0]), text)
         return Record(
             id=record_id,
             kind=Kind(kind),
             start=lived(start, offset),
             end=lived(end, offset),
-            text=self._people.render(text) if kind in DERIVED else text,
-            people=tuple(people),
+            text=text,
+            people=people,
             source=source,
             ref=ref,
             status=Status(status),
@@ -110,7 +158,7 @@ class Records:
             written_by=written_by,
             clip=clip,
             conversation=conversation,
-            names=tuple(map(self._people.label, people)),
+            names=tuple(map(directory.label, people)),
             media=media and Format(media),
         )
 
@@ -126,16 +174,3 @@ def _row(record: Record, added_at: int) -> dict[str, Any]:
         "held_from": record.start if record.kind in DERIVED else None,
         "added_at": added_at,
     }
-
-
-def _condition(where: Filter) -> tuple[Any, ...]:
-    tests = {
-        f"kind IN {ANY_OF}": where.kinds,
-        "end_at >= ?": where.since,
-        "start_at < ?": where.until,
-        "id IN (SELECT record_id FROM mentions WHERE entity_id = ?)": where.person,
-        "clip_id = ?": where.clip,
-        "conversation_id = ?": where.conversation,
-    }
-    given = {test: value for test, value in tests.items() if value}
-    return " AND ".join(given) or "true", *given.values()

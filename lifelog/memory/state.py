@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from lifelog.memory.database import Database
 
-Name = Literal["spool_key", "consented_at", "pause", "recorded_until", "erasure_pending"]
+Name = Literal[
+    "spool_key", "consented_at", "pause", "recorded_until", "erasure_pending", "encoders"
+]
 
 
 class State:

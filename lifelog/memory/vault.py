@@ -8,13 +8,16 @@ from lifelog.errors import LifelogError, NoVault
 from lifelog.home import Home
 from lifelog.memory import migrations
 from lifelog.memory.database import Database
+from lifelog.memory.edits import Edits
 from lifelog.memory.keys import KeyFile, make_keys
 from lifelog.memory.ledger import Ledger
 from lifelog.memory.media import Media
 from lifelog.memory.people import People
+from lifelog.memory.prints import Prints
 from lifelog.memory.record import Filter
 from lifelog.memory.records import Records
 from lifelog.memory.state import State
+from lifelog.memory.suggestions import Suggestions
 from lifelog.memory.vectors import VectorStore
 from lifelog.memory.words import WordIndex
 from lifelog.sealing import new_key
@@ -65,6 +68,9 @@ class Vault:
         self.media = Media(db, home.media)
         self.vectors = VectorStore(db)
         self.people = People(db, self._renamed)
+        self.prints = Prints(db)
+        self.suggestions = Suggestions(db, self.people)
+        self.edits = Edits(db, self.people, self.prints, self.suggestions)
         self.records = Records(db, self.people, self._changed)
 
     def close(self) -> None:
@@ -86,6 +92,6 @@ class Vault:
         if self._words:
             self._words.put(self.records.get(ids))
 
-    def _renamed(self, person: str) -> None:
-        self._words = None
-        self.vectors.drop_mentioning(person)
+    def _renamed(self, ids: list[str]) -> None:
+        self.vectors.outdate(ids)
+        self._db.on_commit(lambda: self._changed(ids))

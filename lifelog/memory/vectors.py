@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lifelog.memory.database import Database
+from lifelog.memory.database import ANY_OF, Database
 from lifelog_models.values import Role, Vectors
 
 # Which records get a vector in each role.
@@ -62,15 +62,15 @@ class VectorStore:
             *(role, model),
         )
 
-    def drop_mentioning(self, person: str) -> None:
-        """Text is embedded with names in it, so a new name outdates these vectors."""
-        self._db.run(
-            """DELETE FROM vectors WHERE role = 'text'
-            AND record_id IN (SELECT record_id FROM mentions WHERE entity_id = ?)
+    def outdate(self, ids: Collection[str]) -> None:
+        """Derived text is embedded with names in it, so new names void its vectors."""
+        dropped = self._db.value(
+            f"""DELETE FROM vectors WHERE role = 'text' AND record_id IN {ANY_OF}
             AND record_id IN (SELECT record_id FROM evidence)""",
-            person,
+            list(ids),
         )
-        self._db.on_commit(self._indexes.clear)
+        if dropped:
+            self._db.on_commit(self._indexes.clear)
 
     def nearest(
         self, role: Role, model: str, query: Vectors, count: int, among: Collection[str]

@@ -29,7 +29,8 @@ class Loop:
     def run(
         self, inquiry: Inquiry, trusted: Collection[Job], progress: Callable[[str], None]
     ) -> tuple[Reply, list[Step]]:
-        people = [person.label for person in self._vault.people.all()]
+        directory = self._vault.people.directory
+        people = [n for p in directory.people for n in (directory.label(p), *directory.aliases(p))]
         reply = None
         # The first round is always the question itself: no model is needed to think of that.
         self._search(inquiry, inquiry.question, Filter(), progress)
@@ -48,7 +49,7 @@ class Loop:
             Step("search", query, tuple(hit.record.id for hit in hits))
             for query, hits in inquiry.searches
         ]
-        return reply or quote(inquiry, people), steps
+        return reply or quote(inquiry, people, directory.with_names(inquiry.question)), steps
 
     def _steer(self, inquiry: Inquiry, progress: Callable[[str], None]) -> None:
         tried = {(inquiry.question.casefold(), Filter())}

@@ -17,8 +17,9 @@ MIN_TEXT_COSINE = 0.5
 MIN_PICTURE_COSINE = 0.08
 
 
-def quote(inquiry: Inquiry, people: Iterable[str]) -> Reply:
-    topics = set(topic_terms(inquiry.question))
+def quote(inquiry: Inquiry, people: Iterable[str], question: str) -> Reply:
+    """`question` is the inquiry's, with the name behind each alias."""
+    topics = set(topic_terms(question))
     # Whoever is named is in half of all records, so a name counts only where it is all there is.
     topics = topics - set(terms(" ".join(people))) or topics
     found = [hit.record for _, hits in inquiry.searches for hit in hits if _bears(hit, topics)]

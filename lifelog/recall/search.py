@@ -44,6 +44,7 @@ class Finder:
         """The best first. What was `seen` is left out before the cut, so that it costs no place."""
         vault, models, depth = self._vault, self._models, max(DEPTH, count)
         query = query.encode(errors="replace").decode()  # An argument need not be UTF-8.
+        query = vault.people.directory.with_names(query)
         where = replace(where, kinds=where.kinds or SEARCHED)
         among = set(vault.records.ids(where)).difference(seen)
         frames = among.intersection(vault.records.ids(Filter((Kind.FRAME,))))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pydantic import BaseModel, Field
 
 from lifelog.memory.grounding import is_grounded
-from lifelog.memory.record import by_model
+from lifelog.memory.record import Kind, by_model
 from lifelog.recall.inquiry import MAX_CITATIONS, NOT_FOUND, Inquiry, Reply, line
 from lifelog.structured import complete_as
 from lifelog_models.models import Models
@@ -53,6 +53,9 @@ def word(
     for number in worded.evidence:
         text = text.replace(f" [{number}]", "")  # The numbers mean nothing outside the prompt.
     evidence = " ".join([inquiry.question, *map(line, cited)])
-    pictured = any(record.id in pictures for record in cited)
+    # A picture excuses a sign or a brand, but not words put into someone's mouth.
+    pictured = any(r.id in pictures for r in cited) and all(
+        r.kind is not Kind.SPEECH for r in cited
+    )
     grounded = text.strip() and is_grounded(text, evidence, people, pictured)
     return Reply(text.strip(), cited, by_model(models.name(Role.LANGUAGE))) if grounded else None

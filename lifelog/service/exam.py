@@ -16,8 +16,7 @@ from PIL import Image, ImageDraw
 from lifelog.capture.pictures import to_jpeg
 from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import ask_for_notes, caption, sound_facts
-from lifelog.memory.people import reference
-from lifelog.memory.record import LIVE, Kind, Record
+from lifelog.memory.record import LIVE, Kind, Record, reference
 from lifelog.recall.inquiry import NOT_FOUND, Inquiry
 from lifelog.recall.search import Hit
 from lifelog.recall.steering import next_move
@@ -68,11 +67,10 @@ def _extracts(models: Models) -> bool:
         notes = ask_for_notes(scene, models)
         return [fact.text for fact in sound_facts(notes, scene)] if notes else None
 
-    found = facts(
-        _said("Ines", "Would you like some cake?"), _said("Tom", "No, I am allergic to walnuts.")
-    )
+    reply = _said("Tom", "No, I am allergic to walnuts.")
+    found = facts(_said("Ines", "Would you like some cake?"), reply)
     allergic = [fact for fact in found or () if "allerg" in fact.lower()]
-    if not allergic or not all(fact.startswith(reference("tom")) for fact in allergic):
+    if not allergic or not all(fact.startswith(reference(reply.id)) for fact in allergic):
         return False
     found = facts(_said("Ines", "Do you own a horse?"), _said("Tom", "Wait, the phone is ringing."))
     return found is not None and not any("horse" in fact.lower() for fact in found)

@@ -1,6 +1,7 @@
 """Whether Lifelog is recording: starting, pausing, and the gaps in between."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,7 +11,7 @@ from lifelog.capture.clip import Clip
 from lifelog.capture.cutter import FindSpeech
 from lifelog.capture.portaudio import listen
 from lifelog.capture.recorder import Feed, Gap, Recorder
-from lifelog.errors import LifelogError
+from lifelog.errors import DeviceError, LifelogError
 from lifelog.logs import log_failure
 from lifelog.memory.record import LIVE, Kind, Record
 from lifelog.memory.vault import Vault
@@ -41,6 +42,7 @@ class Recording:
         self._pause = vault.state.get("pause")
         self._stopped = threading.Event()
         self._unsaved_since: datetime | None = None
+        self._sampled: list[str] | None = None
         self.recorder: Recorder | None = None
 
     @property
@@ -75,6 +77,33 @@ class Recording:
             self._feeds = None
             self._stopped.set()
             self.settle()
+
+    def sample(
+        self, feeds: Mapping[str, Feed], seconds: float, progress: Callable[[str], None]
+    ) -> list[str]:
+        """Record a few seconds as clips of their own, and return their ids. Asking is consent."""
+        running = self._feeds
+        if self.paused:
+            raise LifelogError("Lifelog is paused. Resume first, or give a file.")
+        self.stop()
+        sampled: list[str] = []
+        self._sampled = sampled
+        try:
+            self.start(running or feeds)
+            while self.recorder and self.recorder.starting():
+                time.sleep(0.1)
+            if not (recorder := self.recorder) or recorder.found_nothing():
+                raise DeviceError(
+                    " ".join(recorder.problems()) if recorder else "Lifelog was paused."
+                )
+            progress(f"Face the camera and talk, for {seconds:g} seconds")
+            self._stopped.wait(seconds)
+        finally:
+            self.stop()
+            self._sampled = None
+            if running:
+                self.start(running)
+        return sampled
 
     def pause(self, duration: timedelta | None) -> None:
         self._set_pause({"until": duration and (self._clock() + duration).isoformat()})
@@ -119,6 +148,8 @@ class Recording:
         if clip:
             self._unsaved_since = self._unsaved_since or clip.start
             self._keep(clip)
+            if self._sampled is not None:
+                self._sampled.append(clip.id)
             self._on_gap(Gap(self._unsaved_since, clip.start, "Clips could not be saved."))
             self._unsaved_since = None
         if not self._unsaved_since:

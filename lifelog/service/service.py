@@ -1,9 +1,9 @@
 """Everything that the window and the command can do with an open vault."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -15,11 +15,14 @@ from lifelog.capture.spool import Spool
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.home import Home
 from lifelog.ingest.describer import Describer
+from lifelog.ingest.enrolment import owners_records
 from lifelog.ingest.importer import Importer, Outcome
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory import corrections
 from lifelog.memory.ledger import Task
 from lifelog.memory.people import Person
-from lifelog.memory.record import Filter, Record
+from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.suggestions import Suggestion
 from lifelog.memory.vault import Vault
 from lifelog.recall.chat import Answer, Chat
 from lifelog.recall.evidence import Evidence, gather
@@ -28,12 +31,14 @@ from lifelog.service.chore import Chore
 from lifelog.service.exam import Examiner
 from lifelog.service.protocol import Progress, offered, quiet
 from lifelog.service.recording import Recording, device_feeds
+from lifelog.service.tending import Tender
 from lifelog.settings import Job, Settings
 from lifelog.times import Clock, now
-from lifelog.upkeep.catching_up import catch_up
 from lifelog_models import activity
 from lifelog_models.errors import ModelError
 from lifelog_models.models import Models
+
+DAWN = datetime.min.replace(tzinfo=UTC)
 
 State = Literal["recording", "paused", "degraded", "stopped"]
 
@@ -63,7 +68,8 @@ class Service:
         self.settings, self._vault, self._models, self._clock = settings, vault, models, clock
         self._spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
         self._examiner = Examiner(models, home.models, settings.trust)
-        self._memorizer = Memorizer(vault, models, settings.language)
+        self._memorizer = Memorizer(vault, models, settings.language, clock)
+        self._tender = Tender(vault, models, self._memorizer, settings, clock)
         self._importer = Importer(vault.ledger, self._memorizer, find_speech)
         self._describer = Describer(
             vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
@@ -152,7 +158,9 @@ class Service:
     ) -> list[Outcome]:
         self._retry_set_aside()
         self._memorizer.drain(self._spool)
+        began = self._clock()
         outcomes = list(self._importer.run(paths, at, progress))
+        self._tender.tend(since=began)
         if describe:
             imports = (outcome.import_id for outcome in outcomes if outcome.import_id)
             self._describer.drain(
@@ -165,7 +173,8 @@ class Service:
     def upkeep(self, describe: bool = True, progress: Progress = quiet) -> Status:
         self._retry_set_aside()
         self._vault.media.sweep()
-        self._memorize_waiting()
+        self._memorizer.drain(self._spool)
+        self._tender.tend(since=DAWN)
         if describe:
             self._describer.drain(progress)
         return self.status()
@@ -204,16 +213,79 @@ class Service:
         return self._vault.people.all()
 
     @offered
+    def suggestions(self) -> list[Suggestion]:
+        return self._vault.suggestions.open()
+
+    @offered
     def name_person(self, person: str, name: str) -> Person:
-        people = self._vault.people
-        person = people.find(person).id
-        people.rename(person, name)
-        catch_up(self._vault, self._models, self.settings.language)
-        return people.find(person)
+        return self._correct(corrections.rename, person, name)
+
+    @offered
+    def add_alias(self, person: str, alias: str) -> Person:
+        return self._correct(corrections.add_alias, person, alias)
+
+    @offered
+    def mark_television(self, person: str) -> Person:
+        return self._correct(corrections.mark_television, person)
+
+    @offered
+    def merge_people(self, first: str, second: str) -> Person:
+        return self._correct(corrections.merge, first, second)
+
+    @offered
+    def split_person(self, person: str, records: list[str]) -> Person:
+        return self._correct(corrections.split, person, records)
+
+    @offered
+    def deny_person(self, person: str, records: list[str]) -> list[Record]:
+        with self._tender.correcting():
+            corrections.deny(self._vault, person, records)
+        return self._vault.records.get(records)
+
+    @offered
+    def accept(self, suggestion: str) -> Person:
+        return self._correct(corrections.accept, suggestion)
+
+    @offered
+    def dismiss(self, suggestion: str) -> list[Suggestion]:
+        with self._tender.correcting():
+            corrections.dismiss(self._vault, suggestion)
+        return self.suggestions()
+
+    @offered
+    def undo(self) -> str:
+        with self._tender.correcting():
+            return self._vault.edits.undo()
+
+    @offered
+    def enrol(
+        self, name: str, paths: list[Path], seconds: float = 8, progress: Progress = quiet
+    ) -> Person:
+        """From the files or, without any, from a few seconds of the camera and microphone."""
+        name, clips = corrections.tidy_name(name), []
+        for outcome in self._importer.run(paths, None, progress):
+            if outcome.failed:
+                raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
+            clips += self._vault.ledger.clips_of(outcome.import_id or "")
+        if not paths:
+            feeds = device_feeds(self.settings.camera, self.settings.microphone)
+            clips = self.recording.sample(feeds, seconds, progress)
+            self._memorizer.drain(self._spool)
+        kinds = (Kind.SPEECH, Kind.SIGHTING)
+        records = [r for clip in clips for r in self._vault.records.find(Filter(kinds, clip=clip))]
+        return self._correct(
+            corrections.enrol, name, owners_records([r for r in records if r.media])
+        )
+
+    def _correct(self, correction: Callable[..., str], *arguments: object) -> Person:
+        with self._tender.correcting():
+            entity = correction(self._vault, *arguments)
+        person = self._vault.people.find(entity)
+        return next(found for found in self.people() if found.id == person)
 
     def finish_clips(self, describe: bool, progress: Progress) -> None:
         """Work off what this run has recorded, but no older backlog."""
-        self._memorizer.drain(self._spool)
+        self._memorize_waiting()
         if describe:
             self._describer.drain(progress, self._recorded)
 
@@ -221,13 +293,12 @@ class Service:
         """An imported clip is not in the spool, and is retried when its file is imported again."""
         ledger = self._vault.ledger
         ledger.retry(Task.MEMORIZE, self._spool.waiting())
-        ledger.retry(Task.DESCRIBE, ledger.set_aside(Task.DESCRIBE))
+        for task in set(Task) - {Task.MEMORIZE}:
+            ledger.retry(task, ledger.set_aside(task))
 
     def _resolved(self, where: Filter) -> Filter:
         return (
-            replace(where, person=self._vault.people.find(where.person).id)
-            if where.person
-            else where
+            replace(where, person=self._vault.people.find(where.person)) if where.person else where
         )
 
     def _keep(self, clip: Clip) -> None:
@@ -237,5 +308,5 @@ class Service:
 
     def _memorize_waiting(self) -> None:
         self._memorizer.drain(self._spool)
-        catch_up(self._vault, self._models, self.settings.language)
+        self._tender.tend()
         self._describing.wake()

@@ -1,9 +1,8 @@
-"""Makes up for what a crash, a missing model or a change of model left undone."""
+"""Transcribes speech that was kept as sound alone, while there was no speech model."""
 
 from lifelog.capture.sound import from_opus
 from lifelog.errors import LifelogError
 from lifelog.logs import log_failure
-from lifelog.memory.embedding import embed_missing
 from lifelog.memory.record import by_model
 from lifelog.memory.vault import Vault
 from lifelog_models.errors import ModelError
@@ -11,7 +10,7 @@ from lifelog_models.models import Models
 from lifelog_models.values import Role
 
 
-def catch_up(vault: Vault, models: Models, language: str | None) -> None:
+def transcribe_kept_speech(vault: Vault, models: Models, language: str | None) -> None:
     if model := models.name(Role.SPEECH):
         for record in vault.records.untranscribed():
             try:
@@ -21,4 +20,3 @@ def catch_up(vault: Vault, models: Models, language: str | None) -> None:
                 continue
             text = "".join(word.text for word in words).strip()
             vault.records.set_transcript(record, text, by_model(model))
-    embed_missing(vault, models)

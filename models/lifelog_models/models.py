@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, cast
 
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
@@ -18,6 +19,7 @@ class Models:
         # The language model has a worker to itself, so that speech never waits for a description.
         self._senses, self._language = Worker(), Worker()
         self._installed: dict[Role, Installed] = {}
+        self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
         self._off_gpu: set[Role] = set()
         self._asking: set[int] = set()
@@ -26,6 +28,18 @@ class Models:
     def close(self) -> None:
         self._senses.close()
         self._language.close()
+        for former in self._former.values():
+            former.close()
+
+    def choice(self, role: Role) -> str:
+        """What `former` takes to bring the role's present model back."""
+        return self._locate(role).choice
+
+    def former(self, role: Role, choice: str) -> "Models":
+        """Models with an earlier encoder in one role, for prints that cannot be made anew."""
+        if choice not in self._former:
+            self._former[choice] = Models(replace(self._shelf, chosen={role: choice}), self._gpu)
+        return self._former[choice]
 
     def name(self, role: Role) -> str | None:
         """The id of the role's model, or None while the role is switched off."""

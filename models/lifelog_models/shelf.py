@@ -36,6 +36,7 @@ class Installed:
     id: str  # Stored beside every vector and print that it makes.
     origin: Origin
     parts: dict[str, Path]
+    choice: str  # The setting that selects it.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ class Shelf:
         choices = self.choices(role)
         for model in choices:
             if origin := self.origin(model):
-                return Installed(model.name, origin, find_parts(role, self.folder / model.name))
+                return Installed(
+                    model.name, origin, find_parts(role, self.folder / model.name), model.name
+                )
         if choices:
             raise Unavailable(f"The {role} model is not installed. Run `lifelog models install`.")
         path = Path(self.chosen[role]).expanduser().absolute()
@@ -65,7 +68,7 @@ class Shelf:
                 f"Correct models.{role} in the settings."
             )
         parts = find_parts(role, path)
-        return Installed(f"file-{_fingerprint(parts)}", Origin.OWNER, parts)
+        return Installed(f"file-{_fingerprint(parts)}", Origin.OWNER, parts, str(path))
 
     def origin(self, model: Model) -> Origin | None:
         """How the model got here, or None unless all of it is here."""

@@ -47,8 +47,11 @@ class Face:
 class Thresholds:
     """Cosines that mean something for one encoder's prints, and nothing for another's."""
 
-    same: float  # From here up, two prints are of one person.
+    same: float  # From here up, one print is of the person whom others show.
+    settled: float  # The same for two groups of prints, whose means are freer of noise.
+    doubt: float  # Within this much below either, the owner is asked.
     margin: float  # The lead over the runner-up that a match needs.
+    nearby: float  # For short prints within one clip, where few people come into question.
 
 
 @dataclass(frozen=True)

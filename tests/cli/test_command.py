@@ -87,3 +87,18 @@ def test_help_loads_no_model_and_no_qt():
     code = "import sys, lifelog_ui.launch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"PySide6", "duckdb", "onnxruntime", "llama_cpp", "av", "cv2"}.isdisjoint(loaded)
+
+
+def test_people_are_corrected_and_each_correction_undone(tmp_path, bare):
+    bare(
+        "import",
+        transcript(tmp_path / "a.jsonl", ("Ana", "One."), ("Annie", "Two."), ("Ana", "Three.")),
+    )
+    before = bare("log")
+    assert bare("people", "merge", "Ana", "Annie")["aliases"] == ["Annie"]
+    assert bare("people", "split", "annie", before[2]["id"])["standing"] == "provisional"
+    assert "Strangers: 1" in bare.attempt("people").stdout
+    assert [record["names"] for record in bare("log")] == [["Ana"], ["Ana"], ["Person 3"]]
+    assert [bare("undo")["undone"] for _ in range(2)] == ["split", "merge"]
+    assert bare("log") == before
+    assert "nothing to undo" in bare.refusal("undo")

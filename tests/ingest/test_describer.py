@@ -53,6 +53,7 @@ def test_the_model_sees_frames_and_speakers_and_its_notes_cite_them(service, mod
         ([4], "P1 is allergic to nuts."),
         ([4], "Person 1 is allergic to nuts."),
         ([4], "P3 has been allergic since 2012."),
+        ([4], "P3 has had 12 attacks."),
         ([4], "P3 was told so by Dr Rao."),
         ([4], 'P3 said "I could die".'),
     ],
@@ -64,9 +65,42 @@ def test_a_fact_that_its_evidence_does_not_bear_out_is_dropped(service, models, 
     ]
 
 
-def test_an_episode_loses_only_its_unsound_sentence(service, models):
-    models.replies = [notes(episode="P1 offered a biscuit. Then P9 came in.")]
-    assert written(service, Kind.EPISODE)[0].text == "Person 1 offered a biscuit."
+def test_an_episode_loses_only_its_unsound_sentences(service, models):
+    episode = (
+        "P1 offered a biscuit. Then P9 came in. P3 promised Greta 900 euros. A sign read “Exit”."
+    )
+    models.replies = [notes(episode=episode)]
+    assert (
+        written(service, Kind.EPISODE)[0].text == "Person 1 offered a biscuit. A sign read “Exit”."
+    )
+
+
+@pytest.mark.parametrize("name", ["P3", "A"])
+def test_a_name_that_looks_like_a_tag_or_a_word_takes_no_ones_place(service, models, name):
+    service.name_person("Person 1", name)
+    models.replies = [notes(episode="A biscuit was declined by P3.")]
+    assert written(service, Kind.EPISODE)[0].text == "A biscuit was declined by Person 2."
+
+
+def test_a_name_from_the_model_is_suggested_only_if_it_was_said(service, models):
+    names = [{"evidence": 4, "tag": "P1", "name": name} for name in ("Greta", "No")]
+    models.replies = [notes() | {"names": names}]
+    service.upkeep()
+    assert [suggestion.text for suggestion in service.suggestions()] == ["Is Person 1 called No?"]
+
+
+def test_facts_follow_a_split_and_go_with_the_television(service, models):
+    models.replies = [notes(([4], "P3 is allergic to nuts."))]
+    (fact,) = written(service, Kind.FACT)
+    other = service.split_person("Person 2", list(fact.evidence))
+    service.name_person(other.id, "Cleo")
+    (moved,) = service.search("Cleo", 5, Filter((Kind.FACT,), person="cleo"))
+    assert (moved.text, moved.people) == ("Cleo is allergic to nuts.", (other.id,))
+    service.mark_television("Cleo")
+    assert written(service, Kind.FACT) == service.search("nuts", 5, Filter((Kind.FACT,))) == []
+    assert "Cleo (television) declined" in written(service, Kind.EPISODE)[0].text
+    service.undo()
+    assert written(service, Kind.FACT) == [moved]
 
 
 def test_output_that_was_cut_short_still_leaves_an_episode(service, models):

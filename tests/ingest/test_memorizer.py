@@ -2,17 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.sound import from_opus
 from lifelog.capture.spool import Spool
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import Filter, Kind
 from lifelog.sealing import new_key
-from lifelog.upkeep.catching_up import catch_up
+from lifelog.upkeep.catching_up import transcribe_kept_speech
 from lifelog_models.errors import WorkerDied
 from lifelog_models.values import Role, Word
-from tests.support.making import NOON, face, picture, talk
+from tests.support.making import NOON, face, film, talk
 from tests.support.scripted import pitch
 
 ANA, BEN = 300, 500
@@ -25,13 +24,6 @@ def memorizer(vault, models):
 
 def of(vault, kind):
     return vault.records.find(Filter((kind,)))
-
-
-def film(models, *looks, id="film-0"):
-    """A clip with one frame a second, each showing the given faces."""
-    frames = tuple(Frame(n, picture(size=(160, 120 + n)), key=n == 0) for n in range(len(looks)))
-    models.faces = {frame.jpeg: faces for frame, faces in zip(frames, looks, strict=True)}
-    return Clip(id=id, source="live", start=NOON, seconds=len(looks), frames=frames)
 
 
 def test_turns_have_their_speaker_time_and_sound(vault, models, memorizer):
@@ -116,7 +108,6 @@ def test_speech_from_before_its_model_is_transcribed_afterwards(vault, models, m
     assert (kept.text, vault.with_terms(["late"], 5, [kept.id])) == ("", [])
     models.names[Role.SPEECH], models.words = model, [[Word(" Better late.", 0, 3)]]
     for _ in range(2):
-        catch_up(vault, models, None)
+        transcribe_kept_speech(vault, models, None)
     assert of(vault, Kind.SPEECH)[0].text == "Better late."
     assert vault.with_terms(["late"], 5, [kept.id]) == [kept.id]
-    assert vault.vectors.missing(Role.TEXT, models.name(Role.TEXT)) == []

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from lifelog.errors import LifelogError
-from lifelog.memory.people import reference
-from lifelog.memory.record import Filter, Kind
+from lifelog.memory.corrections import rename
+from lifelog.memory.record import Filter, Kind, reference
 from tests.support.making import NOON, said
 
 
@@ -53,13 +53,11 @@ def test_filters(vault):
 
 def test_a_name_shows_in_derived_text_but_never_in_what_was_said(vault):
     person = vault.people.add()
-    spoken = said(f"I typed {reference(person)}", person)
-    fact = replace(
-        said(f"{reference(person)} cycles.", person), kind=Kind.FACT, evidence=(spoken.id,)
-    )
+    spoken = said("I typed @[spoken]", person, id="spoken")
+    fact = replace(said(f"{reference(spoken.id)} cycles."), kind=Kind.FACT, evidence=(spoken.id,))
     vault.records.add([spoken, fact])
     assert vault.records.get([fact.id])[0].text == "Person 1 cycles."
-    vault.people.rename(person, r"  Ana \1  Lima ")
+    rename(vault, person, r"  Ana \1  Lima ")
     after = vault.records.get([spoken.id, fact.id])
     assert [record.text for record in after] == [spoken.text, r"Ana \1 Lima cycles."]
 
@@ -67,10 +65,10 @@ def test_a_name_shows_in_derived_text_but_never_in_what_was_said(vault):
 def test_people_are_found_by_id_or_label_unless_that_is_ambiguous(vault):
     people = vault.people
     ana, stranger = people.named("Ana"), people.add()
-    assert people.named(" ANA ") == people.find("ana").id == people.find(ana.upper()).id == ana
-    assert people.find("person 2").id == stranger
-    people.rename(stranger, "Ana")
+    assert people.named(" ANA ") == people.find("ana") == people.find(ana.upper()) == ana
+    assert people.find("person 2") == stranger
+    rename(vault, stranger, "Ana")
     with pytest.raises(LifelogError, match="Several"):
         people.find("Ana")
     with pytest.raises(LifelogError, match="1 to 200"):
-        people.rename(ana, " ")
+        rename(vault, ana, " ")

@@ -12,7 +12,9 @@ from tests.support.servers import screen, virtual_microphone
 
 
 def film(path, audio=None):
-    return recording(path, audio, [Image.open(PORTRAITS / "collins.jpg")] * 15)
+    """A portrait that sways, since one that does not is a photo on the wall."""
+    portrait = Image.open(PORTRAITS / "collins.jpg")
+    return recording(path, audio, [portrait.rotate(0, translate=(n, 0)) for n in range(17)])
 
 
 def test_the_demo_answers_both_questions_and_leaves_nothing(tmp_path, lifelog):
@@ -54,6 +56,34 @@ def test_the_model_driven_path_runs_and_cites_only_what_exists(lifelog):
     assert {record["id"] for record in reply["citations"]} <= ids
     assert 1 <= len(reply["steps"]) <= 5
     assert not (lifelog.home / "lifelog.log").exists()  # It is made by the first failure.
+
+
+def test_a_new_voice_encoder_knows_the_same_people(tmp_path, lifelog, conversation):
+    first, second = np.split(conversation, [int(11.7 * SAMPLE_RATE)])
+    lifelog("import", recording(tmp_path / "a.wav", first), "--no-describe")
+    lifelog("people", "name", "Person 2", "Sam")
+    lifelog.settings('models.voices = "resemblyzer"')
+    lifelog("import", recording(tmp_path / "b.wav", second), "--no-describe")
+    assert [person["label"] for person in lifelog("people")] == ["Person 1", "Sam"]
+    assert lifelog("search", "flower pot")[0]["names"] == ["Sam"]
+
+
+@pytest.mark.needs("microphone")
+def test_the_owner_enrols_through_the_devices_and_their_past_is_theirs(
+    tmp_path, lifelog, conversation
+):
+    lifelog("import", SAMPLE, PORTRAITS / "collins.jpg", "--no-describe")
+    lifelog.settings(f"microphone = 'pulse'\ncamera = '{film(tmp_path / 'camera.mkv')}'")
+    with virtual_microphone(lifelog.env, tmp_path) as say:
+        enrolling = lifelog.start(
+            "people", "enrol", "Eileen", "--seconds", 10, stderr=subprocess.PIPE
+        )
+        assert "Face the camera" in enrolling.stderr.readline()
+        say(conversation[: 5 * SAMPLE_RATE])
+        assert enrolling.wait() == 0
+    hers = {(record["source"], record["kind"]) for record in lifelog("log", "--person", "eileen")}
+    assert hers >= {("sample.webm", "speech"), ("collins.jpg", "sighting"), ("live", "speech")}
+    assert "plumber" not in str(lifelog("log", "--person", "eileen"))
 
 
 @pytest.mark.needs("microphone")

@@ -10,7 +10,7 @@ import av
 import numpy as np
 from PIL import Image
 
-from lifelog.capture.clip import Clip
+from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.pictures import to_jpeg
 from lifelog.memory.record import Kind, Record
 from lifelog_models.values import SAMPLE_RATE, Face, Word
@@ -40,7 +40,7 @@ def size_of(jpeg):
 
 
 def face(who, x=0.4, quality=0.9):
-    return Face((x, 0.3, 0.2, 0.3), quality, direction(who))
+    return Face((x, 0.3, 0.2, 0.3), quality, direction(who) if isinstance(who, str) else who)
 
 
 def talk(models, *turns, id="clip-0", start=NOON, frames=()):
@@ -63,6 +63,14 @@ def talk(models, *turns, id="clip-0", start=NOON, frames=()):
         speech=speech,
         frames=frames,
     )
+
+
+def film(models, *looks, id="film-0", start=NOON):
+    """An imported clip with one frame a second, each showing the given faces."""
+    jpegs = (picture(size=(160, 120 + len(models.faces) + n)) for n in range(len(looks)))
+    frames = tuple(Frame(n, jpeg, key=n == 0) for n, jpeg in enumerate(jpegs))
+    models.faces |= {frame.jpeg: faces for frame, faces in zip(frames, looks, strict=True)}
+    return Clip(id=id, source="film", start=start, seconds=len(looks), frames=frames, import_id=id)
 
 
 def transcript(path, *lines, start=NOON):

@@ -15,6 +15,11 @@ def direction(name):
     return unit(np.random.default_rng(zlib.crc32(str(name).encode())).normal(size=256))
 
 
+def blend(**shares):
+    """A print between those of the named people."""
+    return unit(sum(direction(name) * share for name, share in shares.items()))
+
+
 def tone(hertz, seconds, level=0.3):
     """A tone stands for a voice, and its pitch for whose it is."""
     times = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
@@ -43,10 +48,16 @@ class ScriptedModels:
     def __init__(self):
         self.names = {role: f"scripted-{role}" for role in Role}
         self.words, self.replies, self.prompts = [], [], []
-        self.faces, self.subjects = {}, {}
+        self.faces, self.subjects, self.formers, self.voices = {}, {}, {}, {}
 
     def name(self, role):
         return self.names.get(role)
+
+    def choice(self, role):
+        return self.names[role]
+
+    def former(self, role, choice):
+        return self.formers[choice]
 
     def problems(self):
         return [f"The {role} model is not installed." for role in Role if role not in self.names]
@@ -58,7 +69,7 @@ class ScriptedModels:
         pass
 
     def thresholds(self, role):
-        return Thresholds(same=0.5, margin=0.05)
+        return Thresholds(same=0.55, settled=0.65, doubt=0.1, margin=0.05, nearby=0.4)
 
     def transcribe(self, audio, language):
         return self._next(self.words)
@@ -67,7 +78,7 @@ class ScriptedModels:
         return self.faces.get(jpeg, [])
 
     def embed_voices(self, utterances):
-        return np.array([direction(pitch(audio)) for audio in utterances])
+        return np.array([self.voices.get(p := pitch(audio), direction(p)) for audio in utterances])
 
     def embed_texts(self, texts):
         return unit(np.array([sum(map(direction, terms(t)), direction(t) / 10) for t in texts]))

@@ -39,7 +39,7 @@ CREATE TABLE records (
     start_at BIGINT NOT NULL,
     end_at BIGINT NOT NULL,
     utc_offset INTEGER NOT NULL,
-    text VARCHAR NOT NULL,  -- Derived text refers to entities as @[id].
+    text VARCHAR NOT NULL,  -- Derived text has @[id] for an entity, or for the person of a record.
     source VARCHAR NOT NULL,
     ref VARCHAR,
     clip_id VARCHAR,
@@ -96,20 +96,23 @@ CREATE TABLE vectors (
     PRIMARY KEY (record_id, role)
 );
 
+-- A person is a set of entities that bonds join: at first each face and each voice is one.
 CREATE TABLE entities (
     id VARCHAR PRIMARY KEY,
     kind VARCHAR NOT NULL,  -- person, place or thing
     number INTEGER NOT NULL,  -- Names someone who has no name: "Person 3".
     name VARCHAR,
-    standing VARCHAR NOT NULL,  -- provisional, known, owner, television or excluded
-    merged_into VARCHAR,  -- The id stays valid in old text, and resolves to this one.
+    standing VARCHAR,  -- owner, television or excluded
     added_at BIGINT NOT NULL
 );
+
+-- The owner's word is `same` or `different`. Upkeep's guesses are `prints` and `votes`.
+CREATE TABLE bonds (a VARCHAR, b VARCHAR, kind VARCHAR, PRIMARY KEY (a, b, kind));
 
 CREATE TABLE aliases (
     entity_id VARCHAR,
     alias VARCHAR,
-    written_by VARCHAR NOT NULL,
+    written_by VARCHAR NOT NULL DEFAULT 'owner',
     PRIMARY KEY (entity_id, alias)
 );
 
@@ -118,7 +121,7 @@ CREATE TABLE mentions (
     record_id VARCHAR,
     position INTEGER,
     entity_id VARCHAR NOT NULL,
-    by_owner BOOLEAN NOT NULL DEFAULT false,  -- Such a row outranks every later guess.
+    via VARCHAR,  -- In a derived record: the speech or sighting whose person this follows.
     PRIMARY KEY (record_id, position)
 );
 
@@ -139,20 +142,22 @@ CREATE TABLE prints (
     model VARCHAR NOT NULL,
     vector BLOB NOT NULL,
     quality DOUBLE NOT NULL,
+    exemplar BOOLEAN NOT NULL,  -- One of the few that new prints are compared with.
     record_id VARCHAR,  -- None for an excluded person, whose records are gone.
     added_at BIGINT NOT NULL
 );
 
--- Seconds in which a sighting's mouth moved with a speech record.
+-- Whether a sighting's mouth moved during a speech record, and for how long that was seen.
 CREATE TABLE votes (
     speech_id VARCHAR,
     sighting_id VARCHAR,
     seconds DOUBLE NOT NULL,
+    moving BOOLEAN NOT NULL,
     PRIMARY KEY (speech_id, sighting_id)
 );
 
--- "This is not them": `subject` is a record or another entity.
-CREATE TABLE denials (entity_id VARCHAR, subject VARCHAR, PRIMARY KEY (entity_id, subject));
+-- Two sightings that share a frame.
+CREATE TABLE beside (a VARCHAR, b VARCHAR, PRIMARY KEY (a, b));
 
 -- Questions for the owner: a name, a merge, a split, a conflict. `evidence` lists record ids.
 CREATE TABLE suggestions (

@@ -28,8 +28,8 @@ TEMPLATE = np.array(
         70.7299 + 92.2041j,
     ]
 )
-# The best cosine for online clustering of 40 people of Labeled Faces in the Wild.
-THRESHOLDS = Thresholds(same=0.425, margin=0.03)
+# Among 20 people of Labeled Faces in the Wild, two relatives reach 0.46 and all others less.
+THRESHOLDS = Thresholds(same=0.48, settled=0.55, doubt=0.1, margin=0.04, nearby=0.22)
 
 Detection = tuple[float, NDArray[Any], NDArray[Any]]  # Score, box and five landmarks, in pixels.
 

@@ -1,0 +1,67 @@
+"""Whose mouth moved during a turn. Merely being in view is no vote: the owner always is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lifelog.capture.clip import Frame
+from lifelog.ingest.hearing import Turn
+from lifelog.ingest.movement import Film, Mouth
+from lifelog.ingest.seeing import Track
+
+MAX_STEP_S = 0.5
+FOLLOW_S = 1  # How long a face is taken to stay where it was last found.
+MIN_STEPS = 2
+# Of the steps that are clear. At five frames a second, a talking mouth looks still in up to half.
+TALKING_SHARE = 0.35
+SILENT_SHARE = 0.1
+MIN_SHARE_OF_ALL = 0.1  # A few clear steps among many unclear ones may be chance.
+QUIET_STEPS = 10
+QUIET_SHARE = 0.75  # A mouth that moves this much as often while nobody speaks is chewing.
+
+
+@dataclass(frozen=True)
+class Ballot:
+    turn: int
+    track: int
+    seconds: float
+    moving: bool
+
+
+def vote(
+    frames: Sequence[Frame], turns: Sequence[Turn], tracks: Sequence[Track]
+) -> Iterator[Ballot]:
+    spoken = {n: turn.span for n, turn in enumerate(turns) if turn.speaker is not None}
+    for t, track in enumerate(tracks if spoken else ()):
+        steps = list(_follow(frames, track))
+        quiet = [
+            m
+            for at, _, m in steps
+            if not any(u.span[0] - 0.5 < at < u.span[1] + 0.5 for u in turns)
+        ]
+        idle = _share(quiet) if len(quiet) >= QUIET_STEPS else 0
+        for n, (start, end) in spoken.items():
+            within = [(seconds, mouth) for at, seconds, mouth in steps if start <= at <= end]
+            mouths, seconds = [mouth for _, mouth in within], sum(seconds for seconds, _ in within)
+            moved, share = mouths.count(Mouth.MOVING), _share(mouths)
+            if moved >= max(MIN_STEPS, MIN_SHARE_OF_ALL * len(mouths)) and share >= TALKING_SHARE:
+                if idle < QUIET_SHARE * share:
+                    yield Ballot(n, t, seconds, True)
+            elif (
+                mouths.count(Mouth.STILL) >= max(MIN_STEPS, len(mouths) / 2)
+                and share <= SILENT_SHARE
+            ):
+                yield Ballot(n, t, seconds, False)
+
+
+def _share(mouths: list[Mouth]) -> float:
+    return mouths.count(Mouth.MOVING) / max(1, len(mouths) - mouths.count(Mouth.UNCLEAR))
+
+
+def _follow(frames: Sequence[Frame], track: Track) -> Iterator[tuple[float, float, Mouth]]:
+    """The middle and length of each step between frames, and what the mouth did in it."""
+    film = Film()
+    for before, after in pairwise(frames):
+        look, face = min(track.looks, key=lambda look: abs(look[0].at - before.at))
+        if (seconds := after.at - before.at) <= MAX_STEP_S and abs(look.at - before.at) <= FOLLOW_S:
+            yield before.at + seconds / 2, seconds, film.mouth(before, after, face.box)

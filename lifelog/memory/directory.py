@@ -1,0 +1,135 @@
+"""Who is who at one moment: entities, joined into people by their bonds."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Standing(StrEnum):
+    OWNER = "owner"
+    TELEVISION = "television"
+    EXCLUDED = "excluded"
+    # These two are never stored: they follow from a name, or from how often someone was met.
+    KNOWN = "known"
+    PROVISIONAL = "provisional"
+
+
+class Tie(StrEnum):
+    SAME = "same"
+    DIFFERENT = "different"
+    PRINTS = "prints"
+    VOTES = "votes"
+
+
+GUESSES = (Tie.PRINTS, Tie.VOTES)
+
+
+class Bond(NamedTuple):
+    a: str
+    b: str
+    kind: Tie
+
+
+@dataclass(frozen=True)
+class Entity:
+    id: str
+    number: int
+    name: str | None = None
+    standing: Standing | None = None
+    aliases: tuple[str, ...] = ()
+
+
+def folded(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+class Directory:
+    def __init__(
+        self,
+        entities: Mapping[str, Entity],
+        bonds: Iterable[Bond],
+        beside: Iterable[tuple[str, str]],
+    ) -> None:
+        self.entities, self.bonds, self.beside = entities, list(bonds), list(beside)
+        self._members = {entity: [entity] for entity in entities}
+        self._not: dict[str, set[str]] = {entity: set() for entity in entities}
+        for a, b in (
+            *self.beside,
+            *(bond[:2] for bond in self.bonds if bond.kind is Tie.DIFFERENT),
+        ):
+            self._not[a].add(b)
+            self._not[b].add(a)
+        for bond in self.bonds:
+            if bond.kind is not Tie.DIFFERENT:
+                self.join(bond.a, bond.b)
+
+    def join(self, a: str, b: str) -> None:
+        """In this object alone. The one that the owner has marked, or else the oldest, leads."""
+
+        def rank(member: str) -> tuple[bool, bool, int]:
+            entity = self.entities[member]
+            return not entity.name, not entity.standing, entity.number
+
+        joined = sorted({*self._members[a], *self._members[b]}, key=rank)
+        self._members.update(dict.fromkeys(joined, joined))
+
+    def members(self, entity: str) -> list[str]:
+        return self._members[entity]
+
+    def person(self, entity: str) -> str:
+        return self._members[entity][0]
+
+    @property
+    def people(self) -> list[str]:
+        return [entity for entity in self.entities if self.person(entity) == entity]
+
+    @property
+    def televisions(self) -> list[str]:
+        return [entity for entity in self.entities if self.standing(entity) is Standing.TELEVISION]
+
+    def name(self, entity: str) -> str | None:
+        return self.entities[self.person(entity)].name
+
+    def standing(self, entity: str) -> Standing | None:
+        return next(filter(None, (self.entities[m].standing for m in self._members[entity])), None)
+
+    def aliases(self, entity: str) -> list[str]:
+        return sorted({alias for m in self._members[entity] for alias in self.entities[m].aliases})
+
+    def label(self, entity: str) -> str:
+        name, number = self.name(entity), self.entities[self.person(entity)].number
+        if self.standing(entity) is Standing.TELEVISION:
+            return f"{name} (television)" if name else f"Television {number}"
+        return name or f"Person {number}"
+
+    def called(self, name: str) -> list[str]:
+        """The people who go by this name, alias or label."""
+        return [
+            person
+            for person in self.people
+            if folded(name)
+            in map(folded, (self.label(person), self.name(person) or "", *self.aliases(person)))
+        ]
+
+    def with_names(self, query: str) -> str:
+        """The query, followed by the name of everyone whose alias is in it."""
+
+        def has(alias: str) -> bool:
+            return bool(re.search(rf"(?<!\w){re.escape(folded(alias))}(?!\w)", folded(query)))
+
+        return " ".join(
+            [query, *(self.label(p) for p in self.people if any(map(has, self.aliases(p))))]
+        )
+
+    def are_apart(self, a: str, b: str) -> bool:
+        """True if the owner, or a frame that shows both, says that these are two people."""
+        if self.person(a) == self.person(b):
+            return False
+        if any(not self._not[member].isdisjoint(self._members[b]) for member in self._members[a]):
+            return True
+        marks = [
+            (folded(self.name(e) or ""), self.standing(e) is Standing.TELEVISION) for e in (a, b)
+        ]
+        return all(map(any, marks)) and marks[0] != marks[1]

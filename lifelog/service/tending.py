@@ -1,0 +1,46 @@
+"""Brings what is stored up to date, after new clips and after the owner's corrections."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.embedding import embed_missing
+from lifelog.memory.vault import Vault
+from lifelog.settings import Settings
+from lifelog.times import Clock
+from lifelog.upkeep.catching_up import transcribe_kept_speech
+from lifelog.upkeep.people import expire_strangers, regroup, remake_prints
+from lifelog_models.models import Models
+
+
+class Tender:
+    def __init__(
+        self, vault: Vault, models: Models, memorizer: Memorizer, settings: Settings, clock: Clock
+    ) -> None:
+        self._vault, self._models, self._memorizer = vault, models, memorizer
+        self._settings, self._clock = settings, clock
+        self._lock = threading.Lock()
+        self._last: datetime | None = None
+
+    def tend(self, since: datetime | None = None) -> None:
+        """Re-clustering waits for new prints, so that an idle room wakes no model."""
+        vault, models = self._vault, self._models
+        with self._lock:
+            now = self._clock()
+            transcribe_kept_speech(vault, models, self._settings.language)
+            remake_prints(vault, models)
+            self._memorizer.identify_late()
+            if grown := vault.prints.grown_since(since or self._last):
+                regroup(vault, models, grown)
+            expire_strangers(vault, now - timedelta(self._settings.stranger_days))
+            embed_missing(vault, models)
+            self._last = now
+
+    @contextmanager
+    def correcting(self) -> Iterator[None]:
+        """When this ends, guesses, search and text all follow the correction."""
+        yield
+        regroup(self._vault, self._models, self._vault.edits.take_reprinted())
+        embed_missing(self._vault, self._models)

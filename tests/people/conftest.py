@@ -1,0 +1,44 @@
+from datetime import timedelta
+from itertools import count
+
+import pytest
+
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.record import Filter, Kind
+from tests.support.making import NOON, film, talk
+
+
+class Life:
+    """Feeds clips in, a minute apart, and tells who was there."""
+
+    def __init__(self, service, vault, models, clock):
+        self.service, self.vault, self.models = service, vault, models
+        self._memorizer, self._numbers = Memorizer(vault, models, None, clock), count()
+
+    def _next(self, day):
+        number = next(self._numbers)
+        return {"id": f"clip-{number}", "start": NOON + timedelta(days=day, minutes=number)}
+
+    def memorize(self, clip):
+        assert self._memorizer.memorize(clip)
+        return [r.id for r in self.service.log(Filter((Kind.SPEECH, Kind.SIGHTING), clip=clip.id))]
+
+    def hear(self, *turns, day=0, frames=()):
+        return self.memorize(talk(self.models, *turns, frames=frames, **self._next(day)))
+
+    def see(self, *faces, day=0):
+        return self.memorize(film(self.models, list(faces), **self._next(day)))
+
+    def settle(self):
+        self.service.upkeep(describe=False)
+
+    def who(self, *records):
+        return [record.who for record in self.vault.records.get(records)]
+
+    def asked(self):
+        return [suggestion.text for suggestion in self.service.suggestions()]
+
+
+@pytest.fixture
+def life(service, vault, models, clock):
+    return Life(service, vault, models, clock)

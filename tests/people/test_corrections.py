@@ -1,0 +1,169 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from lifelog.capture.pictures import read_photo
+from lifelog.errors import LifelogError
+from lifelog.memory.record import Filter
+from tests.support.making import face, picture, transcript
+from tests.support.scripted import blend
+
+
+@pytest.fixture
+def trust():
+    return set()
+
+
+def test_a_merge_keeps_the_first_name_and_the_other_finds_them(life, service):
+    said, seen = life.hear((300, "The ferry is at six.")), life.see(face("ana"))
+    service.name_person("Person 1", "Annie")
+    service.name_person("Person 2", "Ana Lima")
+    ana = service.merge_people("Ana Lima", "annie")
+    assert (ana.name, ana.aliases, ana.faces, ana.voices) == ("Ana Lima", ("Annie",), 1, 1)
+    assert life.who(*said, *seen) == ["Ana Lima"] * 2
+    assert said[0] in [record.id for record in service.ask("What did Annie say?").citations]
+    assert service.undo() == "merge"
+    assert life.who(*said, *seen) == ["Annie", "Ana Lima"]
+
+
+def test_not_them_is_remembered_and_the_record_finds_its_own_person(life, service):
+    life.see(face("ana"))
+    (wrong,) = life.see(face(blend(ana=1, ben=0.9)))
+    life.see(face("ben"))
+    service.name_person("Person 1", "Ana")
+    assert life.who(wrong) == ["Ana"]
+    service.deny_person("Ana", [wrong])
+    life.settle()
+    assert life.who(wrong, *life.see(face(blend(ana=1, ben=0.9))), *life.see(face("ana"))) == [
+        "Person 2",
+        "Person 2",
+        "Ana",
+    ]
+
+
+def test_a_split_outlasts_prints_that_are_the_same(life, service):
+    twins = [life.see(face("twins"))[0] for _ in range(2)]
+    service.split_person("Person 1", twins[1:])
+    life.settle()
+    assert life.who(*twins) == ["Person 1", "Person 2"]
+    service.merge_people("Person 1", "Person 2")
+    assert life.who(*twins) == ["Person 1"] * 2
+
+
+def test_two_names_are_never_joined_by_a_guess(life, service):
+    for look, name in ((blend(left=1, both=1), "Ana"), (blend(right=1, both=1), "Ben")):
+        service.name_person(life.who(*life.see(face(look)))[0], name)
+    life.see(face(blend(left=0.7, right=0.4, both=1)))
+    life.settle()
+    assert [person.label for person in service.people()] == ["Ana", "Ben"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "asked"),
+    [
+        ("Hello, I'm Ana Lima.", "Good.", ["Is Person 1 called Ana Lima?"]),
+        ("Thanks, Zoë.", "Any time.", ["Is Person 2 called Zoë?"]),
+        ("It is late.", "Good night, Ben!", ["Is Person 1 called Ben?"]),
+        ("I'm Ana's brother. I am tired.", "Thank God. Hey Siri, stop.", []),
+    ],
+)
+def test_names_that_are_heard_are_suggested_and_not_applied(life, service, first, second, asked):
+    records = life.hear((300, first), (500, second))
+    assert life.asked() == asked
+    assert life.who(*records) == ["Person 1", "Person 2"]
+    assert all(set(suggestion.evidence) <= set(records) for suggestion in service.suggestions())
+
+
+def test_a_suggestion_is_asked_once_and_its_answer_lasts(life, service):
+    life.hear((300, "I'm Ana."), (500, "I'm Italian."))
+    life.hear((300, "My name is Ana."))
+    ana, italian = sorted(service.suggestions(), key=lambda suggestion: suggestion.name)
+    assert len(ana.evidence) == 2
+    assert service.accept(ana.id).name == "Ana"
+    assert service.dismiss(italian.id) == []
+    life.hear((500, "I am Italian."))
+    assert life.asked() == []
+
+
+def test_a_transcripts_speaker_and_a_named_voice_are_offered_as_one(tmp_path, life, service):
+    service.import_files([transcript(tmp_path / "a.jsonl", ("Ana", "Typed."))], describe=False)
+    life.hear((300, "Spoken."))
+    service.name_person("Person 2", "ana")
+    (suggestion,) = service.suggestions()
+    service.accept(suggestion.id)
+    assert {record.who for record in service.log(Filter())} == {"Ana"}
+
+
+def test_enrolment_claims_the_past_and_needs_the_owner_alone(tmp_path, life, service, models):
+    earlier = life.see(face("me"))
+    for name, faces in (("two", [face("me", 0.1), face("guest", 0.7)]), ("me", [face("me")])):
+        (tmp_path / f"{name}.jpg").write_bytes(picture("red", size=(90, 60 + len(faces))))
+        models.faces[read_photo(tmp_path / f"{name}.jpg")[0]] = faces
+    with pytest.raises(LifelogError, match="more than one face"):
+        service.enrol("Ana", [tmp_path / "two.jpg"])
+    assert service.enrol("Ana", [tmp_path / "me.jpg"]).standing == "owner"
+    assert life.who(*earlier) == ["Ana"]
+    with pytest.raises(LifelogError, match="marked as owner"):
+        service.mark_television("Ana")
+
+
+def test_a_refused_correction_changes_nothing(life, service):
+    ana, ben = life.hear((300, "One."), (500, "Two."))
+    before = service.people()
+    for correction in (service.split_person, service.deny_person):
+        with pytest.raises(LifelogError, match="no speech or sighting of Person 1"):
+            correction("Person 1", [ana, ben])
+    with pytest.raises(LifelogError, match="nothing to undo"):
+        service.undo()
+    assert service.people() == before
+
+
+@pytest.fixture
+def start(life, service):
+    """A few people, one of them joined by a guess, with episodes and open suggestions."""
+    life.hear((300, "I'm Ana."), (500, "Hello, Ana."), (300, "Tea?"))
+    for look in (blend(left=1, ana=1), blend(right=1, ana=1), blend(left=0.6, right=0.5, ana=1)):
+        life.see(face(look))
+    life.see(face("ana", 0.1), face("ben", 0.7))
+    service.upkeep()
+    return everything(service)
+
+
+def everything(service):
+    found = [{r.id for r in service.search(name, 99, Filter())} for name in ("Ana", "Person")]
+    return service.people(), service.log(Filter()), service.suggestions(), found
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 7), st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=6
+    )
+)
+def test_any_corrections_undone_restore_the_start(service, start, steps):
+    made = 0
+    for kind, first, second in steps:
+        people, waiting = service.people(), service.suggestions()
+        a, b = (people[n % len(people)].id for n in (first, second))
+        own = [r.id for r in service.log(Filter(("speech", "sighting"), person=a))][second % 2 :][
+            :2
+        ]
+        asked = waiting[first % len(waiting)].id if waiting else ""
+        correction, *arguments = (
+            (service.name_person, a, ("Ana", "Ben")[second % 2]),
+            (service.add_alias, a, "Annie"),
+            (service.merge_people, a, b),
+            (service.split_person, a, own),
+            (service.deny_person, a, own),
+            (service.mark_television, a),
+            (service.accept, asked),
+            (service.dismiss, asked),
+        )[kind]
+        with suppress(LifelogError):
+            correction(*arguments)
+            made += 1
+    for _ in range(made):
+        service.undo()
+    assert everything(service) == start

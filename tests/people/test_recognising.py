@@ -1,0 +1,187 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lifelog.errors import LifelogError
+from lifelog.ingest.speakers import assign, pieces_of, turns_of
+from lifelog.memory.directory import Directory, Entity
+from lifelog.memory.prints import EXEMPLARS, Likeness
+from lifelog.memory.record import Filter, Kind
+from lifelog.upkeep.grouping import join_by_prints
+from lifelog_models.values import Role, Word
+from tests.support.making import face, film
+from tests.support.scripted import ScriptedModels, blend, direction
+
+THRESHOLDS = ScriptedModels().thresholds(Role.VOICES)
+
+
+def noisy(number, **shares):
+    return blend(**shares, **{f"noise{number}": 0.6})
+
+
+def test_two_voices_through_two_microphones_stay_two_people(life, models):
+    for n in range(100):
+        microphone = {("desk", "headset")[n // 25 % 2]: 0.55}
+        models.voices = {
+            300: noisy(n, ana=1, **microphone),
+            500: noisy(-n - 1, ben=1, **microphone),
+        }
+        life.hear(((300, 500)[n % 2], "Something."))
+    life.settle()
+    speakers = [record.people for record in life.service.log(Filter((Kind.SPEECH,)))]
+    assert len(set(speakers)) == 2
+    assert len(set(speakers[::2])) == len(set(speakers[1::2])) == 1
+
+
+def test_relatives_in_one_frame_stay_two_and_a_close_call_is_asked_about(life):
+    ana, twin = blend(family=1, ana=0.5), blend(family=1, twin=0.5)
+    life.see(face(ana, 0.1), face(twin, 0.7))
+    life.service.name_person("Person 1", "Ana")
+    clear, *close = (life.see(face(vector))[0] for vector in (twin, *[blend(family=1)] * 3))
+    life.settle()
+    assert life.who(clear, *close) == ["Person 2", *["Person 3"] * 3]
+    ana_and_the_third = {person.id for person in life.service.people()[::2]}
+    assert [set(suggestion.people) for suggestion in life.service.suggestions()] == [
+        ana_and_the_third
+    ]
+
+
+def test_upkeep_joins_what_a_later_print_shows_to_be_one(life):
+    looks = (blend(left=1, ana=1), blend(right=1, ana=1), blend(left=0.6, right=0.5, ana=1))
+    sightings = [life.see(face(vector))[0] for vector in looks]
+    assert life.who(*sightings) == ["Person 1", "Person 2", "Person 1"]
+    old = life.service.people()[1].id
+    life.settle()
+    assert life.who(*sightings) == ["Person 1"] * 3
+    assert life.service.name_person(old, "Ana").faces == 3
+
+
+def test_the_order_of_entities_does_not_matter():
+    prints = [noisy(n, **{f"person{n % 4}": 1, "all": 0.6}) for n in range(24)]
+    for seed in range(5):
+        order = random.Random(seed).sample(range(24), 24)
+        directory = Directory({f"e{n}": Entity(f"e{n}", n) for n in range(24)}, (), ())
+        join_by_prints(
+            directory, {f"e{e}": Likeness(prints[p], 1) for e, p in enumerate(order)}, THRESHOLDS
+        )
+        groups = {
+            frozenset(order[int(e[1:])] for e in directory.members(p)) for p in directory.people
+        }
+        assert groups == {frozenset(range(first, 24, 4)) for first in range(4)}
+
+
+def test_a_person_who_has_drifted_into_two_is_offered_for_splitting(life, vault, clock):
+    sightings = [life.see(face("ana"))[0] for _ in range(5)]
+    entity = life.service.name_person("Person 1", "Ana").id
+    vault.prints.delete([entity])
+    for n, sighting in enumerate(sightings):
+        vector = noisy(n, **{"ana" if n < 3 else "ben": 1})
+        vault.prints.add(entity, Role.FACES, "scripted-faces", vector, 1, sighting, clock())
+    life.settle()
+    assert (life.asked(), life.who(*sightings)) == (["Is some of Ana someone else?"], ["Ana"] * 5)
+    life.service.accept(life.service.suggestions()[0].id)
+    assert (life.asked(), life.who(*sightings)) == ([], ["Ana"] * 3 + ["Person 2"] * 2)
+
+
+def test_exemplars_are_few_and_keep_the_unusual_look(vault, clock):
+    entity = vault.people.add()
+    for vector, quality in [(blend(ana=1, hat=1), 0.4), *[(direction("ana"), 1)] * 40]:
+        vault.prints.add(entity, Role.FACES, "m", vector, quality, None, clock())
+    likeness = vault.prints.likenesses(Role.FACES, "m")[entity]
+    assert likeness.count == EXEMPLARS
+    assert (likeness.total - (EXEMPLARS - 1) * direction("ana")) @ blend(
+        ana=1, hat=1
+    ) == pytest.approx(0.4, abs=0.05)
+
+
+def speakers(*said):
+    """`said` is (text, seconds, print), with no pause in between."""
+    ends = np.cumsum([seconds for _, seconds, _ in said]).tolist()
+    words = [
+        Word(f" {text}", end - seconds, end)
+        for (text, seconds, _), end in zip(said, ends, strict=True)
+    ]
+    prints = {word.start: vector for word, (*_, vector) in zip(words, said, strict=True)}
+    pieces = pieces_of(words)
+    found = assign(
+        pieces, lambda spans: np.array([prints[start] for start, _ in spans]), THRESHOLDS
+    )
+    return [(piece.text, speaker) for piece, speaker in turns_of(pieces, found)]
+
+
+def test_a_change_of_speaker_within_a_sentence_and_turns_too_short_to_tell():
+    ana, ben = direction("ana"), direction("ben")
+    said = [
+        ("so-I-think", 2, ana),
+        ("no-you-don't.", 2, ben),
+        ("Mm.", 0.2, ana),
+        ("I-do.", 0.6, ana),
+    ]
+    assert speakers(*said) == [("so-I-think", 0), ("no-you-don't.", 1), ("Mm.", None), ("I-do.", 0)]
+
+
+def test_two_voices_on_one_line_are_told_apart_and_one_is_not():
+    two = [(f"{n}.", 2, noisy(n, line=1, **{("ana", "ben")[n % 2]: 0.9})) for n in range(8)]
+    one = [(f"{n}.", 2, noisy(n, line=1, ana=0.9)) for n in range(8)]
+    assert [speaker for _, speaker in speakers(*two)] in ([0, 1] * 4, [1, 0] * 4)
+    assert len(speakers(*one)) == 1
+
+
+def test_strangers_become_known_or_lose_their_prints(life, clock):
+    for day in range(3):
+        life.see(face("regular"), day=day)
+    passer_by, _ = life.see(face("passer-by")), life.see(face("named"))
+    life.service.name_person("Person 3", "Ana")
+
+    def after(days):
+        clock.advance(days=days)
+        life.settle()
+        return [(person.standing, person.faces) for person in life.service.people()]
+
+    assert after(59) == [("known", 3), ("provisional", 1), ("known", 1)]
+    life.see(face("passer-by"))
+    assert after(59)[1] == ("provisional", 2)
+    assert after(2) == [("known", 3), ("provisional", 0), ("known", 1)]
+    assert life.who(*passer_by, *life.see(face("passer-by"))) == ["Person 2", "Person 4"]
+
+
+def test_a_new_model_makes_its_prints_from_the_kept_media(life, models):
+    before = life.hear((300, "Before."))
+    models.names[Role.VOICES], models.voices = "another", {300: direction("another space")}
+    after = life.hear((300, "After."))
+    assert life.who(*before, *after) == ["Person 1", "Person 2"]
+    life.settle()
+    assert life.who(*before, *after) == ["Person 1", "Person 1"]
+
+
+def test_people_are_found_in_what_was_kept_while_their_models_were_off(life, models):
+    names = {role: models.names.pop(role) for role in (Role.FACES, Role.VOICES)}
+    life.hear((300, "Earlier."), frames=film(models, [face("ana")]).frames)
+    models.names |= names
+    for _ in range(2):
+        life.settle()
+    assert [(person.faces, person.voices) for person in life.service.people()] == [(1, 0), (0, 1)]
+
+
+def test_the_old_encoder_still_leaves_out_the_excluded(life, vault, models, clock):
+    guest = vault.people.add()
+    vault.people.set_marks(guest, None, "excluded")
+    for role, vector in ((Role.VOICES, direction(300)), (Role.FACES, direction("guest"))):
+        vault.prints.add(guest, role, "old", vector, 1, None, clock())
+    old = models.formers["old"] = ScriptedModels()
+    old.names = dict.fromkeys(Role, "old")
+    models.voices = {300: direction("another space")}
+    frames = film(old, [face("guest")], [face("host")]).frames
+    life.hear(
+        (300, "Secret."), (500, "Public."), frames=tuple(replace(f, key=True) for f in frames)
+    )
+    life.settle()
+    kept = [
+        (record.kind, record.text, record.start.second) for record in life.service.log(Filter())
+    ]
+    assert kept == [("frame", "", 1), ("speech", "Public.", 4)]
+    old.names = {}
+    with pytest.raises(LifelogError, match="whom to leave out"):
+        life.hear((300, "Secret."))
