@@ -37,14 +37,16 @@ class Cutter:
                 item = replace(item, at=self._heard_until)
             self._sounds.append(item)
             self._heard_until = _end(item)
-        yield from self._cut_while_longer(MAX_S + SLACK_S)
+        while (extent := self._extent())[1] - extent[0] > MAX_S + SLACK_S:
+            start = extent[0]
+            tail = self._render(start + MIN_S, start + MAX_S)
+            yield self._take(start, start + MIN_S + self._best_cut(tail))
 
     def follows(self, when: datetime, tolerance_s: float) -> bool:
         """False if the time lies well before what was last added, as when a clock is set back."""
         return (when - self.origin).total_seconds() > self._extent()[1] - tolerance_s
 
     def flush(self) -> Iterator[Clip]:
-        yield from self._cut_while_longer(MAX_S)
         if self._sounds or self._frames:
             yield self._take(*self._extent(), everything=True)
 
@@ -52,12 +54,6 @@ class Cutter:
         starts = [items[0].at for items in (self._sounds, self._frames) if items]
         ends = [_end(s) for s in self._sounds[-1:]] + [frame.at for frame in self._frames[-1:]]
         return min(starts, default=0), max(ends, default=0)
-
-    def _cut_while_longer(self, seconds: float) -> Iterator[Clip]:
-        while (extent := self._extent())[1] - extent[0] > seconds:
-            start = extent[0]
-            tail = self._render(start + MIN_S, start + MAX_S)
-            yield self._take(start, start + MIN_S + self._best_cut(tail))
 
     def _best_cut(self, audio: Audio) -> float:
         """The middle of the longest pause or, where there is none, the quietest moment."""

@@ -69,7 +69,7 @@ class Memorizer:
         clip = without_excluded_faces(clip, vault, models)
         turns = without_excluded_voices(hear(clip, models, self._language), clip, vault, models)
         tracks = see(clip, models)
-        ballots = list(vote(clip.frames, turns, tracks))
+        ballots = list(vote(clip.frames, turns, tracks, models))
         filing = Filing(clip, turns, tracks, vault, models, self._clock())
         with vault.transaction():
             speech, sightings = filing.speech(), filing.sightings()

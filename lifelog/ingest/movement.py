@@ -13,8 +13,8 @@ from lifelog.capture.clip import Frame
 from lifelog_models.values import Box
 
 SIDE_PX = 64
-MARGIN_PX = 12  # The head may have moved this far since the frame before.
-# Rows and columns of the face's box, scaled to SIDE_PX.
+MARGIN_PX = 8  # Landmarks jitter, so the second face is searched for within this.
+# Rows and columns of a followed face, scaled to SIDE_PX.
 MOUTH = np.s_[42:58, 18:46]
 RIGID = np.s_[28:40, 10:54]  # The nose and the cheeks: under the eyes, which blink.
 
@@ -50,9 +50,9 @@ class Film:
         alike = [cv2.matchTemplate(other, face, cv2.TM_CCOEFF_NORMED)[0, 0] for other in others]
         return bool(np.median(alike) >= PICTURE_CORRELATION)
 
-    def mouth(self, before: Frame, after: Frame, box: Box) -> Mouth:
+    def mouth(self, before: tuple[Frame, Box], after: tuple[Frame, Box]) -> Mouth:
         """Lays the second face over the first, and sees what is left to differ."""
-        face, around = self._face(before, box), self._face(after, box, MARGIN_PX)
+        face, around = self._face(*before), self._face(*after, MARGIN_PX)
         x, y = cv2.minMaxLoc(cv2.matchTemplate(around, face, cv2.TM_CCOEFF_NORMED))[3]
         warp: Any = np.array([[1, 0, x], [0, 1, y]], np.float32)
         until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-3)

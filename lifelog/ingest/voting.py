@@ -8,9 +8,11 @@ from lifelog.capture.clip import Frame
 from lifelog.ingest.hearing import Turn
 from lifelog.ingest.movement import Film, Mouth
 from lifelog.ingest.seeing import Track
+from lifelog_models.models import Models
+from lifelog_models.values import Box
 
 MAX_STEP_S = 0.5
-FOLLOW_S = 1  # How long a face is taken to stay where it was last found.
+FOLLOW_S = 1  # How long a face is followed from where it was last recognised.
 MIN_STEPS = 2
 # Of the steps that are clear. At five frames a second, a talking mouth looks still in up to half.
 TALKING_SHARE = 0.35
@@ -29,11 +31,11 @@ class Ballot:
 
 
 def vote(
-    frames: Sequence[Frame], turns: Sequence[Turn], tracks: Sequence[Track]
+    frames: Sequence[Frame], turns: Sequence[Turn], tracks: Sequence[Track], models: Models
 ) -> Iterator[Ballot]:
     spoken = {n: turn.span for n, turn in enumerate(turns) if turn.speaker is not None}
     for t, track in enumerate(tracks if spoken else ()):
-        steps = list(_follow(frames, track))
+        steps = list(_follow(frames, track, models))
         quiet = [
             m
             for at, _, m in steps
@@ -58,10 +60,21 @@ def _share(mouths: list[Mouth]) -> float:
     return mouths.count(Mouth.MOVING) / max(1, len(mouths) - mouths.count(Mouth.UNCLEAR))
 
 
-def _follow(frames: Sequence[Frame], track: Track) -> Iterator[tuple[float, float, Mouth]]:
+def _follow(
+    frames: Sequence[Frame], track: Track, models: Models
+) -> Iterator[tuple[float, float, Mouth]]:
     """The middle and length of each step between frames, and what the mouth did in it."""
+
+    def followed(frame: Frame) -> tuple[Frame, Box] | None:
+        look, face = min(track.looks, key=lambda look: abs(look[0].at - frame.at))
+        box = (
+            models.follow_face(frame.jpeg, face.box)
+            if abs(look.at - frame.at) <= FOLLOW_S
+            else None
+        )
+        return (frame, box) if box else None
+
     film = Film()
-    for before, after in pairwise(frames):
-        look, face = min(track.looks, key=lambda look: abs(look[0].at - before.at))
-        if (seconds := after.at - before.at) <= MAX_STEP_S and abs(look.at - before.at) <= FOLLOW_S:
-            yield before.at + seconds / 2, seconds, film.mouth(before, after, face.box)
+    for before, after in pairwise(map(followed, frames)):
+        if before and after and (seconds := after[0].at - before[0].at) <= MAX_STEP_S:
+            yield before[0].at + seconds / 2, seconds, film.mouth(before, after)

@@ -1,7 +1,7 @@
 """Which entities are one person: worked out afresh from all prints and votes, in no given order."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -65,36 +65,47 @@ def join_by_prints(
 
 
 def link_by_votes(
-    directory: Directory, votes: Iterable[Vote], with_faces: Collection[str]
+    directory: Directory, votes: Iterable[Vote], with_faces: Collection[str], near: Iterable[Pair]
 ) -> list[Bond]:
-    """A voice goes to one face at most, and only if it has none, so no link makes two faces one."""
-    ballots = defaultdict(list)
-    for vote in votes:
-        ballots[directory.person(vote.voice)].append(vote)
-    faced = set(map(directory.person, with_faces))
-    links = [
-        link
-        for voice, cast in ballots.items()
-        if voice not in faced
-        for link in _winner(directory, cast)
-    ]
+    """A voice goes to one face at most, and only if it has none, so no link makes two faces one.
+
+    Voices that are `near`, though not enough to join, pool their votes if one mouth moved for both.
+    """
+    faced, ballots = set(map(directory.person, with_faces)), defaultdict(list)
+    for vote in sorted(votes):
+        if directory.person(vote.voice) not in faced:
+            ballots[directory.person(vote.voice)].append(vote)
+    pools = {voice: frozenset([voice]) for voice in ballots}
+    for a, b in (map(directory.person, pair) for pair in near):
+        face = _leader(directory, ballots.get(a, []))
+        if (
+            face
+            and face == _leader(directory, ballots.get(b, []))
+            and not directory.are_apart(a, b)
+        ):
+            pools.update(dict.fromkeys(pools[a] | pools[b], pools[a] | pools[b]))
+    links = []
+    for pool in set(pools.values()):
+        cast = [vote for voice in pool for vote in ballots[voice]]
+        face = _leader(directory, cast)
+        ayes = [vote for vote in cast if vote.moving and directory.person(vote.face) == face]
+        if (seconds := sum(vote.seconds for vote in ayes)) >= LINK_S and len(ayes) >= LINK_TURNS:
+            links += [(seconds, vote.voice, vote.face) for vote in ayes]
     bonds = []
     for _, voice, face in sorted(links, reverse=True):
-        if not directory.are_apart(voice, face):
+        if directory.person(voice) != directory.person(face) and not directory.are_apart(
+            voice, face
+        ):
             bonds.append(Bond(voice, face, Tie.VOTES))
             directory.join(voice, face)
     return bonds
 
 
-def _winner(directory: Directory, cast: list[Vote]) -> Iterator[tuple[float, str, str]]:
-    moving = [vote for vote in cast if vote.moving]
-    for face in {directory.person(vote.face) for vote in moving}:
-        own = [vote for vote in cast if directory.person(vote.face) == face]
-        ayes = [vote for vote in own if vote.moving]
-        seconds = sum(vote.seconds for vote in ayes)
-        # Against it count other mouths that moved, and this one when it did not.
-        everything = sum(vote.seconds for vote in moving) + sum(
-            v.seconds for v in own if not v.moving
-        )
-        if seconds >= LINK_S and len(ayes) >= LINK_TURNS and seconds >= LINK_SHARE * everything:
-            yield (seconds, *min((vote.voice, vote.face) for vote in ayes))
+def _leader(directory: Directory, cast: list[Vote]) -> str | None:
+    """The face with a dominant share. Other moving mouths count against it, as does a still one."""
+    moving: dict[str, float] = defaultdict(float)
+    still: dict[str, float] = defaultdict(float)
+    for vote in cast:
+        (moving if vote.moving else still)[directory.person(vote.face)] += vote.seconds
+    total = sum(moving.values())
+    return next((f for f, s in moving.items() if s >= LINK_SHARE * (total + still[f])), None)

@@ -75,17 +75,20 @@ def regroup(vault: Vault, models: Models, grown: Collection[str]) -> None:
                 guesses.remove(bond)
             else:
                 directory.join(bond.a, bond.b)
-        doubts = []
+        doubts, near = [], []
         for role, (model, thresholds) in encoders.items():
             bonds, pairs = join_by_prints(directory, likenesses[role], thresholds)
             guesses += bonds
+            near += pairs
             for a, b in pairs:
                 samples = [vault.prints.of(entity, role, model)[0].record for entity in (a, b)]
                 doubts.append(Doubt(Question.MERGE, a, b, [record for record in samples if record]))
             doubts += (
                 d for entity in grown for d in _split(vault, entity, role, model, thresholds)
             )
-        guesses += link_by_votes(directory, vault.prints.votes(), likenesses.get(Role.FACES, ()))
+        guesses += link_by_votes(
+            directory, vault.prints.votes(), likenesses.get(Role.FACES, ()), near
+        )
         vault.people.set_guesses(guesses)
         vault.suggestions.withdraw(Question.MERGE, stored.entities)
         vault.suggestions.withdraw(Question.SPLIT, grown)

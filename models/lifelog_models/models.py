@@ -9,7 +9,7 @@ from typing import Any, cast
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
 from lifelog_models.process import Worker
 from lifelog_models.shelf import Installed, Shelf
-from lifelog_models.values import Audio, Face, Prompt, Role, Thresholds, Vectors, Word
+from lifelog_models.values import Audio, Box, Face, Prompt, Role, Thresholds, Vectors, Word
 from lifelog_models.worker import Call
 
 
@@ -76,6 +76,9 @@ class Models:
 
     def find_faces(self, jpeg: bytes) -> list[Face]:
         return cast(list[Face], self._call(Role.FACES, "find", jpeg))
+
+    def follow_face(self, jpeg: bytes, near: Box) -> Box | None:
+        return cast(Box | None, self._call(Role.FACES, "follow", jpeg, near))
 
     def embed_voices(self, utterances: list[Audio]) -> Vectors:
         return cast(Vectors, self._call(Role.VOICES, "embed", utterances))

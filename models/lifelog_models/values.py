@@ -18,6 +18,7 @@ Audio = NDArray[np.float32]  # Mono at SAMPLE_RATE, within -1 to 1.
 Vectors = NDArray[np.float32]  # Of unit length along the last axis.
 Box = tuple[float, float, float, float]  # x, y, width, height, as fractions of the picture.
 Span = tuple[float, float]  # Start and end, in seconds.
+MOUTH_AT = (0.5, 0.76)  # Where a followed face has its mouth, as fractions of its box.
 
 
 class Role(StrEnum):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifelog.capture.clip import Clip, Frame, Sound
-from lifelog.capture.cutter import MAX_S, Cutter
+from lifelog.capture.cutter import MAX_S, SLACK_S, Cutter
 from lifelog.capture.gate import Gate
 from lifelog_models.values import SAMPLE_RATE
 from tests.support.making import NOON, picture
@@ -24,7 +24,7 @@ def test_no_sample_is_lost_or_doubled(lengths, block):
     audio = np.concatenate([part for s in lengths for part in (tone(317, s), silence(0.4))])
     clips = cut(blocks(audio, block))
     assert np.array_equal(np.concatenate([clip.audio for clip in clips]), audio)
-    assert all(clip.seconds <= MAX_S for clip in clips)
+    assert all(clip.seconds <= MAX_S + SLACK_S for clip in clips)
     assert len({clip.id for clip in clips}) == len(clips)
 
 

@@ -6,7 +6,7 @@ from lifelog.capture.clip import Frame
 from lifelog.capture.pictures import to_jpeg
 from lifelog_models.values import Face
 from tests.support.making import PORTRAITS
-from tests.support.scripted import direction
+from tests.support.scripted import blend, direction
 
 BOX = (0.345, 0.12, 0.19, 0.225)  # Of the portrait's face.
 
@@ -45,6 +45,12 @@ def test_two_turns_with_a_moving_mouth_link_and_one_does_not(life, turn):
     assert linked(life, first)
     life.service.name_person("Person 1", "Ana")
     assert life.who(*life.hear((300, "Off camera."))) == ["Ana"]
+
+
+def test_two_voices_too_unlike_to_join_are_joined_by_one_mouth(life, turn, models):
+    models.voices = {300: blend(ana=1, calm=1), 400: blend(ana=1, shouting=1)}
+    records = [*turn(300, "ana", talks=True), *turn(400, "ana", talks=True)]
+    assert life.who(*records) == ["Person 1"] * 4
 
 
 def test_the_owner_listening_at_the_desk_is_not_the_one_speaking(life, turn):

@@ -47,6 +47,16 @@ def test_faces_are_found_at_any_size_and_told_apart(models):
     assert models.find_faces(picture(size=(1, 1))) == []
 
 
+def test_a_face_is_followed_as_it_moves(models):
+    portrait = Image.open(PORTRAITS / "collins.jpg")
+    (face,) = models.find_faces(to_jpeg(portrait))
+    here, there = (
+        models.follow_face(to_jpeg(portrait.rotate(0, translate=(x, 0))), face.box) for x in (0, 20)
+    )
+    assert np.subtract(there, here) * 400 == pytest.approx([20, 0, 0, 0], abs=3)
+    assert models.follow_face(picture(), face.box) is None
+
+
 def test_text_is_near_its_meaning_and_words_find_a_picture(models):
     question, *texts = models.embed_texts(
         ["Who fixes the tap?", "It is sunny all day long today.", "A plumber."]

@@ -77,6 +77,9 @@ class ScriptedModels:
     def find_faces(self, jpeg):
         return self.faces.get(jpeg, [])
 
+    def follow_face(self, jpeg, near):
+        return near
+
     def embed_voices(self, utterances):
         return np.array([self.voices.get(p := pitch(audio), direction(p)) for audio in utterances])
 

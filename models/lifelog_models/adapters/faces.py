@@ -10,7 +10,7 @@ import onnx
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session, decode_bgr, planes
-from lifelog_models.values import Face, Thresholds, unit
+from lifelog_models.values import MOUTH_AT, Box, Face, Thresholds, unit
 
 DETECT_SIDE_PX = 640
 STRIDES = (8, 16, 32)
@@ -18,6 +18,7 @@ HEADS = ("cls", "obj", "bbox", "kps")
 MIN_SCORE = 0.8  # Under OpenCV's default of 0.9, which misses faces that are turned or dimly lit.
 MAX_OVERLAP = 0.3
 CROP_PX = 112
+FOLLOW_PX = 96
 # Where SFace expects the eyes, the nose and the corners of the mouth.
 TEMPLATE = np.array(
     [
@@ -59,6 +60,26 @@ class Faces:
                 )
             )
         return faces
+
+    def follow(self, jpeg: bytes, near: Box) -> Box | None:
+        """The face close to a box, framed so that its mouth is always at the same spot.
+
+        Only a small copy of that part is searched, and no print is made, so this is quick.
+        """
+        image = decode_bgr(jpeg)
+        size = np.array(image.shape[1::-1])
+        corner, extent = np.reshape(near, (2, 2)) * size
+        start, end = np.clip([corner - extent, corner + 2 * extent], 0, size).astype(int)
+        part = image[start[1] : end[1] + 1, start[0] : end[0] + 1]
+        found = self._candidates(part, min(1.0, FOLLOW_PX / max(extent.max(), 1)))
+        mouths = [(score, start + points[3:].mean(axis=0)) for score, _, points in found]
+        own = [
+            m for m in mouths if (np.abs(m[1] - corner - extent * MOUTH_AT) < extent * 0.75).all()
+        ]
+        if not own:
+            return None
+        x, y = ((max(own, key=lambda mouth: mouth[0])[1] - extent * MOUTH_AT) / size).tolist()
+        return x, y, near[2], near[3]
 
     def _detect(self, image: NDArray[Any]) -> list[Detection]:
         # A large photo is also searched at full size, where the small faces of a group show.

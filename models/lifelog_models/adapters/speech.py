@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 from faster_whisper import WhisperModel
@@ -28,7 +29,15 @@ class Speech:
         )
 
     def transcribe(self, audio: Audio, language: str | None) -> list[Word]:
-        segments, _ = self._model.transcribe(
+        segments, guesses = self._decode(audio, language)
+        # A loop mostly means that unclear speech was taken for another language.
+        if len(guesses) > 1 and any(s.compression_ratio > MAX_COMPRESSION for s in segments):
+            return max(_words(segments), _words(self._decode(audio, guesses[1])[0]), key=len)
+        return _words(segments)
+
+    def _decode(self, audio: Audio, language: str | None) -> tuple[list[Any], list[str]]:
+        """The segments and, where the language was detected, the candidates in their order."""
+        segments, about = self._model.transcribe(
             audio,
             language=language,
             word_timestamps=True,
@@ -38,13 +47,17 @@ class Speech:
             temperature=0,
             condition_on_previous_text=False,
         )
-        return [
-            Word(word.word, float(word.start), float(word.end))
-            for segment in segments
-            if segment.compression_ratio <= MAX_COMPRESSION
-            if segment.no_speech_prob <= MAX_NO_SPEECH or segment.avg_logprob >= MIN_LOG_PROBABILITY
-            for word in segment.words
-        ]
+        return list(segments), [code for code, _ in about.all_language_probs or ()]
+
+
+def _words(segments: list[Any]) -> list[Word]:
+    return [
+        Word(word.word, float(word.start), float(word.end))
+        for segment in segments
+        if segment.compression_ratio <= MAX_COMPRESSION
+        if segment.no_speech_prob <= MAX_NO_SPEECH or segment.avg_logprob >= MIN_LOG_PROBABILITY
+        for word in segment.words
+    ]
 
 
 def _preload_cublas() -> None:
