@@ -12,7 +12,7 @@ from lifelog.logs import start_log, stop_log
 from lifelog.memory.vault import Vault, create_vault, vault_exists
 from lifelog.service.server import Holder, Server
 from lifelog.service.service import Service
-from lifelog.settings import load_settings
+from lifelog.settings import Settings, load_settings
 from lifelog_models.models import Models
 
 FIRST_WORDS = """\
@@ -21,7 +21,8 @@ the keyring, and it is shown only this once:
 
     {key}
 
-Retention: text, audio and pictures are kept until you delete {folder}."""
+Retention: text, audio and pictures are kept until you delete {folder}. The prints that recognise \
+a stranger go {days} days after the last one."""
 
 
 class Busy(Exception):
@@ -55,7 +56,7 @@ class Owner:
             home.address.unlink(missing_ok=True)
             stack.callback(stop_log, start_log(home))
             models = Models(settings.shelf(home), settings.gpu)
-            self.service = Service(home, _unlock(home, access), settings, models)
+            self.service = Service(home, _unlock(home, access, settings), settings, models)
             stack.callback(self.service.close)
             self.server = Server(home, self.service, holder)
             self._cleanup = stack.pop_all()
@@ -65,15 +66,14 @@ class Owner:
             self.server.close(wait=finish_calls)
 
 
-def _unlock(home: Home, access: Access) -> Vault:
+def _unlock(home: Home, access: Access, settings: Settings) -> Vault:
     secret = access.secret
     while True:
         new = not vault_exists(home)
         try:
             if new and access.announce:
-                access.announce(
-                    FIRST_WORDS.format(key=create_vault(home, secret), folder=home.folder)
-                )
+                key, days = create_vault(home, secret), settings.stranger_days
+                access.announce(FIRST_WORDS.format(key=key, folder=home.folder, days=days))
             return Vault(home, secret)
         except Locked as refusal:
             if not access.ask:

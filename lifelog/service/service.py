@@ -1,6 +1,6 @@
 """Everything that the window and the command can do with an open vault."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -22,13 +22,13 @@ from lifelog.memory import corrections
 from lifelog.memory.ledger import Task
 from lifelog.memory.people import Person
 from lifelog.memory.record import Filter, Kind, Record
-from lifelog.memory.suggestions import Suggestion
 from lifelog.memory.vault import Vault
 from lifelog.recall.chat import Answer, Chat
 from lifelog.recall.evidence import Evidence, gather
 from lifelog.recall.search import Finder
 from lifelog.service.chore import Chore
 from lifelog.service.exam import Examiner
+from lifelog.service.people import PeopleService
 from lifelog.service.protocol import Progress, offered, quiet
 from lifelog.service.recording import Recording, device_feeds
 from lifelog.service.tending import Tender
@@ -53,7 +53,7 @@ class Status:
     devices: tuple[str, ...] = ()  # Those that are being recorded.
 
 
-class Service:
+class Service(PeopleService):
     """Safe to call from any thread. Methods marked `offered` are also served over the socket."""
 
     def __init__(
@@ -209,55 +209,6 @@ class Service:
         return self._chat.remember(text, at)
 
     @offered
-    def people(self) -> list[Person]:
-        return self._vault.people.all()
-
-    @offered
-    def suggestions(self) -> list[Suggestion]:
-        return self._vault.suggestions.open()
-
-    @offered
-    def name_person(self, person: str, name: str) -> Person:
-        return self._correct(corrections.rename, person, name)
-
-    @offered
-    def add_alias(self, person: str, alias: str) -> Person:
-        return self._correct(corrections.add_alias, person, alias)
-
-    @offered
-    def mark_television(self, person: str) -> Person:
-        return self._correct(corrections.mark_television, person)
-
-    @offered
-    def merge_people(self, first: str, second: str) -> Person:
-        return self._correct(corrections.merge, first, second)
-
-    @offered
-    def split_person(self, person: str, records: list[str]) -> Person:
-        return self._correct(corrections.split, person, records)
-
-    @offered
-    def deny_person(self, person: str, records: list[str]) -> list[Record]:
-        with self._tender.correcting():
-            corrections.deny(self._vault, person, records)
-        return self._vault.records.get(records)
-
-    @offered
-    def accept(self, suggestion: str) -> Person:
-        return self._correct(corrections.accept, suggestion)
-
-    @offered
-    def dismiss(self, suggestion: str) -> list[Suggestion]:
-        with self._tender.correcting():
-            corrections.dismiss(self._vault, suggestion)
-        return self.suggestions()
-
-    @offered
-    def undo(self) -> str:
-        with self._tender.correcting():
-            return self._vault.edits.undo()
-
-    @offered
     def enrol(
         self, name: str, paths: list[Path], seconds: float = 8, progress: Progress = quiet
     ) -> Person:
@@ -276,12 +227,6 @@ class Service:
         return self._correct(
             corrections.enrol, name, owners_records([r for r in records if r.media])
         )
-
-    def _correct(self, correction: Callable[..., str], *arguments: object) -> Person:
-        with self._tender.correcting():
-            entity = correction(self._vault, *arguments)
-        person = self._vault.people.find(entity)
-        return next(found for found in self.people() if found.id == person)
 
     def finish_clips(self, describe: bool, progress: Progress) -> None:
         """Work off what this run has recorded, but no older backlog."""

@@ -1,0 +1,71 @@
+"""The part of the service that lists people and takes the owner's corrections."""
+
+from collections.abc import Callable
+
+from lifelog.memory import corrections
+from lifelog.memory.people import Person
+from lifelog.memory.record import Record
+from lifelog.memory.suggestions import Suggestion
+from lifelog.memory.vault import Vault
+from lifelog.service.protocol import offered
+from lifelog.service.tending import Tender
+
+
+class PeopleService:
+    _vault: Vault
+    _tender: Tender
+
+    @offered
+    def people(self) -> list[Person]:
+        return self._vault.people.all()
+
+    @offered
+    def suggestions(self) -> list[Suggestion]:
+        return self._vault.suggestions.open()
+
+    @offered
+    def name_person(self, person: str, name: str) -> Person:
+        return self._correct(corrections.rename, person, name)
+
+    @offered
+    def add_alias(self, person: str, alias: str) -> Person:
+        return self._correct(corrections.add_alias, person, alias)
+
+    @offered
+    def mark_television(self, person: str) -> Person:
+        return self._correct(corrections.mark_television, person)
+
+    @offered
+    def merge_people(self, first: str, second: str) -> Person:
+        return self._correct(corrections.merge, first, second)
+
+    @offered
+    def split_person(self, person: str, records: list[str]) -> Person:
+        return self._correct(corrections.split, person, records)
+
+    @offered
+    def deny_person(self, person: str, records: list[str]) -> list[Record]:
+        with self._tender.correcting():
+            corrections.deny(self._vault, person, records)
+        return self._vault.records.get(records)
+
+    @offered
+    def accept(self, suggestion: str) -> Person:
+        return self._correct(corrections.accept, suggestion)
+
+    @offered
+    def dismiss(self, suggestion: str) -> list[Suggestion]:
+        with self._tender.correcting():
+            corrections.dismiss(self._vault, suggestion)
+        return self.suggestions()
+
+    @offered
+    def undo(self) -> str:
+        with self._tender.correcting():
+            return self._vault.edits.undo()
+
+    def _correct(self, correction: Callable[..., str], *arguments: object) -> Person:
+        with self._tender.correcting():
+            entity = correction(self._vault, *arguments)
+        person = self._vault.people.find(entity)
+        return next(found for found in self.people() if found.id == person)
