@@ -1,6 +1,7 @@
 """What the owner can put right about people. Each function is one edit, which can be undone."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from lifelog.errors import LifelogError
 from lifelog.memory.directory import Standing, Tie, folded
@@ -35,6 +36,7 @@ def mark_television(vault: Vault, who: str) -> str:
         person, directory = vault.people.find(who), vault.people.directory
         if standing := directory.standing(person):
             raise LifelogError(f"{directory.label(person)} is already marked as {standing}.")
+        _bind(edit, directory.members(person))
         _mark(vault, edit, person, directory.name(person), Standing.TELEVISION)
     return person
 
@@ -58,9 +60,7 @@ def merge(vault: Vault, first: str, second: str) -> str:
         for bond in directory.bonds:
             if bond.kind is Tie.DIFFERENT and bond.a in members and bond.b in members:
                 edit.bond(*bond, False)
-        # Every part is bound, so that no later guess takes back a part of what the owner joined.
-        for member in members[1:]:
-            edit.bond(a, member, Tie.SAME, True)
+        _bind(edit, members)
         name, other = directory.name(a) or directory.name(b), directory.name(b)
         if name and other and folded(name) != folded(other):
             edit.alias(a, other, True)
@@ -87,10 +87,8 @@ def enrol(vault: Vault, name: str, records: Sequence[str]) -> str:
     with vault.edits.making("enrol") as edit:
         directory = vault.people.directory
         owners = [p for p in directory.people if directory.standing(p) is Standing.OWNER]
-        namesakes = [p for p in directory.called(name) if not directory.standing(p)]
-        owner = next(iter(owners + namesakes), None) or vault.people.add()
-        for record in records:
-            edit.move(record, owner)
+        owner = owners[0] if owners else vault.people.add()
+        _bind(edit, [owner, *_move(vault, edit, records)])
         _mark(vault, edit, owner, tidy_name(name), Standing.OWNER)
     return owner
 
@@ -109,7 +107,11 @@ def dismiss(vault: Vault, wanted: str) -> None:
     with vault.edits.making("dismiss") as edit:
         suggestion = vault.suggestions.find(wanted)
         if suggestion.kind is Question.MERGE:
-            edit.bond(suggestion.people[0], suggestion.people[1], Tie.DIFFERENT, True)
+            # Also the very prints that were asked about, which a later link may carry elsewhere.
+            asked = [*suggestion.people, *vault.people.entities_of(suggestion.evidence).values()]
+            sides = ({*vault.people.directory.members(p)} & {*asked} for p in suggestion.people)
+            for a, b in product(*sides):
+                edit.bond(a, b, Tie.DIFFERENT, True)
         else:
             edit.dismiss(suggestion.id, True)
 
@@ -140,10 +142,24 @@ def _entities(vault: Vault, person: str, records: Sequence[str]) -> dict[str, st
     return entities
 
 
+def _bind(edit: Edit, entities: Sequence[str]) -> None:
+    """All of them, so that no later guess takes back a part of what the owner has joined."""
+    for entity in entities[1:]:
+        edit.bond(entities[0], entity, Tie.SAME, True)
+
+
+def _move(vault: Vault, edit: Edit, records: Sequence[str]) -> list[str]:
+    """To a new face and a new voice. In one entity, no undo could part them after later clips."""
+    found = vault.records.get(list(dict.fromkeys(records)))
+    entities = {kind: vault.people.add() for kind in dict.fromkeys(record.kind for record in found)}
+    for record in found:
+        edit.move(record.id, entities[record.kind])
+    return list(entities.values())
+
+
 def _set_apart(vault: Vault, edit: Edit, person: str, records: Sequence[str]) -> str:
-    entities, other = _entities(vault, person, records), vault.people.add()
-    for record in entities:
-        edit.move(record, other)
-    for entity in {person, *entities.values()}:
-        edit.bond(entity, other, Tie.DIFFERENT, True)
-    return other
+    before = {person, *_entities(vault, person, records).values()}
+    _bind(edit, after := _move(vault, edit, records))
+    for a, b in product(before, after):
+        edit.bond(a, b, Tie.DIFFERENT, True)
+    return after[0]

@@ -1,5 +1,6 @@
 """Who is who at one moment: entities, joined into people by their bonds."""
 
+import copy
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -74,6 +75,11 @@ class Directory:
 
         joined = sorted({*self._members[a], *self._members[b]}, key=rank)
         self._members.update(dict.fromkeys(joined, joined))
+
+    def copy(self) -> "Directory":
+        twin = copy.copy(self)
+        twin._members = dict(self._members)
+        return twin
 
     def members(self, entity: str) -> list[str]:
         return self._members[entity]

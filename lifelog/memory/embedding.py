@@ -32,12 +32,17 @@ def embed_missing(vault: Vault, models: Models) -> None:
 def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
     model = models.name(role)
     if not ids or not model:
-        return None
+        return
+    texts = [record.text for record in vault.records.get(ids)]
     try:
         if role is Role.TEXT:
-            vectors = models.embed_texts([record.text for record in vault.records.get(ids)])
+            vectors = models.embed_texts(texts)
         else:
             vectors = models.embed_pictures([vault.media.read(record) for record in ids])
     except (ModelError, LifelogError) as error:
-        return log_failure(f"embedding {role}", error)
-    return vault.vectors.add(role, model, ids, vectors)
+        log_failure(f"embedding {role}", error)
+        return
+    with vault.transaction():
+        # A correction may have changed a name meanwhile. They then stay missing, for the next time.
+        if texts == [record.text for record in vault.records.get(ids)]:
+            vault.vectors.add(role, model, ids, vectors)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF, Database
-from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing, Tie
+from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing, Tie, folded
+from lifelog.memory.record import OWNER
 from lifelog_models.values import Role
 
 KNOWN_AFTER_DAYS = 3  # Someone met on this many different days is no stranger, named or not.
@@ -44,7 +45,7 @@ class People:
     def _load(self) -> Directory:
         rows = self._db.run(
             """SELECT id, number, name, standing,
-                (SELECT list(alias) FROM aliases WHERE entity_id = id)
+                (SELECT list(alias) FROM aliases WHERE entity_id = id AND written_by != 'import')
             FROM entities WHERE kind = 'person' ORDER BY number"""
         )
         entities = {
@@ -91,9 +92,9 @@ class People:
     def find(self, wanted: str) -> str:
         """A person's id, from any id that they have had, or from a name, alias or label."""
         directory, entity = self.directory, wanted.strip().lower()
-        if entity in directory.entities:
-            return directory.person(entity)
-        found = directory.called(wanted) if entity else []
+        by_id = [directory.person(entity)] if entity in directory.entities else []
+        listed = {person.id for person in self.all()}
+        found = [p for p in by_id or directory.called(wanted) if entity and p in listed]
         if len(found) != 1:
             count = "Several people are" if found else "Nobody is"
             raise LifelogError(
@@ -111,8 +112,21 @@ class People:
         return entity
 
     def named(self, name: str) -> str:
-        """The person of that name, who is added if there is none."""
-        return next(iter(self.directory.called(name)), None) or self.add(" ".join(name.split()))
+        """A transcript's speaker. The owner says whether a face of that name is theirs."""
+        sql = "SELECT entity_id FROM aliases WHERE alias = ? AND written_by = 'import'"
+        if not (entity := self._db.value(sql, folded(name))):
+            entity = self.add(" ".join(name.split()))
+            self._db.run("INSERT INTO aliases VALUES (?, ?, 'import')", entity, folded(name))
+        return str(entity)
+
+    def interlocutors(self) -> list[tuple[str, str]]:
+        """Entities that were told apart as two speakers of one clip."""
+        return self._db.run(
+            """WITH spoke AS (SELECT DISTINCT clip_id, entity_id FROM mentions
+                JOIN records ON id = record_id WHERE kind = 'speech')
+            SELECT DISTINCT a.entity_id, b.entity_id FROM spoke a JOIN spoke b USING (clip_id)
+            WHERE a.entity_id != b.entity_id"""
+        )
 
     def entities_of(self, records: Collection[str]) -> dict[str, str]:
         """The entity that speaks in each record, or is seen in it."""
@@ -147,12 +161,9 @@ class People:
         )
 
     def set_alias(self, entity: str, alias: str, present: bool) -> None:
-        add = "INSERT OR IGNORE INTO aliases (entity_id, alias) VALUES (?, ?)"
-        self._write(
-            add if present else "DELETE FROM aliases WHERE entity_id = ? AND alias = ?",
-            entity,
-            alias,
-        )
+        add = "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)"
+        remove = "DELETE FROM aliases WHERE entity_id = ? AND alias = ? AND written_by = ?"
+        self._write(add if present else remove, entity, alias, OWNER)
 
     def set_bond(self, bond: Bond, present: bool) -> None:
         add = "INSERT OR IGNORE INTO bonds VALUES (?, ?, ?)"

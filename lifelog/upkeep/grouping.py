@@ -20,7 +20,10 @@ Pair = tuple[str, str]
 
 
 def join_by_prints(
-    directory: Directory, likenesses: dict[str, Likeness], thresholds: Thresholds
+    directory: Directory,
+    likenesses: dict[str, Likeness],
+    thresholds: Thresholds,
+    interlocutors: Iterable[Pair] = (),
 ) -> tuple[list[Bond], list[Pair]]:
     """Join the closest pair, again and again. Returns the bonds, and the pairs left in doubt."""
     likenesses, entities = dict(likenesses), sorted(likenesses)
@@ -29,11 +32,18 @@ def join_by_prints(
     means = np.array([likenesses[entity].mean for entity in entities])
     counts = np.array([likenesses[entity].count for entity in entities])
     alive = np.ones(len(entities), bool)
+    # Two speakers of one clip are held to the stricter threshold, however few their prints.
+    strict, rows = np.zeros((len(entities),) * 2, bool), {e: n for n, e in enumerate(entities)}
+    for a, b in interlocutors:
+        if a in rows and b in rows:
+            strict[rows[a], rows[b]] = True
 
     def leads_of(row: int) -> np.ndarray:
         """How far each other entity lies above the cosine that joining it to this one takes."""
         settled = np.minimum(1, (np.minimum(counts, counts[row]) - 1) / (SETTLED_PRINTS - 1))
-        needed = thresholds.same + settled * (thresholds.settled - thresholds.same)
+        needed = thresholds.same + np.maximum(settled, strict[row]) * (
+            thresholds.settled - thresholds.same
+        )
         return np.where(
             alive & (np.arange(len(entities)) != row), means @ means[row] - needed, -np.inf
         )
@@ -58,6 +68,7 @@ def join_by_prints(
         directory.join(a, b)
         likenesses[a] += likenesses[b]
         means[row], counts[row], alive[column] = likenesses[a].mean, likenesses[a].count, False
+        strict[row] = strict[:, row] = strict[row] | strict[column]
         leads[column] = leads[:, column] = -np.inf
         leads[row] = leads[:, row] = leads_of(row)
     doubts = np.argwhere(np.triu(leads >= -thresholds.doubt))
@@ -65,7 +76,11 @@ def join_by_prints(
 
 
 def link_by_votes(
-    directory: Directory, votes: Iterable[Vote], with_faces: Collection[str], near: Iterable[Pair]
+    directory: Directory,
+    votes: Iterable[Vote],
+    with_faces: Collection[str],
+    near: Iterable[Pair],
+    interlocutors: Collection[Pair],
 ) -> list[Bond]:
     """A voice goes to one face at most, and only if it has none, so no link makes two faces one.
 
@@ -93,9 +108,10 @@ def link_by_votes(
             links += [(seconds, vote.voice, vote.face) for vote in ayes]
     bonds = []
     for _, voice, face in sorted(links, reverse=True):
-        if directory.person(voice) != directory.person(face) and not directory.are_apart(
-            voice, face
-        ):
+        voices, theirs = set(directory.members(voice)), set(directory.members(face))
+        # Nobody is both sides of a conversation, so the voice with more votes keeps the face.
+        converses = any(a in voices and b in theirs for a, b in interlocutors)
+        if voices != theirs and not converses and not directory.are_apart(voice, face):
             bonds.append(Bond(voice, face, Tie.VOTES))
             directory.join(voice, face)
     return bonds

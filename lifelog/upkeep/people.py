@@ -10,7 +10,7 @@ from lifelog.capture.sound import from_opus
 from lifelog.errors import LifelogError
 from lifelog.logs import log_failure
 from lifelog.memory.clustering import two_groups
-from lifelog.memory.directory import GUESSES, Directory, Standing, folded
+from lifelog.memory.directory import GUESSES, Directory, Standing, Tie, folded
 from lifelog.memory.suggestions import Doubt, Question
 from lifelog.memory.vault import Vault
 from lifelog.upkeep.grouping import join_by_prints, link_by_votes
@@ -53,6 +53,8 @@ def expire_strangers(vault: Vault, before: datetime) -> None:
         directory = vault.people.directory
         recent = set(map(directory.person, vault.prints.grown_since(before)))
         strangers = {p.id for p in vault.people.all() if p.standing is Standing.PROVISIONAL}
+        # "This is not them" can only be remembered by the print that it was said of.
+        recent |= {directory.person(b.b) for b in directory.bonds if b.kind is Tie.DIFFERENT}
         vault.prints.delete([entity for p in strangers - recent for entity in directory.members(p)])
 
 
@@ -75,9 +77,17 @@ def regroup(vault: Vault, models: Models, grown: Collection[str]) -> None:
                 guesses.remove(bond)
             else:
                 directory.join(bond.a, bond.b)
+        votes, faces = vault.prints.votes(), likenesses.get(Role.FACES, {})
+        interlocutors = vault.people.interlocutors()
         doubts, near = [], []
         for role, (model, thresholds) in encoders.items():
-            bonds, pairs = join_by_prints(directory, likenesses[role], thresholds)
+            # A voice's name may be on its face, so voices are weighed with their links in place.
+            linked = directory.copy()
+            if role is Role.VOICES:
+                link_by_votes(linked, votes, faces, (), interlocutors)
+            bonds, pairs = join_by_prints(linked, likenesses[role], thresholds, interlocutors)
+            for bond in bonds:
+                directory.join(bond.a, bond.b)
             guesses += bonds
             near += pairs
             for a, b in pairs:
@@ -86,9 +96,7 @@ def regroup(vault: Vault, models: Models, grown: Collection[str]) -> None:
             doubts += (
                 d for entity in grown for d in _split(vault, entity, role, model, thresholds)
             )
-        guesses += link_by_votes(
-            directory, vault.prints.votes(), likenesses.get(Role.FACES, ()), near
-        )
+        guesses += link_by_votes(directory, votes, faces, near, interlocutors)
         vault.people.set_guesses(guesses)
         vault.suggestions.withdraw(Question.MERGE, stored.entities)
         vault.suggestions.withdraw(Question.SPLIT, grown)

@@ -66,7 +66,10 @@ def test_people_are_found_by_id_or_label_unless_that_is_ambiguous(vault):
     people = vault.people
     ana, stranger = people.named("Ana"), people.add()
     assert people.named(" ANA ") == people.find("ana") == people.find(ana.upper()) == ana
-    assert people.find("person 2") == stranger
+    with pytest.raises(LifelogError, match="Nobody"):
+        people.find(stranger)  # It has no name and no record.
+    vault.records.add([said("Hello.", stranger)])
+    assert people.find("person 2") == stranger != people.named("Person 2")
     rename(vault, stranger, "Ana")
     with pytest.raises(LifelogError, match="Several"):
         people.find("Ana")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lifelog.capture.pictures import read_photo
 from lifelog.errors import LifelogError
+from lifelog.memory.corrections import enrol
 from lifelog.memory.record import Filter
 from tests.support.making import face, picture, transcript
 from tests.support.scripted import blend
@@ -28,13 +29,14 @@ def test_a_merge_keeps_the_first_name_and_the_other_finds_them(life, service):
     assert life.who(*said, *seen) == ["Annie", "Ana Lima"]
 
 
-def test_not_them_is_remembered_and_the_record_finds_its_own_person(life, service):
+def test_not_them_is_remembered_and_the_record_finds_its_own_person(life, service, clock):
     life.see(face("ana"))
     (wrong,) = life.see(face(blend(ana=1, ben=0.9)))
     life.see(face("ben"))
     service.name_person("Person 1", "Ana")
     assert life.who(wrong) == ["Ana"]
     service.deny_person("Ana", [wrong])
+    clock.advance(days=100)
     life.settle()
     assert life.who(wrong, *life.see(face(blend(ana=1, ben=0.9))), *life.see(face("ana"))) == [
         "Person 2",
@@ -167,3 +169,28 @@ def test_any_corrections_undone_restore_the_start(service, start, steps):
     for _ in range(made):
         service.undo()
     assert everything(service) == start
+
+
+def test_a_namesake_is_not_made_the_owner_and_undo_parts_face_and_voice(life, service, vault):
+    service.name_person(life.who(*life.see(face("friend")))[0], "Ana")
+    mine = [*life.see(face("me")), *life.hear((300, "Me."))]
+    enrol(vault, "Ana", mine)
+    later = [*life.see(face("me")), *life.hear((300, "Again."))]
+    assert [(p.standing, p.faces, p.voices) for p in service.people()] == [
+        ("known", 1, 0),
+        ("owner", 2, 2),
+    ]
+    service.undo()
+    assert life.who(*mine, *later) == ["Person 2", "Person 3"] * 2
+
+
+def test_a_dismissed_merge_is_not_made_later(life, service, models):
+    models.voices = {300: blend(family=1, ana=1), 500: blend(family=1, ben=1)}
+    service.name_person(life.who(*life.see(face("ana")))[0], "Ana")
+    voices = [*life.hear((300, "One.")), *life.hear((500, "Two."))]
+    service.merge_people("Ana", "Person 2")
+    service.dismiss(service.suggestions()[0].id)
+    models.voices[500] = blend(family=1, ana=0.55, ben=0.8)
+    life.hear((500, "Three."))
+    life.settle()
+    assert (life.who(*voices), life.asked()) == (["Ana", "Person 3"], [])

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from lifelog.capture.clip import Frame
 from lifelog.capture.pictures import to_jpeg
 from lifelog_models.values import Face
-from tests.support.making import PORTRAITS
+from tests.support.making import PORTRAITS, face
 from tests.support.scripted import blend, direction
 
 BOX = (0.345, 0.12, 0.19, 0.225)  # Of the portrait's face.
@@ -84,3 +84,35 @@ def test_later_votes_undo_a_link_unless_the_owner_made_it(life, turn, confirmed)
 def test_a_photo_on_the_wall_is_no_visitor(life, turn):
     assert life.who(*turn(300, "grandmother", talks=False, sways=False)) == ["Person 1"]
     assert [person.faces for person in life.service.people()] == [0]
+
+
+@pytest.fixture
+def two_linked(life, turn, models):
+    """Ana and Ben, each a face and a linked voice, with their names on the faces."""
+    models.voices = {300: blend(family=1, ana=1), 500: blend(family=1, ben=1)}
+    for who in ("ana", "ben"):
+        life.service.name_person(life.who(*life.see(face(who)))[0], who.title())
+    turns = [turn(hertz, who, talks=True) for hertz, who in ((300, "ana"), (500, "ben")) * 2]
+    return [speech for speech, _ in turns[:2]]
+
+
+def test_voices_of_two_named_faces_are_never_joined(life, models, two_linked):
+    models.voices[500] = blend(family=1, ana=0.55, ben=0.8)
+    for _ in range(3):
+        life.hear((500, "More."))
+    life.settle()
+    assert life.who(*two_linked) == ["Ana", "Ben"]
+
+
+def test_the_television_stays_so_when_its_link_would_be_undone(life, turn, two_linked):
+    life.service.mark_television("Ana")
+    for _ in range(2):
+        turn(300, "ana", talks=False)
+    assert life.who(two_linked[0]) == ["Ana (television)"]
+
+
+def test_two_speakers_of_one_clip_do_not_share_a_face(life, turn):
+    records = life.hear((300, "Question?"), (500, "Answer."))
+    for hertz in (300, 300, 300, 500, 500):
+        _, seen = turn(hertz, "ana", talks=True)
+    assert life.who(*records, seen) == ["Person 1", "Person 2", "Person 1"]

@@ -185,3 +185,21 @@ def test_the_old_encoder_still_leaves_out_the_excluded(life, vault, models, cloc
     old.names = {}
     with pytest.raises(LifelogError, match="whom to leave out"):
         life.hear((300, "Secret."))
+
+
+def test_upkeep_is_slow_to_join_two_speakers_of_one_clip(life, vault, clock):
+    records = life.hear((300, "Question?"), (500, "Answer."))
+    entities = vault.people.entities_of(records)
+    vault.prints.delete(entities.values())
+    for name, (record, entity) in zip("ab", entities.items(), strict=True):
+        vault.prints.add(
+            entity,
+            Role.VOICES,
+            "scripted-voices",
+            blend(line=1.22, **{name: 1}),
+            1,
+            record,
+            clock(),
+        )
+    life.settle()
+    assert life.who(*records) == ["Person 1", "Person 2"]

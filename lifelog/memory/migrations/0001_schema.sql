@@ -112,8 +112,8 @@ CREATE TABLE bonds (a VARCHAR, b VARCHAR, kind VARCHAR, PRIMARY KEY (a, b, kind)
 CREATE TABLE aliases (
     entity_id VARCHAR,
     alias VARCHAR,
-    written_by VARCHAR NOT NULL DEFAULT 'owner',
-    PRIMARY KEY (entity_id, alias)
+    written_by VARCHAR,  -- By `import`: the speaker's name in transcripts, in lower case.
+    PRIMARY KEY (entity_id, alias, written_by)
 );
 
 -- Whom or what a record involves. Position 0 is the speaker, or the one seen.

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 import sysconfig
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from lifelog_models.values import Audio, Word
 MAX_COMPRESSION = 2.4
 MAX_NO_SPEECH = 0.6
 MIN_LOG_PROBABILITY = -1.0
+VAD = VadOptions(min_speech_duration_ms=200)
 
 
 class Speech:
@@ -25,29 +27,35 @@ class Speech:
             _preload_cublas()
         self.device = "gpu" if cuda else "cpu"
         self._model = WhisperModel(
-            str(parts["model"].parent), "cuda" if cuda else "cpu", compute_type="int8"
+            str(parts["model"].parent),
+            "cuda" if cuda else "cpu",
+            compute_type="int8",
+            cpu_threads=min(4, os.cpu_count() or 1),
         )
 
     def transcribe(self, audio: Audio, language: str | None) -> list[Word]:
-        segments, guesses = self._decode(audio, language)
-        # A loop mostly means that unclear speech was taken for another language.
-        if len(guesses) > 1 and any(s.compression_ratio > MAX_COMPRESSION for s in segments):
-            return max(_words(segments), _words(self._decode(audio, guesses[1])[0]), key=len)
+        segments = self._decode(audio, language)
+        looped = any(segment.compression_ratio > MAX_COMPRESSION for segment in segments)
+        if looped and not language and self._model.model.is_multilingual:
+            # A loop mostly means that unclear speech was taken for another language.
+            _, _, guesses = self._model.detect_language(audio, vad_filter=True, vad_parameters=VAD)
+            return max(_words(segments), _words(self._decode(audio, guesses[1][0])), key=len)
         return _words(segments)
 
-    def _decode(self, audio: Audio, language: str | None) -> tuple[list[Any], list[str]]:
-        """The segments and, where the language was detected, the candidates in their order."""
-        segments, about = self._model.transcribe(
+    def _decode(self, audio: Audio, language: str | None) -> list[Any]:
+        segments, _ = self._model.transcribe(
             audio,
-            language=language,
+            # `multilingual` detects the language in passing; leaving it open would encode twice.
+            language=language or "en",
+            multilingual=not language,
             word_timestamps=True,
             vad_filter=True,
-            vad_parameters=VadOptions(min_speech_duration_ms=200),
+            vad_parameters=VAD,
             # Sampling and earlier text both feed loops, and make a retried clip come out otherwise.
             temperature=0,
             condition_on_previous_text=False,
         )
-        return list(segments), [code for code, _ in about.all_language_probs or ()]
+        return list(segments)
 
 
 def _words(segments: list[Any]) -> list[Word]:
