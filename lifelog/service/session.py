@@ -74,9 +74,8 @@ class Session:
                 if not read_address(self._home):
                     raise NoOwner
                 plain = to_plain(method, arguments)
-                return from_plain(method, call_owner(self._home, method, plain, progress or quiet))[
-                    "return"
-                ]
+                result = call_owner(self._home, method, plain, progress or quiet)
+                return from_plain(method, result)["return"]
             except NoOwner:
                 if (self._asked_to_yield.is_set() and waited_s < HEAD_START_S) or not self._own():
                     time.sleep(RETRY_S)

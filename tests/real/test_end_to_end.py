@@ -1,14 +1,17 @@
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from lifelog.capture.sound import to_opus
 from lifelog.cli.demo import SAMPLE
 from lifelog_models.values import SAMPLE_RATE
 from tests.support.making import PORTRAITS, eventually, files_holding, recording
-from tests.support.servers import screen, virtual_microphone
+from tests.support.scripted import pitch, tone
+from tests.support.servers import running, screen, virtual_microphone
 
 
 def film(path, audio=None):
@@ -134,3 +137,21 @@ def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifel
         assert "Thursday" in answer["text"] and answer["evidence"]
         app.terminate()
         assert app.wait(60) == 0
+
+
+@pytest.mark.needs("microphone")
+def test_evidence_is_played_from_memory(tmp_path, lifelog):
+    script = (
+        "import sys, threading; from lifelog.capture.portaudio import play; "
+        "play(sys.stdin.buffer.read(), threading.Event())"
+    )
+    listen = ["parec", "--format=float32le", "--rate=16000", "--channels=1", "--latency-msec=50"]
+    with (
+        virtual_microphone(lifelog.env, tmp_path),
+        (tmp_path / "heard").open("wb") as heard,
+        running(listen, env=lifelog.env, stdout=heard),
+    ):
+        subprocess.run(
+            [sys.executable, "-c", script], input=to_opus(tone(400, 3)), env=lifelog.env, check=True
+        )
+    assert pitch(np.fromfile(tmp_path / "heard", np.float32)) == 400
