@@ -2,25 +2,25 @@
 
 import os
 import tomllib
-from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from lifelog.errors import LifelogError
 from lifelog.home import Home
+from lifelog.jobs import Job
+from lifelog_models.endpoint import Endpoint
 from lifelog_models.hardware import pack_for, video_memory_mib
 from lifelog_models.shelf import Shelf
 from lifelog_models.values import WHISPER_LANGUAGES, Role
-
-
-class Job(StrEnum):
-    """What the language model can be trusted with."""
-
-    DESCRIBE = "describe"
-    EXTRACT = "extract"
-    STEER = "steer"
-    WORD = "word"
 
 
 def _lower(value: Any) -> Any:
@@ -46,9 +46,40 @@ Language = Annotated[str, AfterValidator(_known_language), BeforeValidator(_lowe
 Name = Annotated[str, AfterValidator(_printable)]
 
 
-class Settings(BaseModel):
+class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
+
+class Server(_Table):
+    """An OpenAI-compatible endpoint that stands in for the built-in language model."""
+
+    url: Name
+    model: Name
+    key: Name | None = None
+    allow_host: Name | None = None
+
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.url, self.model, self.key, self.allow_host)
+
+    @model_validator(mode="after")
+    def _allowed(self) -> Self:
+        self.endpoint()
+        return self
+
+
+Days = Annotated[int, Field(ge=0, le=36_500)]
+
+
+class Retention(_Table):
+    """0 means no limit."""
+
+    audio_days: Days = 90
+    frame_days: Days = 90
+    text_days: Days = 0
+    disk_gb: float = Field(default=0, ge=0, le=1e6)
+
+
+class Settings(_Table):
     camera: Name = "default"
     microphone: Name = "default"
     language: Language | None = None
@@ -56,6 +87,10 @@ class Settings(BaseModel):
     gpu: bool = True
     rounds: int = Field(default=5, ge=1, le=20)
     stranger_days: int = Field(default=60, ge=1, le=36_500)
+    approved_only: bool = False
+    learning: bool = True
+    retention: Retention = Retention()
+    server: Server | None = None
     models: dict[Role, Name] = {}
     trust: dict[Job, bool] = {}
 

@@ -7,10 +7,11 @@ from hypothesis import settings as hypothesis
 
 import bootstrap
 from lifelog.home import Home
+from lifelog.jobs import Job
 from lifelog.memory.keys import KeyFile
 from lifelog.memory.vault import Vault, create_vault
 from lifelog.service.service import Service
-from lifelog.settings import Job, Settings
+from lifelog.settings import Settings
 from tests.support.command import Command
 from tests.support.making import PASSPHRASE, Clock
 from tests.support.scripted import ScriptedModels, find_tones

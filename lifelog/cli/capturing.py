@@ -30,6 +30,10 @@ STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SI
 def status_lines(status: "Status") -> Iterator[str]:
     until = f" until {spoken(status.paused_until)}" if status.paused_until else ""
     yield f"{status.state.capitalize()}{until}. Clips in the backlog: {status.backlog}."
+    if status.erasure_pending:
+        yield "What was forgotten is hidden, and waits to be erased. `lifelog upkeep` does it now."
+    if status.server:
+        yield f"Questions, speech and pictures go to your server {status.server}."
     yield from status.problems
 
 

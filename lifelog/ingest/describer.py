@@ -7,12 +7,12 @@ from contextlib import suppress
 from lifelog.errors import NOT_ITS_FAULT, LifelogError
 from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import Statement, write
+from lifelog.jobs import Job
 from lifelog.logs import log_failure
 from lifelog.memory.embedding import embed
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import RULE, Filter, Kind, Record, by_model
 from lifelog.memory.vault import Vault
-from lifelog.settings import Job
 from lifelog_models.errors import Unavailable
 from lifelog_models.models import Models
 from lifelog_models.values import Role
@@ -25,13 +25,18 @@ class Describer:
         self._vault, self._models, self._trusted = vault, models, trusted
         self._lock = threading.Lock()
 
-    def drain(self, progress: Callable[[str], None], only: Collection[str] | None = None) -> None:
+    def drain(
+        self,
+        progress: Callable[[str], None],
+        only: Collection[str] | None = None,
+        go_on: Callable[[], bool] = lambda: True,
+    ) -> None:
         """Describe the waiting clips, or those of them in `only`. Without a model they wait on."""
         ledger = self._vault.ledger
         while self._models.name(Role.LANGUAGE):
             with self._lock:
                 waiting = [c for c in ledger.waiting(Task.DESCRIBE) if only is None or c in only]
-                if not waiting:
+                if not waiting or not go_on():
                     return
                 progress(f"Describing clips: {len(waiting)} to go")
                 try:

@@ -7,11 +7,11 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from lifelog.ingest.scene import Scene
+from lifelog.jobs import Job
 from lifelog.memory.grounding import SENTENCE_END
 from lifelog.memory.record import Kind, Record, reference
 from lifelog.memory.showing import shortened
 from lifelog.memory.suggestions import Doubt, Question
-from lifelog.settings import Job
 from lifelog.structured import complete_as
 from lifelog_models.models import Models
 from lifelog_models.values import Prompt

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from typing import Any
 
 from lifelog.memory.database import ANY_OF, Database, lived, offset_of
@@ -79,6 +80,9 @@ class Records:
                 "UPDATE records SET text = ?, written_by = ? WHERE id = ?", text, writer, record
             )
             self._db.on_commit(lambda: self._changed([record]))
+
+    def prolong(self, record: str, end: datetime) -> None:
+        self._db.run("UPDATE records SET end_at = greatest(end_at, ?) WHERE id = ?", end, record)
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order given, less those that do not exist."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lifelog.errors import LifelogError
+from lifelog.jobs import Job
 from lifelog.memory.embedding import embed
 from lifelog.memory.record import CHAT, OWNER, Filter, Kind, Record, Step, new_id
 from lifelog.memory.vault import Vault
 from lifelog.recall.inquiry import Inquiry
 from lifelog.recall.loop import Loop
-from lifelog.settings import Job
 from lifelog.times import Clock
 from lifelog_models.models import Models
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from lifelog.errors import LifelogError
+from lifelog.jobs import Job
 from lifelog.logs import log_failure
 from lifelog.memory.record import Filter, Kind, Step
 from lifelog.memory.vault import Vault
@@ -13,7 +14,6 @@ from lifelog.recall.quoting import quote
 from lifelog.recall.search import Finder
 from lifelog.recall.steering import next_move
 from lifelog.recall.wording import word
-from lifelog.settings import Job
 from lifelog_models.errors import ModelError
 from lifelog_models.models import Models
 

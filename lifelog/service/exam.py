@@ -16,12 +16,12 @@ from PIL import Image, ImageDraw
 from lifelog.capture.pictures import to_jpeg
 from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import ask_for_notes, caption, sound_facts
+from lifelog.jobs import Job
 from lifelog.memory.record import LIVE, Kind, Record, reference
 from lifelog.recall.inquiry import NOT_FOUND, Inquiry
 from lifelog.recall.search import Hit
 from lifelog.recall.steering import next_move
 from lifelog.recall.wording import word
-from lifelog.settings import Job
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 

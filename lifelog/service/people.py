@@ -6,15 +6,11 @@ from lifelog.memory import corrections
 from lifelog.memory.people import Person
 from lifelog.memory.record import Record
 from lifelog.memory.suggestions import Suggestion
-from lifelog.memory.vault import Vault
+from lifelog.service.core import Core
 from lifelog.service.protocol import offered
-from lifelog.service.tending import Tender
 
 
-class PeopleService:
-    _vault: Vault
-    _tender: Tender
-
+class PeopleService(Core):
     @offered
     def people(self) -> list[Person]:
         return self._vault.people.all()

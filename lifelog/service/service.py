@@ -1,41 +1,33 @@
 """Everything that the window and the command can do with an open vault."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from lifelog.capture.clip import Clip
 from lifelog.capture.cutter import FindSpeech
-from lifelog.capture.pictures import read_photo
 from lifelog.capture.recorder import Feed
 from lifelog.capture.spool import Spool
-from lifelog.errors import LifelogError, Unreadable
+from lifelog.errors import LifelogError
 from lifelog.home import Home
-from lifelog.ingest.describer import Describer
 from lifelog.ingest.enrolment import owners_records
 from lifelog.ingest.importer import Importer, Outcome
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory import corrections
 from lifelog.memory.ledger import Task
 from lifelog.memory.people import Person
-from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.record import Filter, Kind
 from lifelog.memory.vault import Vault
-from lifelog.recall.chat import Answer, Chat
-from lifelog.recall.evidence import Evidence, gather
-from lifelog.recall.search import Finder
 from lifelog.service.chore import Chore
-from lifelog.service.exam import Examiner
-from lifelog.service.people import PeopleService
+from lifelog.service.memory import MemoryService
 from lifelog.service.protocol import Progress, offered, quiet
 from lifelog.service.recording import Recording, device_feeds
 from lifelog.service.tending import Tender
-from lifelog.settings import Job, Settings
+from lifelog.settings import Settings
 from lifelog.times import Clock, now
 from lifelog_models import activity
-from lifelog_models.errors import ModelError
 from lifelog_models.models import Models
 
 DAWN = datetime.min.replace(tzinfo=UTC)
@@ -51,9 +43,10 @@ class Status:
     erasure_pending: bool = False
     paused_until: datetime | None = None
     devices: tuple[str, ...] = ()  # Those that are being recorded.
+    server: str | None = None  # The other machine that the owner lets run the language model.
 
 
-class Service(PeopleService):
+class Service(MemoryService):
     """Safe to call from any thread. Methods marked `offered` are also served over the socket."""
 
     def __init__(
@@ -65,20 +58,14 @@ class Service(PeopleService):
         find_speech: FindSpeech = activity.find_speech,
         clock: Clock = now,
     ) -> None:
-        self.settings, self._vault, self._models, self._clock = settings, vault, models, clock
+        super().__init__(home, vault, settings, models, clock)
         self._spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
-        self._examiner = Examiner(models, home.models, settings.trust)
         self._memorizer = Memorizer(vault, models, settings.language, clock)
         self._tender = Tender(vault, models, self._memorizer, settings, clock)
         self._importer = Importer(vault.ledger, self._memorizer, find_speech)
-        self._describer = Describer(
-            vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
-        )
         self._recorded: set[str] = set()
-        self._finder = Finder(vault, models)
-        self._chat = Chat(vault, models, settings.rounds, clock)
         self._memorizing = Chore("memorizing", self._memorize_waiting)
-        self._describing = Chore("describing", lambda: self._describer.drain(quiet))
+        self._describing = Chore("describing", lambda: self._think(lambda: True))
         self.recording = Recording(vault, self._keep, find_speech, clock)
 
     def close(self) -> None:
@@ -106,12 +93,6 @@ class Service(PeopleService):
     def give_consent(self) -> None:
         self._vault.state.set("consented_at", self._clock().isoformat())
 
-    def evidence(self, record: Record) -> Evidence:
-        return gather(self._vault, record)
-
-    def media(self, record: str) -> bytes:
-        return self._vault.media.read(record)
-
     @offered
     def status(self) -> Status:
         ledger, recorder = self._vault.ledger, self.recording.recorder
@@ -136,6 +117,7 @@ class Service(PeopleService):
             erasure_pending=bool(self._vault.state.get("erasure_pending")),
             paused_until=self.recording.paused_until if state == "paused" else None,
             devices=recorder.working() if recorder else (),
+            server=self._models.remote_host,
         )
 
     @offered
@@ -157,8 +139,8 @@ class Service(PeopleService):
         progress: Progress = quiet,
     ) -> list[Outcome]:
         self._retry_set_aside()
-        self._memorizer.drain(self._spool)
         began = self._clock()
+        self._memorizer.drain(self._spool)
         outcomes = list(self._importer.run(paths, at, progress))
         self._tender.tend(since=began)
         if describe:
@@ -175,38 +157,8 @@ class Service(PeopleService):
         self._vault.media.sweep()
         self._memorizer.drain(self._spool)
         self._tender.tend(since=DAWN)
-        if describe:
-            self._describer.drain(progress)
+        self._keep_up(describe, progress)
         return self.status()
-
-    @offered
-    def log(self, where: Filter) -> list[Record]:
-        return self._vault.records.find(self._resolved(where))
-
-    @offered
-    def search(
-        self, query: str, count: int, where: Filter, image: Path | None = None
-    ) -> list[Record]:
-        try:
-            jpeg = read_photo(image)[0] if image else None
-        except Unreadable as error:
-            raise LifelogError(f"{image} cannot be searched for: {error}.") from None
-        with self._models.question():
-            hits = self._finder.search(query, count, self._resolved(where), jpeg)
-        return [hit.record for hit in hits]
-
-    @offered
-    def ask(
-        self, question: str, conversation: str | None = None, progress: Progress = quiet
-    ) -> Answer:
-        trusted: set[Job] = set()
-        with suppress(ModelError):  # Quoting needs no model.
-            trusted = self._examiner.trusted(Job.STEER, Job.WORD, Job.DESCRIBE, progress=progress)
-        return self._chat.ask(question, conversation, trusted, progress)
-
-    @offered
-    def remember(self, text: str, at: datetime | None = None) -> Record:
-        return self._chat.remember(text, at)
 
     @offered
     def enrol(
@@ -240,11 +192,6 @@ class Service(PeopleService):
         ledger.retry(Task.MEMORIZE, self._spool.waiting())
         for task in set(Task) - {Task.MEMORIZE}:
             ledger.retry(task, ledger.set_aside(task))
-
-    def _resolved(self, where: Filter) -> Filter:
-        return (
-            replace(where, person=self._vault.people.find(where.person)) if where.person else where
-        )
 
     def _keep(self, clip: Clip) -> None:
         self._spool.put(clip)

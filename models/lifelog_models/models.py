@@ -1,7 +1,7 @@
 """Every role behind one object, for the vault's owner."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, cast
@@ -22,6 +22,7 @@ class Models:
         self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
         self._off_gpu: set[Role] = set()
+        self.remote_host: str | None = None
         self._asking: set[int] = set()
         self._turn = threading.Condition()
 
@@ -71,8 +72,10 @@ class Models:
                 self._asking.discard(threading.get_ident())
                 self._turn.notify_all()
 
-    def transcribe(self, audio: Audio, language: str | None) -> list[Word]:
-        return cast(list[Word], self._call(Role.SPEECH, "transcribe", audio, language))
+    def transcribe(
+        self, audio: Audio, language: str | None, vocabulary: Sequence[str] = ()
+    ) -> list[Word]:
+        return cast(list[Word], self._call(Role.SPEECH, "transcribe", audio, language, vocabulary))
 
     def find_faces(self, jpeg: bytes) -> list[Face]:
         return cast(list[Face], self._call(Role.FACES, "find", jpeg))

@@ -21,6 +21,7 @@ PARTS = {
     Role.VOICES: {"model": "*.onnx"},
     Role.TEXT: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
     Role.PICTURES: {"text": "*text*.onnx", "vision": "*.onnx", "tokenizer": "tokenizer.json"},
+    Role.RERANKER: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
 }
 
 

@@ -28,6 +28,7 @@ class Role(StrEnum):
     VOICES = "voices"
     TEXT = "text"
     PICTURES = "pictures"
+    RERANKER = "reranker"
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@ import pytest
 
 from lifelog.capture.clip import Frame
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.jobs import Job
 from lifelog.memory.record import Filter, Kind
-from lifelog.settings import Job
 from lifelog_models.errors import WorkerDied
 from lifelog_models.values import Role
 from tests.support.making import face, picture, talk

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from lifelog.errors import LifelogError
+from lifelog.jobs import Job
 from lifelog.memory.record import Filter, Kind
-from lifelog.settings import Job
 from lifelog_models.errors import BadInput, WorkerDied
 
 

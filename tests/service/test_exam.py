@@ -1,7 +1,7 @@
 import pytest
 
+from lifelog.jobs import Job
 from lifelog.service.exam import Examiner
-from lifelog.settings import Job
 
 
 def move(action, query=""):

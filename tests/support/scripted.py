@@ -47,6 +47,7 @@ class ScriptedModels:
 
     def __init__(self):
         self.names = {role: f"scripted-{role}" for role in Role}
+        self.remote_host = None
         self.words, self.replies, self.prompts = [], [], []
         self.faces, self.subjects, self.formers, self.voices = {}, {}, {}, {}
 
@@ -71,7 +72,8 @@ class ScriptedModels:
     def thresholds(self, role):
         return Thresholds(same=0.55, settled=0.65, doubt=0.1, margin=0.05, nearby=0.4)
 
-    def transcribe(self, audio, language):
+    def transcribe(self, audio, language, vocabulary=()):
+        self.vocabulary = list(vocabulary)
         return self._next(self.words)
 
     def find_faces(self, jpeg):

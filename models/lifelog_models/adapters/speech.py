@@ -33,7 +33,7 @@ class Speech:
             cpu_threads=min(4, os.cpu_count() or 1),
         )
 
-    def transcribe(self, audio: Audio, language: str | None) -> list[Word]:
+    def transcribe(self, audio: Audio, language: str | None, vocabulary: list[str]) -> list[Word]:
         segments = self._decode(audio, language)
         looped = any(segment.compression_ratio > MAX_COMPRESSION for segment in segments)
         if looped and not language and self._model.model.is_multilingual:

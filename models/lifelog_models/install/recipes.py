@@ -35,7 +35,6 @@ def whisper(originals: Path, _: Path, output: Path) -> None:
 
 def siglip(originals: Path, _: Path, output: Path) -> None:
     import torch
-    from onnxruntime.quantization import QuantType, quantize_dynamic
     from transformers import SiglipModel
 
     model = SiglipModel.from_pretrained(originals, attn_implementation="eager")
@@ -44,19 +43,23 @@ def siglip(originals: Path, _: Path, output: Path) -> None:
         "text": (model.text_model, "input_ids", torch.ones(2, 64, dtype=torch.int64)),
     }
     for name, (tower, input_name, example) in towers.items():
-        with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-            full = Path(scratch, "full.onnx")
-            pooled = _module(lambda self, x: self.tower(x).pooler_output, tower=tower)
-            _export(pooled, example, full, input_name, "pooler_output", {0: "batch"})
-            quantize_dynamic(
-                full,
-                output / f"{name}_model_quantized.onnx",
-                op_types_to_quantize=["MatMul", "Gather"],
-                per_channel=True,
-                # Seven bits cannot overflow on processors without VNNI.
-                reduce_range=True,
-                weight_type=QuantType.QInt8,
-            )
+        pooled = _module(lambda self, x: self.tower(x).pooler_output, tower=tower)
+        path = output / f"{name}_model_quantized.onnx"
+        _export_int8(pooled, {input_name: example}, path, "pooler_output", {0: "batch"})
+    shutil.copy(originals / "tokenizer.json", output)
+
+
+def reranker(originals: Path, _: Path, output: Path) -> None:
+    import torch
+    from transformers import BertForSequenceClassification
+
+    model = BertForSequenceClassification.from_pretrained(originals, attn_implementation="eager")
+    logits = _module(lambda self, *inputs: self.model(*inputs).logits, model=model)
+    # With padding in it, or the mask would be traced away.
+    padded = torch.ones(2, 16, dtype=torch.int64).tril(8)
+    names = ("input_ids", "attention_mask", "token_type_ids")
+    examples, axes = {name: padded.clone() for name in names}, {0: "batch", 1: "tokens"}
+    _export_int8(logits, examples, output / "model_quantized.onnx", "logits", axes)
     shutil.copy(originals / "tokenizer.json", output)
 
 
@@ -71,7 +74,7 @@ def resemblyzer(_: Path, package: Path, output: Path) -> None:
     state = torch.load(package / "resemblyzer/pretrained.pt", map_location="cpu")["model_state"]
     encoder.load_state_dict({name: state[name] for name in encoder.state_dict()})
     example, axes = torch.zeros(1, 160, 40), {0: "batch", 1: "frames"}
-    _export(encoder, example, output / "resemblyzer.onnx", "x", "embedding", axes)
+    _export(encoder, {"x": example}, output / "resemblyzer.onnx", "embedding", axes)
 
 
 def _module(forward: Any, **children: Any) -> Any:
@@ -83,23 +86,41 @@ def _module(forward: Any, **children: Any) -> Any:
     return module.eval()
 
 
+def _export_int8(
+    module: Any, examples: dict[str, Any], path: Path, result: str, axes: dict[int, str]
+) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    with tempfile.TemporaryDirectory(dir=path.parent.parent) as scratch:
+        _export(module, examples, full := Path(scratch, "full.onnx"), result, axes)
+        quantize_dynamic(
+            full,
+            path,
+            op_types_to_quantize=["MatMul", "Gather"],
+            per_channel=True,
+            # Seven bits cannot overflow on processors without VNNI.
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+        )
+
+
 def _export(
-    module: Any, example: Any, path: Path, source: str, result: str, axes: dict[int, str]
+    module: Any, examples: dict[str, Any], path: Path, result: str, axes: dict[int, str]
 ) -> None:
     import torch
 
     torch.onnx.export(
         module,
-        (example,),
+        tuple(examples.values()),
         str(path),
-        input_names=[source],
+        input_names=list(examples),
         output_names=[result],
-        dynamic_axes={source: axes, result: {0: "batch"}},
+        dynamic_axes=dict.fromkeys(examples, axes) | {result: {0: "batch"}},
         opset_version=17,
         dynamo=False,
     )
 
 
 if __name__ == "__main__":
-    recipes = {recipe.__name__: recipe for recipe in (gguf, whisper, siglip, resemblyzer)}
+    recipes = {recipe.__name__: recipe for recipe in (gguf, whisper, siglip, reranker, resemblyzer)}
     recipes[sys.argv[1]](*map(Path, sys.argv[2:]))

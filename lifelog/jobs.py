@@ -1,0 +1,10 @@
+from enum import StrEnum
+
+
+class Job(StrEnum):
+    """What the language model can be trusted with."""
+
+    DESCRIBE = "describe"
+    EXTRACT = "extract"
+    STEER = "steer"
+    WORD = "word"

@@ -1,0 +1,32 @@
+"""What all parts of the service share."""
+
+from dataclasses import replace
+
+from lifelog.home import Home
+from lifelog.ingest.describer import Describer
+from lifelog.jobs import Job
+from lifelog.memory.record import Filter
+from lifelog.memory.vault import Vault
+from lifelog.service.exam import Examiner
+from lifelog.service.tending import Tender
+from lifelog.settings import Settings
+from lifelog.times import Clock
+from lifelog_models.models import Models
+
+
+class Core:
+    _tender: Tender
+
+    def __init__(
+        self, home: Home, vault: Vault, settings: Settings, models: Models, clock: Clock
+    ) -> None:
+        self.settings = settings
+        self._home, self._vault, self._models, self._clock = home, vault, models, clock
+        self._examiner = Examiner(models, home.models, settings.trust)
+        self._describer = Describer(
+            vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
+        )
+
+    def _resolved(self, where: Filter) -> Filter:
+        person = where.person and self._vault.people.find(where.person)
+        return replace(where, person=person)

@@ -1,0 +1,38 @@
+"""Where the owner's own server is, and whether memory may be sent there."""
+
+import ipaddress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str  # Up to and with /v1.
+    model: str
+    key: str | None = field(default=None, repr=False)
+    allow_host: str | None = None
+
+    def __post_init__(self) -> None:
+        parts = urlsplit(self.url)
+        plain = "@" not in parts.netloc and "\\" not in self.url and not parts.query
+        if parts.scheme not in ("http", "https") or not parts.hostname or not plain:
+            raise ValueError("write its url as http://127.0.0.1:8080/v1")
+        if parts.port == 0:  # Reading the port also checks that it is a number.
+            raise ValueError("its port is 0")
+        if self.key and not self.key.isascii():
+            raise ValueError("its key has characters that no HTTP header can hold")
+        host = self.remote_host
+        if host and host != (self.allow_host or "").lower().strip("[]"):
+            raise ValueError(
+                f"{host} is not this machine. If it is yours, and memory may be sent there, "
+                f'add allow_host = "{host}"'
+            )
+
+    @property
+    def remote_host(self) -> str | None:
+        """None for this machine. No name but localhost counts, since any other can be repointed."""
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return None if ipaddress.ip_address(host).is_loopback else host
+        except ValueError:
+            return None if host == "localhost" else host
