@@ -17,6 +17,10 @@ class Unreadable(LifelogError):
     """A file cannot be imported. The message is the reason, without the file's name."""
 
 
+class Cancelled(LifelogError):
+    """Raised from a callback, to end the work that calls it."""
+
+
 class DeviceError(LifelogError):
     pass
 

@@ -6,5 +6,6 @@ class Job(StrEnum):
 
     DESCRIBE = "describe"
     EXTRACT = "extract"
+    JUDGE = "judge"
     STEER = "steer"
     WORD = "word"

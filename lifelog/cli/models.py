@@ -44,13 +44,17 @@ def _listing(home: Home, failures: "dict[Role, str]") -> Listing:
     shelf, entries, trusted = settings.shelf(home), [], {}
     for role in Role:
         try:
-            found = shelf.locate(role)
+            if role is Role.LANGUAGE and settings.server:
+                model, origin = settings.server.endpoint().id, settings.server.url
+            else:
+                found = shelf.locate(role)
+                model, origin = found.id, found.origin
         except Unavailable as error:
             entries.append(Entry(role, problem=failures.get(role, str(error))))
             continue
-        entries.append(Entry(role, found.id, found.origin))
+        entries.append(Entry(role, model, origin))
         if role is Role.LANGUAGE:
-            trusted = read_results(result_file(home.models, found.id)) | settings.trust
+            trusted = read_results(result_file(home.models, model)) | settings.trust
     return Listing(shelf.pack, str(shelf.folder), entries, trusted)
 
 
@@ -74,11 +78,14 @@ def models(context: typer.Context, as_json: Json = False) -> None:
 
 @app.command("install")
 def install_models(context: typer.Context, as_json: Json = False) -> None:
-    """Download the pack. This is the only command that uses the network."""
+    """Download the pack. This is the only command that uses the internet."""
     from lifelog.settings import load_settings
+    from lifelog_models.values import Role
 
     home = Home.from_environment()
-    failures = _install(load_settings(home).shelf(home))
+    settings = load_settings(home)
+    roles = [role for role in Role if role is not Role.LANGUAGE or not settings.server]
+    failures = _install(settings.shelf(home), roles)
     listing = _listing(home, failures)
     show(listing, as_json or context.obj, _lines)
     if off := [entry for entry in listing.roles if entry.problem]:
@@ -88,7 +95,7 @@ def install_models(context: typer.Context, as_json: Json = False) -> None:
         )
 
 
-def _install(shelf: "Shelf") -> "dict[Role, str]":
+def _install(shelf: "Shelf", roles: "list[Role]") -> "dict[Role, str]":
     from rich import progress as bars
     from rich.console import Console
 
@@ -106,4 +113,4 @@ def _install(shelf: "Shelf") -> "dict[Role, str]":
                 task, current = display.add_task(step, total=total or None), step
             display.update(task, completed=done)
 
-        return install(shelf, progress)
+        return install(shelf, progress, roles)

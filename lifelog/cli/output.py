@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import date
 from typing import Any, TypeVar
 
 from lifelog.memory.record import Record, Status
@@ -35,13 +35,15 @@ def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, datetime):
+    if isinstance(value, date):
         return value.isoformat()
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 def record_line(record: Record) -> str:
-    status = "" if record.status is Status.CURRENT else f" ({record.status})"
+    notes: list[str] = [record.outcome or record.status] * (record.status is not Status.CURRENT)
+    notes += ["pinned"] * record.pinned + ["its audio or picture has expired"] * record.expired
+    status = f" ({', '.join(notes)})" if notes else ""
     return (
         f"{record.start:%Y-%m-%d %H:%M:%S}  {record.kind:8}  {gist(record)}{status}"
         f"  [{record.source}, {record.id}]"

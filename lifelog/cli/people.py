@@ -1,4 +1,4 @@
-"""people, its corrections, and undo."""
+"""people, and its corrections."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifelog.cli.output import notice, record_line, show
-from lifelog.cli.shared import Json, connect, read
+from lifelog.cli.shared import Image, Json, connect, read
 
 if TYPE_CHECKING:
     from lifelog.memory.people import Person
@@ -85,6 +85,22 @@ def enrol(
     show(owner, as_json or context.obj, lambda person: [_line(person)])
 
 
+@app.command()
+def find(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(help="A name, or something about them.")] = "",
+    image: Image = None,
+    voice: Annotated[Path | None, typer.Option(metavar="FILE", help="Their voice alone.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find people by words, by a photo or by a sample of their voice."""
+    if not (text.strip() or image or voice):
+        raise typer.BadParameter("Give words, --image or --voice.")
+    files = [file and file.absolute() for file in (image, voice)]
+    found: list[Person] = read(lambda service: service.find_people(text, *files), [])
+    show(found, as_json or context.obj, lambda _: list(map(_line, found)) or ["Nobody."])
+
+
 @app.command("name")
 def name_person(context: typer.Context, person: Who, name: str, as_json: Json = False) -> None:
     """Name a person, in all that is already remembered too."""
@@ -141,10 +157,3 @@ def dismiss(context: typer.Context, suggestion: Asked, as_json: Json = False) ->
     """Say no to a suggestion. It does not come back."""
     with connect() as service:
         show(service.dismiss(suggestion), as_json or context.obj, _suggestion_lines)
-
-
-def undo(as_json: Json = False) -> None:
-    """Take back the latest correction."""
-    with connect() as service:
-        action = service.undo()
-    show({"undone": action}, as_json, lambda _: [f"Undone: {action}."])

@@ -1,9 +1,9 @@
 """log and search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +11,12 @@ from lifelog.cli.output import record_line, show
 from lifelog.cli.shared import Batch, Json, queries, read, time_option
 from lifelog.memory.record import Filter, Kind, Record
 
+if TYPE_CHECKING:
+    from lifelog.recall.evidence import Moment
+    from lifelog.service.service import Service
+
 app = typer.Typer()
+Found = Sequence["Record | Moment"]
 
 Since = Annotated[datetime | None, time_option("From this time on.")]
 Until = Annotated[datetime | None, time_option("Before this time.")]
@@ -21,8 +26,11 @@ Kinds = Annotated[
 ]
 
 
-def _lines(records: list[Record]) -> list[str]:
-    return list(map(record_line, records)) or ["No records."]
+def _lines(found: Found) -> Iterator[str]:
+    for one in found:
+        yield from [record_line(one)] if isinstance(one, Record) else [*_lines(one.records), ""]
+    if not found:
+        yield "No records."
 
 
 @app.command()
@@ -50,21 +58,23 @@ def search(
     image: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Find pictures like it.")
     ] = None,
+    clips: Annotated[bool, typer.Option("--clips", help="Give whole clips.")] = False,
     batch: Batch = None,
     as_json: Json = False,
 ) -> None:
     """Find records by meaning, words or picture, best first."""
     texts = queries(query or "" if image and not batch else query, batch)
     where, picture = Filter(tuple(kinds or ()), since, until, person), image and image.absolute()
-    results: list[list[Record]] = read(
-        lambda service: [service.search(text, count, where, picture) for text in texts],
-        [[] for _ in texts],
-    )
 
-    def batch_lines(results: list[list[Record]]) -> Iterator[str]:
-        for text, records in zip(texts, results, strict=True):
-            yield from (f"> {text}", *_lines(records), "")
+    def find(service: "Service") -> list[Found]:
+        way = service.search_clips if clips else service.search
+        return [way(text, count, where, picture) for text in texts]
 
+    def batch_lines(results: list[Found]) -> Iterator[str]:
+        for text, found in zip(texts, results, strict=True):
+            yield from (f"> {text}", *_lines(found), "")
+
+    results: list[Found] = read(find, [[] for _ in texts])
     if batch:
         show(results, as_json, batch_lines)
     else:

@@ -40,6 +40,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 NoDescribe = Annotated[
     bool, typer.Option("--no-describe", help="Leave the language model's work in the backlog.")
 ]
+Image = Annotated[Path | None, typer.Option(metavar="FILE", help="A photo to go with it.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 Batch = Annotated[Path | None, typer.Option(metavar="FILE", help="Read one query from each line.")]
 
 
@@ -52,6 +54,15 @@ def queries(query: str | None, batch: Path | None) -> list[str]:
         return [line for line in batch.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
     except UnicodeDecodeError:
         raise LifelogError(f"{batch} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def confirm(question: str) -> bool:
+    print(f"{safe(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def terminal_access(create: bool) -> "Access":
@@ -69,7 +80,7 @@ def terminal_access(create: bool) -> "Access":
         return typed
 
     secret = os.environ.get("LIFELOG_PASSPHRASE") or None
-    interactive = not secret and sys.stdin is not None and sys.stdin.isatty()
+    interactive = not secret and is_interactive()
     announce = (lambda text: print(f"{text}\n", file=sys.stderr, flush=True)) if create else None
     return Access(secret, ask if interactive else None, announce)
 

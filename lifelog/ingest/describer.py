@@ -2,20 +2,26 @@
 
 import threading
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from dataclasses import replace
 
-from lifelog.errors import NOT_ITS_FAULT, LifelogError
+from lifelog.errors import NOT_ITS_FAULT
 from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import Statement, write
 from lifelog.jobs import Job
 from lifelog.logs import log_failure
+from lifelog.memory import facts
 from lifelog.memory.embedding import embed
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import RULE, Filter, Kind, Record, by_model
+from lifelog.memory.rules import rules_of
 from lifelog.memory.vault import Vault
 from lifelog_models.errors import Unavailable
 from lifelog_models.models import Models
 from lifelog_models.values import Role
+
+TURNS_BEFORE = 4
+RELATED_FACTS = 5
+MIN_RELATED_COSINE = 0.35
 
 
 class Describer:
@@ -50,29 +56,55 @@ class Describer:
                     ledger.fail(Task.DESCRIBE, waiting[0])
 
     def _describe(self, clip: str) -> None:
-        trusted = self._trusted()
-        scene = self._scene(clip, Job.DESCRIBE in trusted)
-        statements, names = write(scene, self._models, trusted)
+        vault, trusted = self._vault, self._trusted()
+        epoch, scene = vault.epoch, self._scene(clip, trusted)
+        statements, names = write(scene, self._models, trusted) if scene.records else ([], [])
         records = [self._record(statement, scene) for statement in statements]
-        with self._vault.transaction():
-            self._vault.records.add(records)
-            self._vault.suggestions.add(names)
-            self._vault.ledger.finish(Task.DESCRIBE, clip)
-        embed(self._vault, self._models, self._vault.records.get([record.id for record in records]))
+        with vault.edits.applying() as edit:
+            if vault.epoch != epoch:
+                return  # It may quote what was forgotten or corrected meanwhile, and is done again.
+            if earlier := vault.records.ids(Filter((Kind.EPISODE,), clip=clip)):
+                vault.removal.withdraw(earlier)
+            for record, statement in zip(records, statements, strict=True):
+                if record.kind is Kind.EPISODE:
+                    vault.records.add([record])
+                elif facts.state(vault, edit, record, statement.relation) != record.id:
+                    continue
+                if borrowed := scene.borrowed(record.text, statement.evidence):
+                    vault.records.lean(record.id, borrowed)
+            vault.suggestions.add(names)
+            vault.ledger.finish(Task.DESCRIBE, clip)
+        embed(vault, self._models, vault.records.get([record.id for record in records]))
 
-    def _scene(self, clip: str, with_pictures: bool) -> Scene:
-        records = self._vault.records.find(
-            Filter((Kind.SPEECH, Kind.SIGHTING, Kind.FRAME), clip=clip)
+    def _scene(self, clip: str, trusted: Collection[Job]) -> Scene:
+        vault, directory = self._vault, self._vault.people.directory
+        records = vault.records.find(Filter((Kind.SPEECH, Kind.SIGHTING, Kind.FRAME), clip=clip))
+        frames = [r.id for r in records if r.kind is Kind.FRAME and Job.DESCRIBE in trusted]
+        scene = Scene(
+            records, vault.media.readable(frames), list(map(directory.label, directory.people))
         )
-        pictures = {}
-        for record in records:
-            if with_pictures and record.kind is Kind.FRAME:
-                with suppress(
-                    LifelogError
-                ):  # A lost picture need not cost the words their episode.
-                    pictures[record.id] = self._vault.media.read(record.id)
-        directory = self._vault.people.directory
-        return Scene(records, pictures, [directory.label(person) for person in directory.people])
+        turns = [turn.id for turn in scene.of(Kind.SPEECH)]
+        if Job.EXTRACT not in trusted:
+            return scene
+        run = (
+            vault.surroundings.neighbours(turns[:1], TURNS_BEFORE).get(turns[0], [])
+            if turns
+            else []
+        )
+        before = vault.records.get(run[: run.index(turns[0])] if run else [])
+        return replace(
+            scene, before=before, related=self._related(turns), skipped=rules_of(vault).skipped
+        )
+
+    def _related(self, turns: list[str]) -> list[Record]:
+        vault, model = self._vault, str(self._models.name(Role.TEXT))
+        said = vault.vectors.of(Role.TEXT, model, turns).values()
+        known = (
+            vault.vectors.of(Role.TEXT, model, vault.records.ids(facts.LIVE_FACTS)) if said else {}
+        )
+        near = {fact: max(float(vector @ turn) for turn in said) for fact, vector in known.items()}
+        best = sorted(near, key=lambda fact: -near[fact])[:RELATED_FACTS]
+        return vault.records.get([fact for fact in best if near[fact] >= MIN_RELATED_COSINE])
 
     def _record(self, statement: Statement, scene: Scene) -> Record:
         return Record(
@@ -81,6 +113,7 @@ class Describer:
             start=min(record.start for record in statement.evidence),
             end=max(record.end for record in statement.evidence),
             text=statement.text,
+            due=statement.due,
             source=scene.records[0].source,
             evidence=tuple(record.id for record in statement.evidence),
             written_by=by_model(self._models.name(Role.LANGUAGE)) if statement.by_model else RULE,

@@ -8,6 +8,8 @@ from functools import cached_property
 from lifelog.memory.grounding import is_grounded
 from lifelog.memory.record import Kind, Record, reference
 from lifelog.memory.showing import quoted
+from lifelog.memory.topics import topic_terms
+from lifelog.memory.words import terms
 from lifelog.times import spoken
 
 # Small models copy "P2" more faithfully than an id.
@@ -19,6 +21,9 @@ class Scene:
     records: Sequence[Record]  # The model cites these by number, from 1.
     pictures: dict[str, bytes]  # For the frames that it is shown.
     known: Sequence[str] = ()  # Everyone's name.
+    before: Sequence[Record] = ()  # The turns that led up to it.
+    related: Sequence[Record] = ()  # Facts that it may repeat or change.
+    skipped: Sequence[str] = ()  # Types of fact that the owner does not want.
 
     def of(self, kind: Kind) -> list[Record]:
         return [record for record in self.records if record.kind is kind]
@@ -35,10 +40,30 @@ class Scene:
         cast = "; ".join(f"{self.tags[person]} is {name}" for person, name in self.names.items())
         lines = [f"[{n}] {self._line(record)}" for n, record in enumerate(self.records, 1)]
         heading = f"Time: {spoken(self.records[0].start)}\nPeople: {cast or 'nobody known'}"
-        return "\n".join([heading, "Evidence:", *lines])
+        parts = [heading]
+        if self.related:
+            parts += ["Known facts:", *(quoted(self._with_tags(f.text, "")) for f in self.related)]
+        if self.before:
+            parts += ["Said just before:", *map(self._line, self.before)]
+        if self.skipped:
+            parts += [f"The owner wants no facts of these types: {', '.join(self.skipped)}."]
+        return "\n".join([*parts, "Evidence:", *lines])
+
+    def borrowed(self, text: str, cited: Sequence[Record]) -> list[str]:
+        """The earlier turns and known facts that the text has words from."""
+        foreign = set(topic_terms(text)) - set(terms(" ".join(record.text for record in cited)))
+        foreign -= set(terms(" ".join(self.known)))
+        return [r.id for r in (*self.before, *self.related) if foreign.intersection(terms(r.text))]
+
+    def end(self, name: str, cited: Sequence[Record]) -> str:
+        """Of an edge: a reference to the person with this tag, or else a thing's name."""
+        people = {tag: person for person, tag in self.tags.items()}
+        name = " ".join(name.replace("@[", "[").split())
+        person = people.get(self._with_tags(name, ""))
+        return reference(self._anchor(person, cited)) if person else name
 
     def _line(self, record: Record) -> str:
-        who = self.tags[record.people[0]] if record.people else "Someone"
+        who = self.tags.get(record.people[0], "Someone") if record.people else "Someone"
         if record.kind is Kind.SPEECH:
             return f"{who} says: {quoted(record.text)}"
         if record.box:
@@ -70,7 +95,7 @@ class Scene:
         # A picture excuses a sign or a brand, but not words put into someone's mouth.
         spoke = tagged and any(record.kind is Kind.SPEECH for record in cited)
         pictured = not spoke and any(record.id in self.pictures for record in cited)
-        evidence = f"{cited[0].start:%A %B} {words}"
+        evidence = " ".join([f"{cited[0].start:%A %B}", words, *(r.text for r in self.before)])
         if not is_grounded(TAG.sub("they", text), evidence, self.known, pictured):
             return None
         return TAG.sub(lambda tag: reference(self._anchor(people[tag[0]], cited)), text)

@@ -52,6 +52,8 @@ def merge(vault: Vault, first: str, second: str) -> str:
         if a == b:
             raise LifelogError(f"{directory.label(a)} is one person already.")
         standings = set(filter(None, (directory.standing(a), directory.standing(b))))
+        if Standing.EXCLUDED in standings:
+            raise LifelogError("One of them is excluded. Exclude the other too.")
         if len(standings) > 1:
             raise LifelogError(
                 f"They are marked as {' and as '.join(sorted(standings))}, so they stay two."

@@ -1,6 +1,8 @@
 """The encrypted DuckDB file."""
 
 import json
+import os
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +23,9 @@ CONFIG: dict[str, Any] = {
     "temp_file_encryption": True,  # Spill files are plaintext otherwise.
     "checkpoint_threshold": "1MB",  # A long log takes many seconds to replay after a crash.
 }
+STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
+UNKNOWN_CAUSE = "the disk fails"
+ZERO_RUN = 8  # No ciphertext ends in this many zeros.
 # For `column IN {ANY_OF}`, with a list of strings as the parameter.
 ANY_OF = """(SELECT unnest(from_json(?, '["VARCHAR"]')))"""
 
@@ -52,37 +57,75 @@ def _bindable(value: Any) -> Any:
     return micros(value) if isinstance(value, datetime) else value
 
 
+def _literal(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def _cause(error: duckdb.Error) -> str:
+    """DuckDB's own message may quote a row, and tells its causes apart by words alone."""
+    if re.search(r"(?i)No space left|not enough space|quota exceeded|File too large", str(error)):
+        return "the disk is full"
+    if re.search(r"(?i)AES tag|checksum|Corrupt database|Could not read (all|enough)", str(error)):
+        return "it is damaged"
+    return UNKNOWN_CAUSE
+
+
+def log_of(database: Path) -> Path:
+    return database.with_name(database.name + ".wal")
+
+
+def remove(database: Path) -> None:
+    for file in (log_of(database), database):
+        file.unlink(missing_ok=True)
+
+
+def _cut_zeros(log: Path) -> None:
+    """A power cut can leave zeros in place of the log's last write, and DuckDB refuses those."""
+    data = log.read_bytes() if log.exists() else b""
+    if data.endswith(bytes(ZERO_RUN)):
+        os.truncate(log, len(data.rstrip(b"\0")))
+
+
 class Database:
     """One connection, used by one thread at a time: shared freely, DuckDB returns wrong rows."""
 
     def __init__(self, path: Path, key: bytes, migrations: Sequence[str]) -> None:
         self.lock = threading.RLock()
         self.rollbacks = 0  # Whoever caches rows can tell by this that they may be void.
-        self._path = path
+        self._migrations = migrations
         self._hooks: list[Callable[[], object]] | None = None
         self._types: dict[str, dict[str, str]] = {}
+        self.open(path, key)
+
+    def open(self, path: Path, key: bytes) -> None:
+        """Also after `close`, to go on with another file."""
+        self._path = path
         self._connection = duckdb.connect(config=CONFIG | {"temp_directory": f"{path}.spill"})
         try:
-            self._attach(key, migrations)
+            self._prepare(key, self._migrations)
         except BaseException:
             self._connection.close()
             raise
 
-    def _attach(self, key: bytes, migrations: Sequence[str]) -> None:
+    def _attach(self, path: Path, key: bytes, name: str) -> None:
+        # The key is bound, since DuckDB's errors repeat a literal.
+        options = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0'"
+        self._connection.execute(f"ATTACH {_literal(path)} AS {name} ({options})", [key.hex()])
+
+    def _prepare(self, key: bytes, migrations: Sequence[str]) -> None:
         (extension,) = Path(duckdb_extension_httpfs.__file__).parent.rglob("*.duckdb_extension")
         self._connection.load_extension(str(extension))
-        quoted = str(self._path).replace("'", "''")
+        _cut_zeros(log_of(self._path))
         try:
-            # The key is bound, since DuckDB's errors repeat a literal.
-            attach = f"ATTACH '{quoted}' AS vault (ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0')"
-            self._connection.execute(attach, [key.hex()])
+            self._attach(self._path, key, "vault")
         except duckdb.Error as error:
             raise LifelogError(
-                f"{self._path} does not open ({type(error).__name__}): it is damaged, in use, or "
-                "not the one that keys.json belongs to. Restore both from a copy."
+                f"{self._path} does not open: {_cause(error)}, or it is in use or not the one that "
+                "keys.json belongs to. Restore a backup."
             ) from None
         self._path.chmod(0o600)
-        self.run("USE vault; SET enable_external_access = false")
+        self.run(f"USE vault; SET allowed_directories = [{_literal(self._path.parent)}]")
+        self.run("SET enable_external_access = false")
         self.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
         version = self.value("SELECT coalesce(max(version), 0) FROM migrations")
         if version > len(migrations):
@@ -98,6 +141,27 @@ class Database:
         with self.lock:
             self._connection.close()
 
+    def copy_to(self, path: Path, key: bytes, afterwards: str) -> None:
+        """A new file beside this one, with the rows that exist and no trace of deleted ones.
+
+        `afterwards` is SQL for the database `twin`.
+        """
+        with self.lock:
+            remove(path)
+            try:
+                try:
+                    self._attach(path, key, "twin")
+                except duckdb.Error as error:
+                    raise LifelogError(f"{path} cannot be written: {_cause(error)}.") from None
+                path.chmod(0o600)
+                self.run(f"COPY FROM DATABASE vault TO twin; {afterwards}; CHECKPOINT twin")
+                self.run("DETACH twin")
+            except BaseException:
+                with suppress(duckdb.Error, LifelogError):
+                    self.run("DETACH DATABASE IF EXISTS twin")
+                remove(path)
+                raise
+
     def run(self, sql: str, *parameters: Any) -> list[Any]:
         """Rows of the result. A datetime is bound as microseconds, and a collection as JSON."""
         bound = [_bindable(value) for value in parameters]
@@ -108,10 +172,12 @@ class Database:
                 if "interrupted" in str(error):  # What DuckDB makes of Ctrl-C.
                     raise KeyboardInterrupt from None
                 raise
-            except (duckdb.IOException, duckdb.FatalException) as error:
+            except duckdb.Error as error:
+                if not isinstance(error, STORAGE_ERRORS) and _cause(error) == UNKNOWN_CAUSE:
+                    raise
                 raise LifelogError(
-                    f"{self._path} cannot be read or written ({type(error).__name__}). "
-                    "Check that the disk has room, then start Lifelog again."
+                    f"{self._path} cannot be read or written: {_cause(error)}. "
+                    "Make room or restore a backup, then start Lifelog again."
                 ) from None
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:

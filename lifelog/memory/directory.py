@@ -1,7 +1,6 @@
 """Who is who at one moment: entities, joined into people by their bonds."""
 
 import copy
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -119,21 +118,14 @@ class Directory:
             in map(folded, (self.label(person), self.name(person) or "", *self.aliases(person)))
         ]
 
-    def with_names(self, query: str) -> str:
-        """The query, followed by the name of everyone whose alias is in it."""
-
-        def has(alias: str) -> bool:
-            return bool(re.search(rf"(?<!\w){re.escape(folded(alias))}(?!\w)", folded(query)))
-
-        return " ".join(
-            [query, *(self.label(p) for p in self.people if any(map(has, self.aliases(p))))]
-        )
-
     def are_apart(self, a: str, b: str) -> bool:
         """True if the owner, or a frame that shows both, says that these are two people."""
         if self.person(a) == self.person(b):
             return False
         if any(not self._not[member].isdisjoint(self._members[b]) for member in self._members[a]):
+            return True
+        # A wrong guess must not make anyone's past an excluded person's.
+        if (self.standing(a) is Standing.EXCLUDED) != (self.standing(b) is Standing.EXCLUDED):
             return True
         marks = [
             (folded(self.name(e) or ""), self.standing(e) is Standing.TELEVISION) for e in (a, b)

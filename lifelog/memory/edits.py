@@ -1,25 +1,32 @@
 """The owner's changes, each stored with the steps that undo it."""
 
 import json
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lifelog.errors import LifelogError
-from lifelog.memory.database import Database
+from lifelog.memory.database import Database, micros
 from lifelog.memory.directory import Bond, Tie
-from lifelog.memory.people import People
-from lifelog.memory.prints import Prints
-from lifelog.memory.record import new_id
-from lifelog.memory.suggestions import Suggestions
+from lifelog.memory.feedback import Signal
+from lifelog.memory.record import Kind, new_id
+
+if TYPE_CHECKING:
+    from lifelog.memory.vault import Vault
+
+REMEMBER = "remember"
+FORGET = "forget"  # Stands in the history only to stop an undo from passing over it unawares.
+ID = re.compile(r"\b(?:[0-9a-f]{16}|p?[0-9a-f]{10})\b")
 
 
 class Edit:
     """Each step notes its own opposite. Steps are stored by name, so the names are a format."""
 
-    def __init__(self, people: People, prints: Prints, suggestions: Suggestions) -> None:
-        self._people, self._prints, self._suggestions = people, prints, suggestions
+    def __init__(self, vault: "Vault") -> None:
+        self._vault, self._people = vault, vault.people
+        self.id = new_id()
         self.opposites: list[tuple[Any, ...]] = []
         self.reprinted: set[str] = set()
 
@@ -42,19 +49,42 @@ class Edit:
         was = self._people.entities_of([record])[record]
         self.opposites.append(("move", record, was))
         self._people.attribute(record, entity)
-        self._prints.move(record, entity)
+        self._vault.prints.move(record, entity)
         self.reprinted |= {was, entity}
 
     def dismiss(self, suggestion: str, dismissed: bool) -> None:
         self.opposites.append(("dismiss", suggestion, not dismissed))
-        self._suggestions.set_dismissed(suggestion, dismissed)
+        self._vault.suggestions.set_dismissed(suggestion, dismissed)
+
+    def amend(self, record: str, values: Mapping[str, Any]) -> None:
+        was = self._vault.revisions.amend(record, values)
+        self.opposites += [("amend", record, was)] if was else []
+        if "text" in was and self._vault.records.one(record).kind is Kind.SPEECH:
+            self._vault.removal.unsettle(record)
+
+    def cite(self, fact: str, evidence: str, present: bool) -> None:
+        if self._vault.revisions.cite(fact, evidence, present):
+            self.opposites.append(("cite", fact, evidence, not present))
+
+    def added(self, fact: str) -> None:
+        self.opposites.append(("retract", fact))
+
+    def retract(self, fact: str) -> None:
+        """Only as an undo: it has no opposite."""
+        self._vault.removal.retract(fact)
+
+    def signal(self, signal: Signal, record: str, value: float, query: str | None = None) -> None:
+        self._vault.feedback.add(mark := new_id(), signal, record, value, query)
+        self.opposites.append(("unsignal", mark))
+
+    def unsignal(self, mark: str) -> None:
+        """Likewise."""
+        self._vault.feedback.remove(mark)
 
 
 class Edits:
-    def __init__(
-        self, db: Database, people: People, prints: Prints, suggestions: Suggestions
-    ) -> None:
-        self._db, self._people, self._prints, self._suggestions = db, people, prints, suggestions
+    def __init__(self, db: Database, vault: "Vault") -> None:
+        self._db, self._vault = db, vault
         self._reprinted: set[str] = set()
 
     def take_reprinted(self) -> set[str]:
@@ -65,25 +95,22 @@ class Edits:
 
     @contextmanager
     def making(self, action: str) -> Iterator[Edit]:
-        with self._applying() as edit:
+        with self.applying() as edit:
             yield edit
-            touches = {
-                part for step in edit.opposites for part in step[1:3] if isinstance(part, str)
-            }
+            undo = json.dumps(edit.opposites, default=micros, ensure_ascii=False)
             # Undo goes by this time, which must not run backwards with the clock.
             latest = self._db.value("SELECT coalesce(max(added_at), 0) FROM edits")
-            row = {"id": new_id(), "action": action, "touches": sorted(touches)}
-            more = {
-                "undo": json.dumps(edit.opposites),
-                "added_at": max(time.time_ns() // 1000, latest + 1),
-            }
+            row = {"id": edit.id, "action": action, "touches": sorted({*ID.findall(undo)})}
+            more = {"undo": undo, "added_at": max(time.time_ns() // 1000, latest + 1)}
             self._db.insert("edits", [row | more])
 
-    def undo(self) -> str:
-        """Take back the latest change, and return what kind it was."""
-        with self._applying() as edit:
+    def undo(self, wanted: str | None = None) -> str:
+        """Take back the latest change, or one that chat made. Returns what kind it was."""
+        with self.applying() as edit:
             latest = self._db.run(
-                "SELECT id, action, undo FROM edits ORDER BY added_at DESC LIMIT 1"
+                """SELECT id, action, undo FROM edits WHERE $1 IS NULL OR (id = $1 AND action = $2)
+                ORDER BY added_at DESC LIMIT 1""",
+                *(wanted and wanted.strip().lower(), REMEMBER),
             )
             if not latest:
                 raise LifelogError("There is nothing to undo.")
@@ -91,11 +118,14 @@ class Edits:
             for step, *arguments in reversed(json.loads(opposites)):
                 getattr(edit, step)(*arguments)
             self._db.run("DELETE FROM edits WHERE id = ?", stored)
-            return str(action)
+        if action == FORGET:
+            raise LifelogError("Forgetting cannot be undone. The next undo takes what came before.")
+        return str(action)
 
     @contextmanager
-    def _applying(self) -> Iterator[Edit]:
-        with self._people.changing():
-            yield (edit := Edit(self._people, self._prints, self._suggestions))
-            self._prints.choose_again(edit.reprinted)
+    def applying(self) -> Iterator[Edit]:
+        """Upkeep's changes are made so, and stay out of the owner's history."""
+        with self._vault.people.changing():
+            yield (edit := Edit(self._vault))
+            self._vault.prints.choose_again(edit.reprinted)
             self._reprinted |= edit.reprinted

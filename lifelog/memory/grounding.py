@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lifelog.memory.words import terms
 
 SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+")
+QUESTION_MARKS = ("?", "？")
 QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 NUMBER = re.compile(r"\d+")
 # A word that does not open a sentence or a quotation. Capitalised there, it is taken for a name.
@@ -32,6 +33,10 @@ def is_grounded(text: str, evidence: str, people: Iterable[str], pictured: bool 
         if not _numbers(re.sub(r"(?i)\bone\b", "", text)) <= _numbers(evidence):
             return False
     return all(claim in known for claim in claims if claim.strip())
+
+
+def only_asks(text: str) -> bool:
+    return all(sentence.endswith(QUESTION_MARKS) for sentence in SENTENCE_END.split(text))
 
 
 def _phrase(text: str) -> str:

@@ -139,7 +139,7 @@ class People:
 
     def note_beside(self, sighting: str, other: str) -> None:
         self._db.run("INSERT INTO beside VALUES (?, ?)", sighting, other)
-        self._db.on_commit(self._forget)  # By then the sightings themselves are stored.
+        self._db.on_commit(self.reload)  # By then the sightings themselves are stored.
 
     def set_guesses(self, guesses: Collection[Bond]) -> None:
         with self.changing():
@@ -178,14 +178,18 @@ class People:
             before = self.directory
             yield
             after = self.directory
-            if changed := [e for e in before.entities if before.label(e) != after.label(e)]:
+            if changed := [
+                e
+                for e in before.entities.keys() & after.entities
+                if before.label(e) != after.label(e)
+            ]:
                 sql = f"SELECT DISTINCT record_id FROM mentions WHERE entity_id IN {ANY_OF}"
                 self._renamed(self._db.column(sql, changed))
 
     def _write(self, sql: str, *parameters: object) -> None:
         with self._db.lock:
             self._db.run(sql, *parameters)
-            self._forget()
+            self.reload()
 
-    def _forget(self) -> None:
+    def reload(self) -> None:
         self._directory = None

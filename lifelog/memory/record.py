@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -10,6 +11,7 @@ from lifelog_models.values import Box
 
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
+ALSO_WORDS = ("April", "May", "June", "August", "Will")
 REFERENCE = re.compile(r"@\[(\w+)\]")
 
 
@@ -34,6 +36,26 @@ class Status(StrEnum):
     HISTORICAL = "historical"
 
 
+class Outcome(StrEnum):
+    """Why a fact no longer counts, where no other fact has overruled it."""
+
+    DONE = "done"
+    DISMISSED = "dismissed"
+    JOINED = "joined"
+
+
+class Verdict(StrEnum):
+    """On a fact that another has put in doubt."""
+
+    KEEP = "keep"  # It is right, and the other is not.
+    REPLACE = "replace"
+    BOTH = "both"
+    SAME = "same"
+
+
+LIVE_STATUSES = (Status.CURRENT, Status.UNCERTAIN)
+
+
 class Format(StrEnum):
     OPUS = "opus"  # In Ogg.
     JPEG = "jpeg"
@@ -46,6 +68,15 @@ def new_id() -> str:
 def reference(record: str) -> str:
     """Stands in derived text for a record's person, so that no correction has to rewrite text."""
     return f"@[{record}]"
+
+
+def with_references(text: str, anchors: Mapping[str, str]) -> str:
+    """`anchors` leads from a person's label to the id that stands for them."""
+    names = [name for name in anchors if len(name) > 1 and name not in ALSO_WORDS]
+    labels, text = "|".join(map(re.escape, sorted(names, key=len)[::-1])), text.replace("@[", "[")
+    if not labels:
+        return text
+    return re.sub(rf"(?<!\w)(?:{labels})(?!\w)", lambda name: reference(anchors[name[0]]), text)
 
 
 def by_model(model: str | None) -> str:
@@ -70,9 +101,15 @@ class Record:
     written_by: str = RULE
     clip: str | None = None
     conversation: str | None = None
-    # These two are filled in when a record is read.
+    due: datetime | None = None  # When a promise or plan has run out.
+    # The rest is filled in when a record is read.
     names: tuple[str, ...] = ()
     media: Format | None = None
+    expired: bool = False  # It had audio or a picture, until retention took that.
+    pinned: bool = False
+    held_until: datetime | None = None
+    replaced_by: str | None = None
+    outcome: Outcome | None = None
 
     @property
     def who(self) -> str:
@@ -90,6 +127,10 @@ class Filter:
     person: str | None = None
     clip: str | None = None
     conversation: str | None = None
+    statuses: tuple[Status, ...] = ()
+    category: str | None = None
+    replaced_by: tuple[str, ...] = ()
+    counting: bool = False  # Without facts that were dismissed, or joined to another.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF, Database, lived, offset_of
 from lifelog.memory.people import People
 from lifelog.memory.record import (
@@ -15,31 +16,71 @@ from lifelog.memory.record import (
     Filter,
     Format,
     Kind,
+    Outcome,
     Record,
     Status,
     Step,
 )
+from lifelog.memory.vectors import VectorStore
 
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
-    category, written_by, clip_id, conversation_id, format"""
-CITED_SPEECH = """SELECT evidence_id FROM evidence JOIN records cited ON cited.id = evidence_id
-    WHERE evidence.record_id = mentions.record_id AND cited.kind = 'speech'"""
+    category, written_by, clip_id, conversation_id, format, key IS NULL, pinned, due_at, held_until,
+    replaced_by, outcome"""
+
+# Records of which every occasion, a clip or a message, has one of the given entities speaking.
+ONLY_HEARD_FROM = f"""SELECT record FROM (
+        SELECT evidence.record_id AS record, bool_or(entity_id IN {ANY_OF}) AS theirs FROM evidence
+        JOIN records cited ON cited.id = evidence_id AND cited.kind IN ('speech', 'message')
+            AND evidence.position >= 0
+        LEFT JOIN mentions ON mentions.record_id = cited.id
+        GROUP BY record, coalesce(cited.clip_id, cited.id)
+    ) GROUP BY record HAVING bool_and(coalesce(theirs, false))"""
+
+OVERHEARD_FACT = f"kind = 'fact' AND written_by != 'owner' AND id IN ({ONLY_HEARD_FROM})"
 
 
 class Records:
-    def __init__(self, db: Database, people: People, changed: Callable[[list[str]], None]) -> None:
-        self._db, self._people, self._changed = db, people, changed
+    def __init__(
+        self,
+        db: Database,
+        people: People,
+        vectors: VectorStore,
+        changed: Callable[[list[str]], None],
+    ) -> None:
+        self._db, self._people, self._vectors, self._changed = db, people, vectors, changed
 
     def add(self, records: Sequence[Record]) -> None:
         """Store records, unless one of them would cite nothing or something that is not there."""
-        ids, stamp = [record.id for record in records], time.time_ns() // 1000
+        stamp = time.time_ns() // 1000
+        with self._db.transaction():
+            self._db.insert("records", [_row(r, stamp + n) for n, r in enumerate(records)])
+            self._link(records)
+
+    def rewrite(self, record: Record) -> None:
+        """A summary anew, under its id. Answers may have quoted what it stood on until now."""
+        with self._db.transaction():
+            self._db.run("DELETE FROM mentions WHERE record_id = ?", record.id)
+            self._db.run("UPDATE evidence SET position = -1 WHERE record_id = ?", record.id)
+            self._db.run(
+                f"DELETE FROM evidence WHERE record_id = ? AND evidence_id IN {ANY_OF}",
+                *(record.id, record.evidence),
+            )
+            self._db.run(
+                """UPDATE records SET text = ?, start_at = ?, end_at = ?, written_by = ?,
+                judged = false WHERE id = ?""",
+                *(record.text, record.start, record.end, record.written_by, record.id),
+            )
+            self._vectors.remove([record.id])
+            self._link([record])
+
+    def _link(self, records: Sequence[Record]) -> None:
+        ids = [record.id for record in records]
         with self._db.transaction():
             cited = {evidence for record in records for evidence in record.evidence} - set(ids)
             if any(r.kind in DERIVED and not r.evidence for r in records) or (
                 cited and cited != set(self._ids(f"id IN {ANY_OF}", cited))
             ):
                 raise ValueError("a derived record needs evidence that exists")
-            self._db.insert("records", [_row(r, stamp + n) for n, r in enumerate(records)])
             self._db.insert("mentions", self._mentions(records))
             rows = [
                 {"record_id": record.id, "position": position, "evidence_id": evidence}
@@ -56,15 +97,78 @@ class Records:
         }
         wanted = [via for some in vias.values() for via in some]
         whose = self._people.entities_of(wanted) | {r.id: r.people[0] for r in records if r.people}
-        rows = []
+        rows, known = [], self._people.directory.entities if vias else {}
         for record in records:
-            own = [(person, None) for person in record.people]
+            direct = [via for via in vias.get(record.id, ()) if via in known]
+            own = [(person, None) for person in (*record.people, *direct)]
             followed = [(whose[via], via) for via in vias.get(record.id, ()) if via in whose]
             for position, (entity, via) in enumerate(dict.fromkeys([*own, *followed])):
                 rows.append(
                     {"record_id": record.id, "position": position, "entity_id": entity, "via": via}
                 )
         return rows
+
+    def lean(self, record: str, on: Collection[str]) -> None:
+        """It took words from these, which are not its evidence. Forgetting them takes it too."""
+        sql = f"INSERT OR IGNORE INTO evidence SELECT ?, id, -1 FROM records WHERE id IN {ANY_OF}"
+        self._db.run(sql, record, set(on) - {record})
+
+    def anchors(self, ids: Sequence[str]) -> dict[str, str]:
+        """For each person in the records: their label, and an id that derived text can use."""
+        rows = self._db.run(
+            f"""SELECT entity_id, coalesce(via, if(kind IN {ANY_OF}, entity_id, id)) FROM mentions
+            JOIN records ON id = record_id WHERE id IN {ANY_OF}
+            ORDER BY start_at DESC, id, position DESC""",
+            *(DERIVED, ids),
+        )
+        return {self._people.directory.label(entity): anchor for entity, anchor in rows}
+
+    def stored_texts(self, ids: Sequence[str]) -> dict[str, str]:
+        """With references in place of names."""
+        return dict(self._db.run(f"SELECT id, text FROM records WHERE id IN {ANY_OF}", ids))
+
+    def rendered(self, record: str, text: str) -> str:
+        """An earlier wording of the record, with today's names."""
+        return self._named(text, self._lists("mentions", "(entity_id, via)", [record])[record])
+
+    def worded_like(self, fact: str) -> list[str]:
+        """Other facts with the same letters and digits, whoever they are about."""
+        letters = r"regexp_replace(lower(strip_accents(text)), '@\[\w+\]|[^\pL\pN]', '', 'g')"
+        return self._ids(
+            f"""kind = 'fact' AND id != $1
+            AND {letters} = (SELECT {letters} FROM records WHERE id = $1)""",
+            fact,
+        )
+
+    def derived_among(self, ids: Collection[str]) -> list[str]:
+        return self._ids(f"kind IN {ANY_OF} AND id IN {ANY_OF}", DERIVED, list(ids))
+
+    def overruled(self, ids: Collection[str]) -> dict[str, str]:
+        """Superseded facts and the evidence that only they stand on, each with its successor."""
+        rows = self._db.run(
+            f"""WITH facts AS (SELECT id, replaced_by, status = 'superseded' AS lost FROM records
+                WHERE kind = 'fact' AND outcome IS NULL)
+            SELECT record, max(replaced_by) FROM (
+                SELECT id AS record, * FROM facts
+                UNION ALL SELECT evidence_id, facts.* FROM facts
+                JOIN evidence ON record_id = id AND position >= 0)
+            WHERE record IN {ANY_OF} GROUP BY record
+            HAVING bool_and(lost AND replaced_by NOT NULL)""",
+            list(ids),
+        )
+        return dict(rows)
+
+    def steps(self, message: str) -> list[Step]:
+        sql = "SELECT tool, query, found FROM steps WHERE message_id = ? ORDER BY position"
+        return [
+            Step(tool, query, tuple(found)) for tool, query, found in self._db.run(sql, message)
+        ]
+
+    def one(self, wanted: str) -> Record:
+        """By an id that the owner gave."""
+        if found := self.get([wanted.strip().lower()]):
+            return found[0]
+        raise LifelogError(f"No record has the id “{wanted}”. `lifelog log` lists them.")
 
     def add_steps(self, message: str, steps: Sequence[Step]) -> None:
         rows = [{"message_id": message, "position": n} | vars(s) for n, s in enumerate(steps)]
@@ -99,7 +203,6 @@ class Records:
     def _condition(self, where: Filter) -> tuple[Any, ...]:
         directory = self._people.directory
         mentioning = f"SELECT record_id FROM mentions WHERE entity_id IN {ANY_OF}"
-        quoting = f"{mentioning} AND via IN ({CITED_SPEECH})"
         tests = {
             f"kind IN {ANY_OF}": where.kinds,
             "end_at >= ?": where.since,
@@ -107,19 +210,24 @@ class Records:
             f"id IN ({mentioning})": where.person and directory.members(where.person),
             "clip_id = ?": where.clip,
             "conversation_id = ?": where.conversation,
+            f"status IN {ANY_OF}": where.statuses,
+            f"replaced_by IN {ANY_OF}": where.replaced_by,
+            "category = ?": where.category,
+            "(outcome IS NULL OR outcome = ?)": where.counting and Outcome.DONE,
             # Decided on reading, so that marking a voice and undoing that both reach the past.
-            f"NOT (kind = 'fact' AND id IN ({quoting}))": directory.televisions,
+            f"NOT ({OVERHEARD_FACT})": directory.televisions,
         }
         given = {test: value for test, value in tests.items() if value}
         return " AND ".join(given) or "true", *given.values()
 
     def _ids(self, condition: str, *parameters: Any) -> list[str]:
-        return self._db.column(f"SELECT id FROM records WHERE {condition}", *parameters)
+        sql = f"SELECT id FROM records WHERE {condition} ORDER BY start_at, added_at"
+        return self._db.column(sql, *parameters)
 
     def _read(self, condition: str, *parameters: Any) -> list[Record]:
         with self._db.lock:
             rows = self._db.run(
-                f"SELECT {COLUMNS} FROM records LEFT JOIN media ON record_id = id AND key NOT NULL "
+                f"SELECT {COLUMNS} FROM records LEFT JOIN media ON record_id = id "
                 f"WHERE {condition} ORDER BY start_at, added_at",
                 *parameters,
             )
@@ -130,27 +238,24 @@ class Records:
 
     def _lists(self, table: str, column: str, ids: Collection[str]) -> dict[str, list[Any]]:
         lists = defaultdict(list)
-        sql = (
-            f"SELECT record_id, {column} FROM {table} WHERE record_id IN {ANY_OF} ORDER BY position"
-        )
+        sql = f"""SELECT record_id, {column} FROM {table}
+            WHERE record_id IN {ANY_OF} AND position >= 0 ORDER BY position"""
         for record, other in self._db.run(sql, ids):
             lists[record].append(other)
         return lists
 
     def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[str]) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
-        box, category, written_by, clip, conversation, media = rest
+        box, category, written_by, clip, conversation, media, keyless, pinned, *rest = rest
+        due, held_until, replaced_by, outcome = rest
         directory = self._people.directory
         people = tuple(dict.fromkeys(directory.person(entity) for entity, _ in mentions))
-        if kind in DERIVED:
-            labels = {via or entity: directory.label(entity) for entity, via in mentions}
-            text = REFERENCE.sub(lambda found: labels.get(found[1], found[0]), text)
         return Record(
             id=record_id,
             kind=Kind(kind),
             start=lived(start, offset),
             end=lived(end, offset),
-            text=text,
+            text=self._named(text, mentions) if kind in DERIVED else text,
             people=people,
             source=source,
             ref=ref,
@@ -163,8 +268,19 @@ class Records:
             clip=clip,
             conversation=conversation,
             names=tuple(map(directory.label, people)),
-            media=media and Format(media),
+            media=None if keyless else Format(media),
+            expired=bool(media and keyless),
+            pinned=pinned,
+            due=due and lived(due, offset),
+            held_until=held_until and lived(held_until, offset),
+            replaced_by=replaced_by,
+            outcome=outcome and Outcome(outcome),
         )
+
+    def _named(self, text: str, mentions: list[tuple[str, str]]) -> str:
+        directory = self._people.directory
+        labels = {via or entity: directory.label(entity) for entity, via in mentions}
+        return REFERENCE.sub(lambda found: labels.get(found[1], found[0]), text)
 
 
 def _row(record: Record, added_at: int) -> dict[str, Any]:
@@ -175,6 +291,6 @@ def _row(record: Record, added_at: int) -> dict[str, Any]:
         "utc_offset": offset_of(record.start),
         "clip_id": record.clip,
         "conversation_id": record.conversation,
-        "held_from": record.start if record.kind in DERIVED else None,
+        "due_at": record.due,
         "added_at": added_at,
     }

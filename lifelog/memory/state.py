@@ -6,7 +6,13 @@ from typing import Any, Literal
 from lifelog.memory.database import Database
 
 Name = Literal[
-    "spool_key", "consented_at", "pause", "recorded_until", "erasure_pending", "encoders"
+    "spool_key",
+    "consented_at",
+    "pause",
+    "recorded_until",
+    "erasure_pending",
+    "encoders",
+    "retained_at",
 ]
 
 

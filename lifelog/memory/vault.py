@@ -1,30 +1,48 @@
 """The vault: one encrypted database, with its media and the indexes over it."""
 
-from collections.abc import Collection
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 from lifelog.errors import LifelogError, NoVault
 from lifelog.home import Home
 from lifelog.memory import migrations
-from lifelog.memory.database import Database
+from lifelog.memory.database import Database, remove
 from lifelog.memory.edits import Edits
+from lifelog.memory.feedback import Feedback
+from lifelog.memory.generations import (
+    commit_keys,
+    remove_other_databases,
+    settled_database,
+    staged_database,
+)
+from lifelog.memory.graph import Graph
 from lifelog.memory.keys import KeyFile, make_keys
 from lifelog.memory.ledger import Ledger
 from lifelog.memory.media import Media
 from lifelog.memory.people import People
 from lifelog.memory.prints import Prints
+from lifelog.memory.queues import Queues
 from lifelog.memory.record import Filter
 from lifelog.memory.records import Records
+from lifelog.memory.removal import Removal
+from lifelog.memory.revisions import Revisions
 from lifelog.memory.state import State
 from lifelog.memory.suggestions import Suggestions
+from lifelog.memory.surroundings import Surroundings
 from lifelog.memory.vectors import VectorStore
 from lifelog.memory.words import WordIndex
 from lifelog.sealing import new_key
+from lifelog_models.values import Role
+
+NOTHING_PENDING = "DELETE FROM twin.state WHERE name = 'erasure_pending'"
 
 
 def vault_exists(home: Home) -> bool:
     return home.keys.exists() or any(home.folder.glob("vault-*.duckdb"))
+
+
+def require_vault(home: Home) -> None:
+    if not vault_exists(home):
+        raise NoVault(f"Nothing is remembered in {home.folder} yet. Record or import first.")
 
 
 def create_vault(home: Home, passphrase: str | None) -> str:
@@ -33,65 +51,93 @@ def create_vault(home: Home, passphrase: str | None) -> str:
         raise LifelogError(f"{home.folder} holds a vault already.")
     keys = make_keys(passphrase)
     home.create()
-    # Writing keys.json is the commit. After a crash beyond that, `Vault` does the renaming.
-    staged = _staged(home.folder / keys.file.database)
-    for leftover in (staged, staged.with_name(staged.name + ".wal")):
-        leftover.unlink(missing_ok=True)
+    remove(staged := staged_database(home, keys.file))
     db = Database(staged, keys.database_key, migrations.scripts())
     State(db).set("spool_key", new_key().hex())
     db.close()
-    keys.file.write(home.keys)
-    staged.rename(home.folder / keys.file.database)
+    commit_keys(home, keys.file)
     return keys.recovery_key
-
-
-def _staged(database: Path) -> Path:
-    return database.with_name(database.name + ".new")
 
 
 class Vault:
     def __init__(self, home: Home, secret: str | None) -> None:
-        if not vault_exists(home):
-            raise NoVault(f"Nothing is remembered in {home.folder} yet. Record or import first.")
+        require_vault(home)
         if not home.keys.exists():
             raise LifelogError(f"{home.keys} is missing, and the vault needs it. Restore it.")
-        keys = KeyFile.read(home.keys)
-        key, path = keys.database_key(secret), home.folder / keys.database
-        if not path.exists():
-            if not _staged(path).exists():
-                raise LifelogError(f"{path} is missing. Restore it from a copy.")
-            _staged(path).rename(path)
-        self._db = db = Database(path, key, migrations.scripts())
+        self.home, self.keys = home, KeyFile.read(home.keys)
+        key = self.keys.database_key(secret)
+        self.db = db = Database(settled_database(home, self.keys), key, migrations.scripts())
+        remove_other_databases(home, self.keys)
         self._words: WordIndex | None = None
+        # Counts what was forgotten or reworded. Work that began at another count may quote that.
+        self.epoch = 0
         self.state = State(db)
         self.ledger = Ledger(db)
+        self.queues = Queues(db)
         self.media = Media(db, home.media)
         self.vectors = VectorStore(db)
         self.people = People(db, self._renamed)
+        self.graph = Graph(db, self.people)
+        self.surroundings = Surroundings(db, self.people)
         self.prints = Prints(db)
         self.suggestions = Suggestions(db, self.people)
-        self.edits = Edits(db, self.people, self.prints, self.suggestions)
-        self.records = Records(db, self.people, self._changed)
+        self.feedback = Feedback(db)
+        self.records = Records(db, self.people, self.vectors, self._changed)
+        self.revisions = Revisions(db, self.records, self._reworded)
+        self.removal = Removal(db, self.revisions, self._removed)
+        self.edits = Edits(db, self)
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
     def transaction(self) -> AbstractContextManager[None]:
-        return self._db.transaction()
+        return self.db.transaction()
 
-    def with_terms(self, terms: Collection[str], count: int, among: Collection[str]) -> list[str]:
-        """Record ids by BM25, the best first. The first search pays for the index."""
-        with self._db.lock:
+    def rewrite(self, keys: KeyFile | None = None) -> None:
+        """Move to a new file under a new key, which leaves every deleted row behind."""
+        with self.db.lock:
+            key, former = new_key(), self.keys
+            keys = (keys or former).sealing(former.next_database, key)
+            self.media.sweep()
+            self.db.copy_to(staged_database(self.home, keys), key, NOTHING_PENDING)
+            try:
+                commit_keys(self.home, keys)
+            finally:
+                # Whatever failed, writing must go on in the file that keys.json names.
+                if KeyFile.read(self.home.keys).database == keys.database:
+                    self.keys = keys
+                    self.db.close()
+                    self.db.open(settled_database(self.home, keys), key)
+                remove_other_databases(self.home, self.keys)
+            if former.vault != keys.vault:
+                former.leave_keyring()
+
+    @property
+    def words(self) -> WordIndex:
+        """The first search pays for it."""
+        with self.db.lock:
             if self._words is None:
                 words = WordIndex()
                 words.put(self.records.find(Filter()))
                 self._words = words
-            return self._words.search(terms, count, among)
+            return self._words
 
     def _changed(self, ids: list[str]) -> None:
         if self._words:
-            self._words.put(self.records.get(ids))
+            self._words.put(self.records.get(ids), ids)
+
+    def _reworded(self, ids: list[str]) -> None:
+        self.epoch += 1
+        self.vectors.remove(ids, [Role.TEXT])
+        self.db.on_commit(lambda: self._changed(ids))
 
     def _renamed(self, ids: list[str]) -> None:
-        self.vectors.outdate(ids)
-        self._db.on_commit(lambda: self._changed(ids))
+        # Derived text is embedded with names in it.
+        self.vectors.remove(self.records.derived_among(ids), [Role.TEXT])
+        self.queues.set_summarized(ids, False)
+        self.db.on_commit(lambda: self._changed(ids))
+
+    def _removed(self, ids: list[str]) -> None:
+        self.vectors.remove(ids)
+        self.feedback.unlearn()
+        self.db.on_commit(lambda: self._changed(ids))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifelog.memory.database import ANY_OF, Database
-from lifelog_models.values import Role, Vectors
+from lifelog_models.values import Role, Vectors, unit
 
 # Which records get a vector in each role.
 EMBEDDED = {
@@ -29,7 +29,7 @@ def unpack(packed: Sequence[bytes]) -> NDArray[np.int8]:
 
 @dataclass
 class _Index:
-    ids: list[str]
+    places: dict[str, int]  # A record's row. A row that none has is dead until the next start.
     rows: bytearray
 
 
@@ -43,8 +43,9 @@ class VectorStore:
 
         def extend_index() -> None:
             if index := self._indexes.get((role, model)):
-                index.ids += packed
-                index.rows += b"".join(packed.values())
+                for record, vector in packed.items():
+                    index.places[record] = len(index.rows) // len(vector)
+                    index.rows += vector
 
         rows = [
             {"record_id": i, "role": role, "model": model, "vector": v} for i, v in packed.items()
@@ -62,15 +63,25 @@ class VectorStore:
             *(role, model),
         )
 
-    def outdate(self, ids: Collection[str]) -> None:
-        """Derived text is embedded with names in it, so new names void its vectors."""
-        dropped = self._db.value(
-            f"""DELETE FROM vectors WHERE role = 'text' AND record_id IN {ANY_OF}
-            AND record_id IN (SELECT record_id FROM evidence)""",
-            list(ids),
+    def remove(self, ids: Collection[str], roles: Collection[Role] = tuple(EMBEDDED)) -> None:
+        def shrink_indexes() -> None:
+            for (role, _), index in self._indexes.items():
+                for record in ids if role in roles else ():
+                    index.places.pop(record, None)
+
+        with self._db.transaction():
+            sql = f"DELETE FROM vectors WHERE role IN {ANY_OF} AND record_id IN {ANY_OF}"
+            self._db.run(sql, roles, list(ids))
+            self._db.on_commit(shrink_indexes)
+
+    def of(self, role: Role, model: str, ids: Collection[str]) -> dict[str, Vectors]:
+        """From the vault, so that a few vectors do not cost the whole index."""
+        rows = self._db.run(
+            f"""SELECT record_id, vector FROM vectors
+            WHERE role = ? AND model = ? AND record_id IN {ANY_OF}""",
+            *(role, model, list(ids)),
         )
-        if dropped:
-            self._db.on_commit(self._indexes.clear)
+        return dict(zip((row[0] for row in rows), unit(unpack([r[1] for r in rows])), strict=True))
 
     def nearest(
         self, role: Role, model: str, query: Vectors, count: int, among: Collection[str]
@@ -83,13 +94,14 @@ class VectorStore:
                 sql = "SELECT record_id, vector FROM vectors WHERE role = ? AND model = ?"
                 stored = self._db.run(sql, role, model)
                 blob = bytearray().join(row[1] for row in stored)
-                self._indexes[role, model] = _Index([row[0] for row in stored], blob)
+                places = {row[0]: n for n, row in enumerate(stored)}
+                self._indexes[role, model] = _Index(places, blob)
             index = self._indexes[role, model]
-            chosen = [n for n, record in enumerate(index.ids) if record in among]
-            if not chosen:
+            ids = [record for record in index.places if record in among]
+            if not ids:
                 return {}
-            matrix = np.frombuffer(index.rows, np.int8).reshape(len(index.ids), -1)[chosen]
-            count = min(count, len(chosen))
-            found = search(matrix, unpack([pack(query)])[0], count, "cos", exact=True)
-            pairs = zip(found.keys, found.distances, strict=True)
-            return {index.ids[chosen[row]]: 1 - float(distance) for row, distance in pairs}
+            rows = [index.places[record] for record in ids]
+            matrix = np.frombuffer(index.rows, np.int8).reshape(-1, len(query))[rows]
+        found = search(matrix, unpack([pack(query)])[0], min(count, len(ids)), "cos", exact=True)
+        pairs = zip(found.keys, found.distances, strict=True)
+        return {ids[row]: 1 - float(distance) for row, distance in pairs}

@@ -1,5 +1,6 @@
 """BM25 over records' words. The index lives in RAM alone: a saved one would be plaintext."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -32,6 +33,14 @@ def terms(text: str) -> list[str]:
     return _analyzer().analyze(UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text).casefold()))
 
 
+def plain(text: str) -> str:
+    """Whole words and symbols, without case, accents or the punctuation of a sentence."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    bare = unicodedata.normalize("NFC", re.sub(r"[\u0300-\u036f]", "", letters))
+    # A point or a minus in a number is part of it.
+    return " ".join(re.findall(r"(?<!\w)-?\d+(?:[.,:]\d+)*(?!\w)|\w+|[$€£¥%+#]", bare))
+
+
 def searchable(record: Record) -> str:
     named = record.kind in (Kind.SPEECH, Kind.SIGHTING)
     return " ".join((*record.names, record.text)) if named else record.text
@@ -45,15 +54,22 @@ class WordIndex:
         self._schema = builder.build()
         self._index = tantivy.Index(self._schema)
 
-    def put(self, records: Iterable[Record]) -> None:
+    def put(self, records: Iterable[Record], replacing: Iterable[str] = ()) -> None:
         writer = self._index.writer(WRITER_BYTES, 1)
+        for gone in replacing:
+            writer.delete_documents_by_term("id", gone)
         for record in records:
             words = " ".join(terms(searchable(record)))
-            writer.delete_documents_by_term("id", record.id)
             writer.add_document(tantivy.Document(id=record.id, terms=words))
         writer.commit()
         writer.wait_merging_threads()
         self._index.reload()
+
+    def rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        searcher = self._index.searcher()
+        having = min(searcher.doc_freq("terms", term), searcher.num_docs)
+        return math.log(1 + (searcher.num_docs - having + 0.5) / (having + 0.5))
 
     def search(self, wanted: Collection[str], count: int, among: Collection[str]) -> list[str]:
         # Term queries, since tantivy's parser would read the owner's punctuation as syntax.

@@ -1,11 +1,14 @@
-"""A citation with all that the owner needs to check it."""
+"""A record with all that the owner needs to check it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from lifelog.errors import LifelogError
-from lifelog.memory.record import Filter, Format, Kind, Record
+from lifelog.memory.record import Filter, Kind, Record
 from lifelog.memory.vault import Vault
+from lifelog.recall.tools import pictured
+
+MOST_GROUNDS = 8  # A summary may stand on hundreds.
+CLIP_KINDS = (Kind.SPEECH, Kind.SIGHTING, Kind.FRAME, Kind.EPISODE)
+NEIGHBOURS = 2
 
 
 @dataclass(frozen=True)
@@ -15,17 +18,25 @@ class Evidence:
     grounds: tuple["Evidence", ...] = ()  # What a derived record stands on.
 
 
+@dataclass(frozen=True)
+class Moment:
+    """A clip that a search has found."""
+
+    clip: str
+    best: Record
+    records: tuple[Record, ...]  # Its own, and the turns just before and after it.
+
+
 def gather(vault: Vault, record: Record) -> Evidence:
-    grounds = tuple(Evidence(r, _picture(vault, r)) for r in vault.records.get(record.evidence))
-    shown = record
-    if record.kind is Kind.SPEECH and record.clip:
-        frames = vault.records.find(Filter((Kind.FRAME,), clip=record.clip))
-        shown = min(frames, key=lambda frame: abs(frame.start - record.start), default=record)
-    return Evidence(record, _picture(vault, shown), grounds)
+    cited = vault.records.get(record.evidence[:MOST_GROUNDS])
+    pictures = vault.media.readable(r.id for r in cited if r.media == "jpeg")
+    shown = pictured(vault, record) if record.kind is Kind.SPEECH or record.media else None
+    picture = vault.media.readable([shown.id]).get(shown.id) if shown else None
+    return Evidence(record, picture, tuple(Evidence(r, pictures.get(r.id)) for r in cited))
 
 
-def _picture(vault: Vault, record: Record) -> bytes | None:
-    if record.media is Format.JPEG:
-        with suppress(LifelogError):  # The words are still worth showing.
-            return vault.media.read(record.id)
-    return None
+def moment_of(vault: Vault, best: Record) -> Moment:
+    own = vault.records.ids(Filter(CLIP_KINDS, clip=best.clip))
+    around = vault.surroundings.neighbours(own, NEIGHBOURS).values()
+    records = vault.records.get(list(dict.fromkeys([*(i for run in around for i in run), *own])))
+    return Moment(str(best.clip), best, tuple(sorted(records, key=lambda record: record.start)))

@@ -1,47 +1,72 @@
 """The answer without a language model: the records that bear on the question, word for word."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
-from lifelog.memory.record import Kind, Record
-from lifelog.memory.showing import gist, shortened
-from lifelog.memory.words import searchable, terms
-from lifelog.recall.inquiry import NOT_FOUND, Inquiry, Reply
-from lifelog.recall.search import Hit
-from lifelog.recall.topics import topic_terms
+from lifelog.memory.grounding import SENTENCE_END
+from lifelog.memory.record import Kind, Record, Status
+from lifelog.memory.showing import due_day, gist, shortened
+from lifelog.memory.words import terms
+from lifelog.recall.inquiry import MAX_CITATIONS, Reply
 from lifelog.times import spoken
 
 QUOTES = 3
-# A record bears on a question if it has most of its topic words, or is this near to it.
-MIN_SHARE = 0.6
-MIN_TEXT_COSINE = 0.5
-MIN_PICTURE_COSINE = 0.08
+QUOTE_CHARACTERS = 280
+Rivals = Callable[[Record], list[Record]]
 
 
-def quote(inquiry: Inquiry, people: Iterable[str], question: str) -> Reply:
-    """`question` is the inquiry's, with the name behind each alias."""
-    topics = set(topic_terms(question))
-    # Whoever is named is in half of all records, so a name counts only where it is all there is.
-    topics = topics - set(terms(" ".join(people))) or topics
-    found = [hit.record for _, hits in inquiry.searches for hit in hits if _bears(hit, topics)]
-    cited: list[Record] = []
-    # An episode would only repeat what it stands on.
-    for record in sorted(found, key=lambda record: record.kind is Kind.EPISODE):
-        if not any(other.id in record.evidence or record.id in other.evidence for other in cited):
-            cited.append(record)
-    cited = cited[:QUOTES]
-    return Reply("\n".join(map(_sentence, cited)), tuple(cited)) if cited else NOT_FOUND
+def quote(records: Sequence[Record], topics: Sequence[str], rivals: Rivals) -> Reply:
+    """The first few are quoted, and the rest only cited."""
+    cited: dict[str, Record] = {}
+    lines: list[str] = []
+    for record in records:
+        # What has changed since is told after what holds now.
+        if newer := [r for r in rivals(record) if r.status is Status.CURRENT]:
+            record = record if record.status is Status.UNCERTAIN else newer[0]
+        # A fact or an episode would only repeat what it stands on.
+        if record.id in cited or any(_overlap(record, other) for other in cited.values()):
+            continue
+        cited[record.id] = record
+        if len(lines) < QUOTES:
+            others = [r for r in rivals(record) if r.id not in cited][: MAX_CITATIONS - 1]
+            cited |= {other.id: other for other in others}
+            asides = (aside(other, record) for other in others)
+            lines.append(" ".join([_sentence(record, topics), *asides]))
+    return Reply("\n".join(lines), tuple(cited.values())[:MAX_CITATIONS])
 
 
-def _bears(hit: Hit, topics: set[str]) -> bool:
-    share = len(topics.intersection(terms(searchable(hit.record)))) / max(1, len(topics))
-    near = hit.text_cosine >= MIN_TEXT_COSINE or hit.picture_cosine >= MIN_PICTURE_COSINE
-    return near or share >= MIN_SHARE
+def aside(other: Record, record: Record) -> str:
+    """What is to be said of a fact that stands against the record."""
+    if other.status is Status.SUPERSEDED:
+        lead = "Before that"
+    elif Status.UNCERTAIN in (other.status, record.status):
+        lead = "This may conflict with"
+    else:
+        lead = "Since then"
+    return f"{lead}: “{shortened(other.text)}” ({spoken(other.start)})."
 
 
-def _sentence(record: Record) -> str:
+def _overlap(a: Record, b: Record) -> bool:
+    return a.id in b.evidence or b.id in a.evidence
+
+
+def _sentence(record: Record, topics: Sequence[str]) -> str:
     when = spoken(record.start)
     if record.kind is Kind.SPEECH:
-        return f"{record.who} said “{shortened(record.text)}” ({when})"
+        return f"{record.who} said “{_excerpt(record.text, topics)}” ({when})"
     if record.kind is Kind.FRAME:
         return f"A picture looks like it ({when})"
-    return f"{shortened(gist(record))} ({when})"
+    due = f", due {due_day(record.due)}" if record.due else ""
+    state = f", {record.outcome or record.status}" if record.status != Status.CURRENT else ""
+    return f"{shortened(gist(record))} ({when}{due}{state})"
+
+
+def _excerpt(text: str, topics: Sequence[str]) -> str:
+    """Of a long turn, the sentence with most of the topic, and what follows it."""
+    if len(text) <= QUOTE_CHARACTERS:
+        return shortened(text)
+    sentences = SENTENCE_END.split(text)
+    shared = [len(set(topics).intersection(terms(sentence))) for sentence in sentences]
+    first = shared.index(max(shared))
+    while first and len(" ".join(sentences[first - 1 :])) <= QUOTE_CHARACTERS:
+        first -= 1
+    return "…" * bool(first) + shortened(" ".join(sentences[first:]), QUOTE_CHARACTERS)

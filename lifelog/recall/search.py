@@ -1,94 +1,249 @@
-"""Three search paths, by meaning, by words and by picture, joined by rank fusion."""
+"""Three paths gather candidates, by words, by meaning and by picture. Features then rank them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
 
 from lifelog.errors import LifelogError
 from lifelog.logs import log_failure
-from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.directory import Standing
+from lifelog.memory.record import DERIVED, OWNER, Filter, Kind, Record, Status
+from lifelog.memory.rules import life_of
 from lifelog.memory.vault import Vault
-from lifelog.recall.topics import topic_terms
-from lifelog_models.errors import ModelError
+from lifelog.recall.features import TELLING, Column, Pool, closing_question
+from lifelog.recall.nodes import people_in_photo
+from lifelog.recall.query import Query, read_query
+from lifelog.recall.ranking import Hit, Weights, score, weights_of
+from lifelog.times import Clock
+from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 from lifelog_models.values import Role, Vectors
 
-FUSION_K = 60
-DEPTH = 50  # Of each path's list.
+Result = TypeVar("Result")
+DEPTH = 100  # Of each path's list.
+SEEDS = 25  # Of each list, those whose neighbours are candidates too.
+RERANKED = 16  # Most of a search's time. Twenty find 0.3 points more.
+LOGIT_FLOOR = -11.5
 # Earlier questions would match a question best of all, so they come up only when asked for.
 SEARCHED = tuple(kind for kind in Kind if kind not in (Kind.MESSAGE, Kind.GAP))
-# SigLIP gives a matching picture about 0.10 and an unrelated one under 0.02. Some picture is always
-# the nearest, and without this floor it would tie with the best words.
-MIN_PICTURE_COSINE = 0.05
-
-
-@dataclass(frozen=True)
-class Hit:
-    record: Record
-    text_cosine: float = 0
-    picture_cosine: float = 0
+# SigLIP's cosines for an unrelated picture and for a matching one: against words, and a picture.
+PICTURE_RANGE, LIKENESS_RANGE = (0.02, 0.10), (0.6, 0.9)
+FACE_LIKENESS = 0.8
 
 
 class Finder:
-    def __init__(self, vault: Vault, models: Models) -> None:
-        self._vault, self._models = vault, models
+    def __init__(self, vault: Vault, models: Models, clock: Clock) -> None:
+        self._vault, self._models, self._clock = vault, models, clock
+
+    def read(self, text: str) -> Query:
+        return read_query(text, self._vault, self._clock())
 
     def search(
         self,
-        query: str,
-        count: int,
+        text: str,
+        count: int | None,
         where: Filter,
         image: bytes | None = None,
         seen: Collection[str] = (),
+        weights: Weights | None = None,
     ) -> list[Hit]:
-        """The best first. What was `seen` is left out before the cut, so that it costs no place."""
-        vault, models, depth = self._vault, self._models, max(DEPTH, count)
-        query = query.encode(errors="replace").decode()  # An argument need not be UTF-8.
-        query = vault.people.directory.with_names(query)
-        where = replace(where, kinds=where.kinds or SEARCHED)
-        among = set(vault.records.ids(where)).difference(seen)
+        """The best first, or with no count every candidate.
+
+        What was `seen` is left out before the cut, so that it costs no place.
+        """
+        query, weights = self.read(text), weights or weights_of(self._vault)
+        where = replace(where, kinds=where.kinds or SEARCHED, counting=True)
+        hits, previous = self._candidates(query, where, max(DEPTH, count or 0), image, set(seen))
+        hits = _ranked(hits, weights)
+        if weights["reranked"] and _is_latin(query.text):
+            hits = _ranked(self._reranked(query, hits, previous), weights)
+        return hits[:count]
+
+    def _candidates(
+        self, query: Query, where: Filter, depth: int, image: bytes | None, seen: set[str]
+    ) -> tuple[list[Hit], dict[str, Record]]:
+        """With, for each turn, the one before it."""
+        vault = self._vault
+        among = set(vault.records.ids(where)) - seen
         frames = among.intersection(vault.records.ids(Filter((Kind.FRAME,))))
+        scopes = [among]
+        if period := query.period:  # Or what was said on a named day might not make the lists.
+            timely = Filter(since=period.start, until=period.end + TELLING)
+            scopes.append(among.intersection(vault.records.ids(timely)))
+        cosines: dict[str, float] = {}
+        lists: list[Collection[str]] = []
+        if query.text:
+            embed = partial(self._models.embed_texts, [query.subject])
+            vector = self._try(Role.TEXT, embed) if among - frames else None
+            for scope in scopes:
+                near = self._nearest(Role.TEXT, vector, depth, scope - frames)
+                lists += [
+                    vault.words.search([*query.topics, *query.time_terms], depth, scope),
+                    near,
+                ]
+                cosines = near | cosines
+        pictures = self._pictures(query, frames, scopes, depth)
+        likenesses = self._likenesses(query, image, among, frames, depth)
+        runs = vault.surroundings.neighbours({i for ids in lists for i in list(ids)[:SEEDS]}, 2)
+        previous = {after: before for run in runs.values() for before, after in pairwise(run)}
+        ids = {*pictures, *likenesses, *previous, *previous.values()}.union(*lists)
+        if query.bare and query.period:
+            ids.update(
+                vault.records.ids(replace(where, since=query.period.start, until=query.period.end))[
+                    -depth:
+                ]
+            )
+        if not (records := vault.records.get(sorted(ids))):
+            return [], {}
+        rarity = {term: vault.words.rarity(term) for term in query.topics}
+        pool = Pool(query, records, previous, cosines, rarity)
+        columns, own_coverage = pool.columns(), pool.coverage(0)
+        columns["picture"] = _scaled([pictures.get(r.id, 0) for r in records], PICTURE_RANGE)
+        columns["likeness"] = _scaled([likenesses.get(r.id, 0) for r in records], LIKENESS_RANGE)
+        standing = self._standing(records)
+        hits = [
+            Hit(
+                record,
+                {name: float(column[n]) for name, column in columns.items()} | standing[n],
+                cosine=cosines.get(record.id, 0) if cosines else None,
+                picture_cosine=pictures.get(record.id, 0),
+                own_coverage=float(own_coverage[n]),
+            )
+            for n, record in enumerate(records)
+            if record.id in among
+        ]
+        by_id = {record.id: record for record in records}
+        return hits, {after: by_id[before] for after, before in previous.items() if before in by_id}
 
-        def nearest(role: Role, among: set[str], vector: Callable[[], Vectors]) -> dict[str, float]:
-            model = models.name(role)
-            try:
-                return (
-                    vault.vectors.nearest(role, model, vector(), depth, among)
-                    if model and among
-                    else {}
-                )
-            except ModelError as error:
-                log_failure(f"searching {role}", error)  # The other paths still find something.
-                return {}
+    def _pictures(
+        self, query: Query, frames: set[str], scopes: list[set[str]], depth: int
+    ) -> dict[str, float]:
+        if not frames or not query.text:
+            return {}
+        vector = self._try(
+            Role.PICTURES, lambda: self._models.embed_picture_words(query.subject)[None]
+        )
+        found = (self._nearest(Role.PICTURES, vector, depth, scope & frames) for scope in scopes)
+        return {frame: cosine for near in found for frame, cosine in near.items()}
 
-        texts: dict[str, float] = {}
-        pictures: dict[str, float] = {}
-        paths: list[Collection[str]] = []
-        if query.strip():
-            texts = nearest(Role.TEXT, among - frames, lambda: models.embed_texts([query])[0])
-            pictures = nearest(Role.PICTURES, frames, lambda: models.embed_picture_words(query))
-            if among != frames:
-                pictures = {
-                    i: cosine for i, cosine in pictures.items() if cosine >= MIN_PICTURE_COSINE
-                }
-            paths += [
-                vault.with_terms(topic_terms(query, or_all=True), depth, among),
-                texts,
-                pictures,
-            ]
+    def _likenesses(
+        self, query: Query, image: bytes | None, among: set[str], frames: set[str], depth: int
+    ) -> dict[str, float]:
+        """By a given picture, and by those in which the owner has shown a thing that is named."""
+        vault, model, found = self._vault, self._models.name(Role.PICTURES), dict[str, float]()
+        if image and not model:
+            raise LifelogError(
+                "Searching by picture needs its model. Run `lifelog models install`."
+            )
+        vectors = (
+            list(vault.vectors.of(Role.PICTURES, model, query.frames).values())
+            if model and query.frames
+            else []
+        )
         if image:
-            if not models.name(Role.PICTURES):
-                raise LifelogError(
-                    "Searching by picture needs its model. Run `lifelog models install`."
-                )
-            paths.append(nearest(Role.PICTURES, frames, lambda: models.embed_pictures([image])[0]))
-        records = vault.records.get(fuse(paths)[:count])
-        return [Hit(r, texts.get(r.id, 0), pictures.get(r.id, 0)) for r in records]
+            vectors += list(self._models.embed_pictures([image]))
+            for person in people_in_photo(vault, self._models, image):
+                seen = vault.records.ids(Filter((Kind.SIGHTING,), person=person))
+                found |= dict.fromkeys([i for i in seen if i in among][-depth:], FACE_LIKENESS)
+        for vector in vectors:
+            for frame, cosine in self._nearest(Role.PICTURES, vector[None], depth, frames).items():
+                found[frame] = max(cosine, found.get(frame, -1))
+        if image:  # The photo in which a thing was named leads to that name.
+            taught = vault.graph.taught()
+            found |= {taught[frame]: found[frame] for frame in found.keys() & taught}
+        return found
+
+    def _standing(self, records: list[Record]) -> list[dict[str, float]]:
+        """The features that do not depend on the query."""
+        vault, ids = self._vault, [record.id for record in records]
+        derived = [record.id for record in records if record.kind in DERIVED]
+        faded = vault.queues.fading(derived, self._clock(), life_of(vault)) if derived else {}
+        overruled, directory = vault.records.overruled(ids), vault.people.directory
+        return [
+            {
+                "attested": math.log(max(record.weight, 1)),
+                "outdated": 1
+                if record.id in overruled
+                else 0.3 * (record.status != Status.CURRENT),
+                "faded": faded.get(record.id, 0),
+                "owner": record.written_by == OWNER
+                or any(
+                    person in directory.entities and directory.standing(person) is Standing.OWNER
+                    for person in record.people[:1]
+                ),
+            }
+            | ({record.kind: 1} if record.kind in DERIVED else {})
+            for record in records
+        ]
+
+    def _reranked(self, query: Query, hits: list[Hit], previous: Mapping[str, Record]) -> list[Hit]:
+        def passage(record: Record) -> str:
+            if record.kind is not Kind.SPEECH:
+                return record.text
+            before = previous.get(record.id)  # "In May" says little without its question.
+            return f"{closing_question(before.text) if before else ''} {record.who}: {record.text}"
+
+        best = [hit.record for hit in hits if hit.record.text][:RERANKED]
+        passages = [passage(record).strip() for record in best]
+        rerank = partial(self._models.rerank, query.text, passages)
+        logits = self._try(Role.RERANKER, rerank) if best else None
+        by_id = {record.id: logit for record, logit in zip(best, logits or (), strict=False)}
+        return [
+            hit
+            if (logit := by_id.get(hit.record.id)) is None
+            else replace(
+                hit,
+                features={**hit.features, "reranked": max(0, logit - LOGIT_FLOOR) / 10},
+                logit=logit,
+            )
+            for hit in hits
+        ]
+
+    def _nearest(
+        self, role: Role, vectors: Vectors | None, depth: int, among: set[str]
+    ) -> dict[str, float]:
+        model = self._models.name(role)
+        if not model or vectors is None:
+            return {}
+        return self._vault.vectors.nearest(role, model, vectors[0], depth, among)
+
+    def _try(self, role: Role, call: Callable[[], Result]) -> Result | None:
+        try:
+            return call() if self._models.name(role) else None
+        except Interrupted:
+            raise
+        except ModelError as error:
+            log_failure(
+                f"searching with the {role} model", error
+            )  # The rest still finds something.
+            return None
 
 
-def fuse(paths: Collection[Collection[str]]) -> list[str]:
-    scores: dict[str, float] = defaultdict(float)
-    for path in paths:
-        for rank, record in enumerate(path, 1):
-            scores[record] += 1 / (FUSION_K + rank)
-    return sorted(scores, key=lambda record: -scores[record])
+def _ranked(hits: list[Hit], weights: Weights) -> list[Hit]:
+    scored = (replace(hit, score=score(hit.features, weights)) for hit in hits)
+    return sorted(
+        scored,
+        key=lambda hit: (
+            -hit.score,
+            -hit.picture_cosine,
+            -hit.record.start.timestamp(),
+            hit.record.text,
+        ),
+    )
+
+
+def _scaled(cosines: list[float], between: tuple[float, float]) -> Column:
+    """0 at the lower end and 1 at the upper. Beyond that it still grows a little."""
+    shares = np.maximum(0, (np.array(cosines) - between[0]) / (between[1] - between[0]))
+    return np.asarray(np.minimum(shares, 0.9 + shares / 10))
+
+
+def _is_latin(text: str) -> bool:
+    """The reranker was trained on English, and its tokenizer reads little of other scripts."""
+    letters = [letter for letter in text if letter.isalpha()]
+    return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)

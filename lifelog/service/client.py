@@ -25,7 +25,11 @@ def read_address(home: Home) -> Address | None:
 
 
 def call_owner(
-    home: Home, method: str, arguments: dict[str, Any], progress: Progress = quiet
+    home: Home,
+    method: str,
+    arguments: dict[str, Any],
+    progress: Progress = quiet,
+    draft: Progress = quiet,
 ) -> Any:
     address, accepted = read_address(home), False
     if not address:
@@ -38,6 +42,8 @@ def call_owner(
                 accepted = True
                 if "progress" in message:
                     progress(message["progress"])
+                elif "draft" in message:
+                    draft(message["draft"])
                 elif "error" in message:
                     raise LifelogError(message["error"])
                 elif "result" in message:

@@ -7,10 +7,12 @@ from lifelog.ingest.describer import Describer
 from lifelog.jobs import Job
 from lifelog.memory.record import Filter
 from lifelog.memory.vault import Vault
+from lifelog.recall.search import Finder
 from lifelog.service.exam import Examiner
 from lifelog.service.tending import Tender
 from lifelog.settings import Settings
 from lifelog.times import Clock
+from lifelog.upkeep.revision import Reviser
 from lifelog_models.models import Models
 
 
@@ -26,6 +28,9 @@ class Core:
         self._describer = Describer(
             vault, models, lambda: self._examiner.trusted(Job.DESCRIBE, Job.EXTRACT)
         )
+
+        self._finder = Finder(vault, models, clock)
+        self._reviser = Reviser(vault, models, lambda: bool(self._examiner.trusted(Job.JUDGE)))
 
     def _resolved(self, where: Filter) -> Filter:
         person = where.person and self._vault.people.find(where.person)

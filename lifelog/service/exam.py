@@ -18,14 +18,14 @@ from lifelog.ingest.scene import Scene
 from lifelog.ingest.writing import ask_for_notes, caption, sound_facts
 from lifelog.jobs import Job
 from lifelog.memory.record import LIVE, Kind, Record, reference
-from lifelog.recall.inquiry import NOT_FOUND, Inquiry
-from lifelog.recall.search import Hit
-from lifelog.recall.steering import next_move
+from lifelog.recall.inquiry import NOT_FOUND, Inquiry, finding_of
+from lifelog.recall.steering import choose
 from lifelog.recall.wording import word
+from lifelog.upkeep.judging import Bearing, judge
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
-VERSION = 1  # Raise it when an item or a prompt changes, so that models sit the exam again.
+VERSION = 2  # Raise it when an item or a prompt changes, so that models sit the exam again.
 WHEN = datetime(2025, 5, 6, 9, 30, tzinfo=UTC)
 
 
@@ -48,7 +48,9 @@ def _inquiry(question: str) -> Inquiry:
         _said("Ines", "The concert tickets cost 45 euros."),
         _said("Tom", "My neighbour is called Greta."),
     )
-    return Inquiry(question, WHEN, searches=[(question, [Hit(record) for record in found])])
+    inquiry = Inquiry(question, WHEN)
+    inquiry.add("search", question, map(finding_of, found))
+    return inquiry
 
 
 def _describes(models: Models) -> bool:
@@ -76,10 +78,23 @@ def _extracts(models: Models) -> bool:
     return found is not None and not any("horse" in fact.lower() for fact in found)
 
 
+def _judges(models: Models) -> bool:
+    def finds(earlier: str, later: str, *right: Bearing) -> bool:
+        return judge([_said("Tom", earlier), _said("Tom", later)], models) in right
+
+    differ = (Bearing.CHANGE, Bearing.CONFLICT)
+    return (
+        finds("Tom likes jazz.", "Tom likes olives.", Bearing.UNRELATED)
+        and finds("The gate code is 4512.", "The gate code is now 7730.", *differ)
+        and finds("Ines owns a black cat.", "Ines has a cat, which is black.", Bearing.SAME)
+        and finds("Ines teaches in Leeds.", "Tom teaches in York.", Bearing.UNRELATED)
+    )
+
+
 def _steers(models: Models) -> bool:
     def does(action: str, question: str, about: str = "") -> bool:
-        move = next_move(_inquiry(question), models)
-        return move is not None and move.action == action and about in move.query.lower()
+        choice = choose(_inquiry(question), models)
+        return choice is not None and choice.action == action and about in choice.query.lower()
 
     return (
         does("search", "What colour is the new sofa?", "sofa")
@@ -105,6 +120,7 @@ def _words(models: Models) -> bool:
 PAPERS: dict[Job, Callable[[Models], bool]] = {
     Job.DESCRIBE: _describes,
     Job.EXTRACT: _extracts,
+    Job.JUDGE: _judges,
     Job.STEER: _steers,
     Job.WORD: _words,
 }

@@ -1,17 +1,58 @@
-"""The service's parts that work on what is stored, joined."""
+"""The service's parts that work on what is stored, and the upkeep that keeps that in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import timedelta
 
+from lifelog.jobs import Job
+from lifelog.memory.embedding import embed_missing
+from lifelog.memory.surroundings import ONE_TALK
+from lifelog.service.facts import FactService
 from lifelog.service.people import PeopleService
 from lifelog.service.protocol import Progress, quiet
 from lifelog.service.recall import RecallService
+from lifelog.upkeep import consolidation, summarizing
+from lifelog.upkeep.revision import end_plans
+from lifelog_models.errors import Unavailable
+
+LONGEST_WAIT = timedelta(hours=2)  # For a lull in which to summarize.
 
 
-class MemoryService(PeopleService, RecallService):
+class MemoryService(PeopleService, RecallService, FactService):
     def _think(self, go_on: Callable[[], bool]) -> None:
         """The background's work that may need the language model. `go_on` is asked at each step."""
         self._describer.drain(quiet, go_on=go_on)
+        if go_on():
+            for _ in self._upkeep_steps(True, self._is_lull()):
+                self._models.await_turn()
+                if not go_on():
+                    break
 
     def _keep_up(self, describe: bool, progress: Progress) -> None:
         if describe:
             self._describer.drain(progress)
+        for step in self._upkeep_steps(describe, True):
+            progress(step)
+
+    def _upkeep_steps(self, describe: bool, lull: bool) -> Iterator[str]:
+        """Each step is a transaction, and finds its work in the vault, so any can be the last."""
+        vault, models = self._vault, self._models
+        with suppress(Unavailable):  # A server that is down. The work waits for it.
+            yield from self._reviser.steps() if describe else ()
+        end_plans(vault, self._clock())
+        if lull:
+            yield from consolidation.steps(vault)
+            with suppress(Unavailable):
+                for scope in summarizing.SCOPES if describe else ():
+                    yield from summarizing.steps(
+                        vault, models, scope, self._may_word, self._clock()
+                    )
+                    yield from consolidation.steps(vault)
+        embed_missing(vault, models)
+
+    def _may_word(self) -> bool:
+        return bool(self._examiner.trusted(Job.WORD))
+
+    def _is_lull(self) -> bool:
+        span, now = self._vault.queues.unsummarized_span(), self._clock()
+        return not span or now - span[1] > ONE_TALK or now - span[0] > LONGEST_WAIT

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
-from lifelog.errors import Locked, NoVault
+from lifelog.errors import Locked
 from lifelog.home import Home
 from lifelog.logs import start_log, stop_log
-from lifelog.memory.vault import Vault, create_vault, vault_exists
+from lifelog.memory.vault import Vault, create_vault, require_vault, vault_exists
 from lifelog.service.server import Holder, Server
 from lifelog.service.service import Service
 from lifelog.settings import Settings, load_settings
@@ -43,8 +43,8 @@ class Access:
 class Owner:
     def __init__(self, home: Home, access: Access, holder: Holder) -> None:
         settings = load_settings(home)
-        if not access.announce and not vault_exists(home):
-            raise NoVault(f"Nothing is remembered in {home.folder} yet. Record or import first.")
+        if not access.announce:
+            require_vault(home)
         home.create()
         with ExitStack() as stack:
             # DuckDB's own lock is lost when anything in this process so much as reads its file.
@@ -55,7 +55,11 @@ class Owner:
                 raise Busy from None
             home.address.unlink(missing_ok=True)
             stack.callback(stop_log, start_log(home))
-            models = Models(settings.shelf(home), settings.gpu)
+            models = Models(
+                settings.shelf(home),
+                settings.gpu,
+                settings.server.endpoint() if settings.server else None,
+            )
             self.service = Service(home, _unlock(home, access, settings), settings, models)
             stack.callback(self.service.close)
             self.server = Server(home, self.service, holder)

@@ -56,9 +56,9 @@ class PeopleService(Core):
         return self.suggestions()
 
     @offered
-    def undo(self) -> str:
+    def undo(self, edit: str | None = None) -> str:
         with self._tender.correcting():
-            return self._vault.edits.undo()
+            return self._vault.edits.undo(edit)
 
     def _correct(self, correction: Callable[..., str], *arguments: object) -> Person:
         with self._tender.correcting():

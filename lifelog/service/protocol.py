@@ -10,6 +10,8 @@ from pydantic import TypeAdapter
 Progress = Callable[[str], None]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
+# Arguments that the service calls back: with what it is doing, and with an answer so far.
+CALLBACKS = ("progress", "draft")
 OFFERED: dict[str, Callable[..., Any]] = {}
 
 
@@ -25,7 +27,7 @@ def offered(method: Method) -> Method:
 @cache
 def _adapters(method: str) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(OFFERED[method])
-    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "progress"}
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name not in CALLBACKS}
 
 
 def to_plain(method: str, values: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import (
     Client,
@@ -26,7 +27,7 @@ from lifelog.errors import explain
 from lifelog.home import Home
 from lifelog.logs import log_failure
 from lifelog.sealing import write_private
-from lifelog.service.protocol import OFFERED, encode, from_plain, to_plain
+from lifelog.service.protocol import CALLBACKS, OFFERED, encode, from_plain, to_plain
 from lifelog.service.service import Service
 
 MAX_REQUEST_BYTES = 16_000_000
@@ -112,11 +113,15 @@ class Server:
                 (self.on_show if method == SHOW else self.on_yield)()
                 return encode(result={})
             arguments = from_plain(method, request["arguments"])
-            if "progress" in inspect.signature(OFFERED[method]).parameters:
-                # Once the caller is gone this raises, which ends the work that it asked for.
-                arguments["progress"] = lambda text: connection.send_bytes(encode(progress=text))
+            for name in inspect.signature(OFFERED[method]).parameters.keys() & CALLBACKS:
+                arguments[name] = partial(_call_back, connection, name)
             result = getattr(self._service, method)(**arguments)
             return encode(result=to_plain(method, {"return": result}))
         except Exception as error:
             log_failure("serving a command", error)
             return encode(error=explain(error))
+
+
+def _call_back(connection: Connection, name: str, text: str) -> None:
+    """Once the caller is gone this raises, which ends the work that it asked for."""
+    connection.send_bytes(encode(**{name: text}))

@@ -54,7 +54,7 @@ class Session:
     def _call(self, method: str, *args: Any, **kwargs: Any) -> Any:
         arguments = inspect.signature(OFFERED[method]).bind(None, *args, **kwargs).arguments
         del arguments["self"]
-        progress = arguments.pop("progress", None)
+        progress, draft = arguments.pop("progress", None), arguments.pop("draft", None)
 
         def watchful(text: str) -> None:
             if self._asked_to_yield.is_set():
@@ -67,6 +67,7 @@ class Session:
                 if self._owner:
                     try:
                         followed = {"progress": watchful} if progress else {}
+                        followed |= {"draft": draft} if draft else {}
                         return getattr(self._owner.service, method)(**arguments, **followed)
                     except _Yielding:
                         self._release()
@@ -74,7 +75,7 @@ class Session:
                 if not read_address(self._home):
                     raise NoOwner
                 plain = to_plain(method, arguments)
-                result = call_owner(self._home, method, plain, progress or quiet)
+                result = call_owner(self._home, method, plain, progress or quiet, draft or quiet)
                 return from_plain(method, result)["return"]
             except NoOwner:
                 if (self._asked_to_yield.is_set() and waited_s < HEAD_START_S) or not self._own():

@@ -10,6 +10,7 @@ from lifelog.memory.embedding import embed_missing
 from lifelog.memory.vault import Vault
 from lifelog.settings import Settings
 from lifelog.times import Clock
+from lifelog.upkeep import consolidation
 from lifelog.upkeep.catching_up import transcribe_kept_speech
 from lifelog.upkeep.people import expire_strangers, regroup, remake_prints
 from lifelog_models.models import Models
@@ -43,4 +44,5 @@ class Tender:
         """When this ends, guesses, search and text all follow the correction."""
         yield
         regroup(self._vault, self._models, self._vault.edits.take_reprinted())
+        consolidation.repair(self._vault)
         embed_missing(self._vault, self._models)

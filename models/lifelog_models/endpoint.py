@@ -1,6 +1,8 @@
 """Where the owner's own server is, and whether memory may be sent there."""
 
+import hashlib
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -27,6 +29,12 @@ class Endpoint:
                 f"{host} is not this machine. If it is yours, and memory may be sent there, "
                 f'add allow_host = "{host}"'
             )
+
+    @property
+    def id(self) -> str:
+        """Fit for a file name, and different for each server and model."""
+        digest = hashlib.sha256(f"{self.url} {self.model}".encode()).hexdigest()[:8]
+        return f"server-{re.sub(r'[^A-Za-z0-9.]+', '-', self.model)[-60:]}-{digest}"
 
     @property
     def remote_host(self) -> str | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, cast
 
+from lifelog_models.endpoint import Endpoint
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
 from lifelog_models.process import Worker
 from lifelog_models.shelf import Installed, Shelf
@@ -14,21 +15,28 @@ from lifelog_models.worker import Call
 
 
 class Models:
-    def __init__(self, shelf: Shelf, gpu: bool = True) -> None:
-        self._shelf, self._gpu = shelf, gpu
+    def __init__(self, shelf: Shelf, gpu: bool = True, endpoint: Endpoint | None = None) -> None:
+        self._shelf, self._gpu, self._endpoint = shelf, gpu, endpoint
+        self.remote_host = endpoint.remote_host if endpoint else None
+        self._server = None
+        if endpoint:
+            from lifelog_models.server import Server
+
+            self._server = Server(endpoint)
         # The language model has a worker to itself, so that speech never waits for a description.
         self._senses, self._language = Worker(), Worker()
         self._installed: dict[Role, Installed] = {}
         self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
         self._off_gpu: set[Role] = set()
-        self.remote_host: str | None = None
         self._asking: set[int] = set()
         self._turn = threading.Condition()
 
     def close(self) -> None:
         self._senses.close()
         self._language.close()
+        if self._server:
+            self._server.close()
         for former in self._former.values():
             former.close()
 
@@ -44,6 +52,8 @@ class Models:
 
     def name(self, role: Role) -> str | None:
         """The id of the role's model, or None while the role is switched off."""
+        if role is Role.LANGUAGE and self._endpoint:
+            return self._endpoint.id
         try:
             return self._locate(role).id
         except Unavailable:
@@ -53,9 +63,12 @@ class Models:
         found = [
             f"The {role} model fell back to the CPU after a failure." for role in self._off_gpu
         ]
+        if self._server and self._server.problem:
+            found.append(self._server.problem)
         for role in Role:
             try:
-                self._locate(role)
+                if role is not Role.LANGUAGE or not self._server:
+                    self._locate(role)
             except Unavailable as error:
                 found.append(str(error))
         return found
@@ -98,21 +111,44 @@ class Models:
     def embed_picture_words(self, text: str) -> Vectors:
         return cast(Vectors, self._call(Role.PICTURES, "embed_words", text))
 
-    def complete(self, prompt: Prompt) -> str:
-        """If a question breaks it off, it starts again afterwards."""
+    def rerank(self, query: str, passages: list[str]) -> list[float]:
+        return cast(list[float], self._call(Role.RERANKER, "score", query, passages))
+
+    def complete(self, prompt: Prompt, watch: Callable[[str], None] = lambda _: None) -> str:
+        """`watch` gets the text so far, and ends the writing by raising.
+
+        If a question breaks it off, it starts again afterwards.
+        """
         pieces: list[str] = []
+        raised: list[BaseException] = []
         whole = False
 
         def take(piece: str) -> bool:
             nonlocal whole
             pieces.append(piece)
+            try:
+                watch("".join(pieces))
+            except BaseException as error:
+                raised.append(error)  # Raised here, it would cost the worker its loaded model.
             whole = self._my_turn()
-            return whole
+            return whole and not raised
 
         while not whole:
             whole = True
-            self._call(Role.LANGUAGE, "generate", prompt, on_piece=take, on_start=pieces.clear)
+            if self._server:
+                self.await_turn()
+                pieces.clear()
+                self._server.generate(prompt, take)
+            else:
+                self._call(Role.LANGUAGE, "generate", prompt, on_piece=take, on_start=pieces.clear)
+            if raised:
+                raise raised[0]
         return "".join(pieces).strip()
+
+    def await_turn(self) -> None:
+        """Returns once no other thread has a question under way."""
+        with self._turn:
+            self._turn.wait_for(self._my_turn)
 
     def _my_turn(self) -> bool:
         return not self._asking or threading.get_ident() in self._asking
@@ -134,8 +170,7 @@ class Models:
     ) -> Any:
         parts = self._locate(role).parts
         worker = self._language if role is Role.LANGUAGE else self._senses
-        with self._turn:
-            self._turn.wait_for(self._my_turn)
+        self.await_turn()
         if worker.pid is None:  # It has been idle, and whatever filled the GPU may have gone.
             self._off_gpu -= {r for r in Role if (r is Role.LANGUAGE) == (role is Role.LANGUAGE)}
 

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from lifelog.memory.topics import topic_terms
 from lifelog.memory.words import terms
 from lifelog_models.values import SAMPLE_RATE, Role, Thresholds, unit
 
@@ -95,12 +96,20 @@ class ScriptedModels:
         shown = (subject for subject in self.subjects.values() if subject in text)
         return direction(next(shown, text))
 
-    def complete(self, prompt):
+    def rerank(self, query, passages):
+        """From -10 to 10, by the share of the query's topic that a passage has."""
+        wanted = set(topic_terms(query, or_all=True))
+        return [20 * len(wanted & {*terms(p)}) / max(1, len(wanted)) - 10 for p in passages]
+
+    def complete(self, prompt, watch=lambda _: None):
         self.prompts.append(prompt)
         reply = self._next(self.replies)
         if callable(reply):
             reply = reply(prompt)
-        return reply if isinstance(reply, str) else json.dumps(reply)
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        for end in range(0, len(text), 5):
+            watch(text[:end])
+        return text
 
     def _next(self, script):
         step = script.pop(0)

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lifelog.recall.chat import MAX_CHARACTERS, Answer
+from lifelog.memory.amendments import MAX_CHARACTERS
+from lifelog.recall.chat import Answer
 from lifelog.recall.evidence import Evidence
 from lifelog.service.service import Service
 from lifelog_ui.evidence import Card, Player

@@ -48,14 +48,16 @@ CREATE TABLE records (
     status VARCHAR NOT NULL,
     weight DOUBLE NOT NULL,
     written_by VARCHAR NOT NULL,  -- owner, rule, import, or model:<id>
-    held_from BIGINT,
-    held_until BIGINT,
-    replaced_by VARCHAR,  -- The fact that superseded or absorbed this one.
-    due_at BIGINT,  -- Of a promise or plan,
-    outcome VARCHAR,  -- and whether it was done or dismissed.
+    held_until BIGINT,  -- Of a fact that no longer holds.
+    replaced_by VARCHAR,  -- The fact that superseded or absorbed this one, or puts it in doubt.
+    due_at BIGINT,  -- When a promise or plan has run out.
+    outcome VARCHAR,  -- done, dismissed or joined
     pinned BOOLEAN NOT NULL DEFAULT false,
     uses INTEGER NOT NULL DEFAULT 0,
     used_at BIGINT,
+    -- Upkeep's two queues. Judged: a fact was compared with the others, or a summary was worded.
+    judged BOOLEAN NOT NULL DEFAULT false,
+    summarized BOOLEAN NOT NULL DEFAULT false,
     added_at BIGINT NOT NULL
 );
 
@@ -63,7 +65,7 @@ CREATE TABLE records (
 CREATE TABLE evidence (
     record_id VARCHAR,
     evidence_id VARCHAR,
-    position INTEGER NOT NULL,
+    position INTEGER NOT NULL,  -- -1 for what it once stood on, which only forgetting looks at.
     PRIMARY KEY (record_id, evidence_id)
 );
 
@@ -99,7 +101,7 @@ CREATE TABLE vectors (
 -- A person is a set of entities that bonds join: at first each face and each voice is one.
 CREATE TABLE entities (
     id VARCHAR PRIMARY KEY,
-    kind VARCHAR NOT NULL,  -- person, place or thing
+    kind VARCHAR NOT NULL,  -- person or thing
     number INTEGER NOT NULL,  -- Names someone who has no name: "Person 3".
     name VARCHAR,
     standing VARCHAR,  -- owner, television or excluded
@@ -125,7 +127,8 @@ CREATE TABLE mentions (
     PRIMARY KEY (record_id, position)
 );
 
--- The graph's edges. Each is stated by a fact, and goes when that does.
+-- The graph's edges. Each is stated by a fact, and goes when that does. An end is a thing's entity,
+-- or the record whose person is meant.
 CREATE TABLE relations (
     fact_id VARCHAR,
     subject_id VARCHAR,
@@ -134,7 +137,7 @@ CREATE TABLE relations (
     PRIMARY KEY (fact_id, subject_id, predicate, object_id)
 );
 
--- Scaled to int8. `role` is faces, voices, or pictures for a taught thing.
+-- Scaled to int8. `role` is faces or voices.
 CREATE TABLE prints (
     id VARCHAR PRIMARY KEY,
     entity_id VARCHAR NOT NULL,
@@ -159,7 +162,7 @@ CREATE TABLE votes (
 -- Two sightings that share a frame.
 CREATE TABLE beside (a VARCHAR, b VARCHAR, PRIMARY KEY (a, b));
 
--- Questions for the owner: a name, a merge, a split, a conflict. `evidence` lists record ids.
+-- Questions for the owner: a name, a merge, a split. `evidence` lists record ids.
 CREATE TABLE suggestions (
     id VARCHAR PRIMARY KEY,
     kind VARCHAR NOT NULL,
@@ -176,7 +179,6 @@ CREATE TABLE edits (
     action VARCHAR NOT NULL,
     touches VARCHAR[] NOT NULL,
     undo VARCHAR NOT NULL,
-    message_id VARCHAR,
     added_at BIGINT NOT NULL
 );
 
@@ -190,6 +192,7 @@ CREATE TABLE steps (
     PRIMARY KEY (message_id, position)
 );
 
+-- What the owner did or said about a record. `query` is the question, or the words corrected.
 CREATE TABLE feedback (
     id VARCHAR PRIMARY KEY,
     signal VARCHAR NOT NULL,
@@ -202,7 +205,7 @@ CREATE TABLE feedback (
 -- Learned policies. `body` and `figures` are JSON; `taught_by` lists feedback ids.
 CREATE TABLE policies (
     version INTEGER PRIMARY KEY,
-    kind VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,  -- Which part of the policy it changes.
     body VARCHAR NOT NULL,
     reason VARCHAR NOT NULL,
     figures VARCHAR NOT NULL,

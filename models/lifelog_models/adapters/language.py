@@ -1,6 +1,5 @@
 """The multimodal language model, through llama-cpp-python."""
 
-import base64
 import ctypes
 import os
 import re
@@ -12,11 +11,11 @@ import llama_cpp
 from llama_cpp import mtmd_cpp
 from llama_cpp.llama_chat_format import MTMDChatHandler
 
+from lifelog_models.conversation import capped, messages
 from lifelog_models.errors import BadInput
 from lifelog_models.values import Prompt
 
 CONTEXT_TOKENS = 8192
-MAX_STRING_LENGTH = 256  # A longer maxLength makes a grammar that crashes llama.cpp.
 SPECIAL = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
 
 # Without this, llama.cpp prints every prompt to standard error.
@@ -58,18 +57,10 @@ class Language:
         return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
 
     def generate(self, prompt: Prompt) -> Iterator[str]:
-        # The handler would fetch any other kind of URL.
-        urls = (f"data:image/jpeg;base64,{base64.b64encode(i).decode()}" for i in prompt.images)
-        pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-        text = self.as_text(prompt.text)
-        content = [*pictures, {"type": "text", "text": text}] if self._sees else text
-        messages: list[Any] = [{"role": "user", "content": content}]
-        if prompt.instruction:
-            messages.insert(0, {"role": "system", "content": prompt.instruction})
-        schema: Any = prompt.schema and {"type": "json_object", "schema": _capped(prompt.schema)}
+        schema: Any = prompt.schema and {"type": "json_object", "schema": capped(prompt.schema)}
         try:
             chunks: Any = self._model.create_chat_completion(
-                messages,
+                messages(prompt, self.as_text(prompt.text), self._sees),
                 response_format=schema,
                 max_tokens=prompt.max_tokens,
                 temperature=0,
@@ -82,15 +73,3 @@ class Language:
             if re.search("exceeds n_ctx|exceed context window", str(error)):
                 raise BadInput from None
             raise
-
-
-def _capped(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [_capped(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: _capped(value)
-        for key, value in schema.items()
-        if not (key == "maxLength" and value > MAX_STRING_LENGTH)
-    }

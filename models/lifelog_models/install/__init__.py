@@ -1,7 +1,7 @@
-"""Puts models on the shelf. This is the only code in Lifelog that uses the network."""
+"""Puts models on the shelf. Apart from the owner's own server, nothing else uses the network."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,12 +14,12 @@ from lifelog_models.shelf import Origin, Shelf, write_manifest
 from lifelog_models.values import Role
 
 
-def install(shelf: Shelf, progress: Progress) -> dict[Role, str]:
+def install(shelf: Shelf, progress: Progress, roles: Iterable[Role] = Role) -> dict[Role, str]:
     """Install what the shelf lacks, and return the reason for each role that stays without."""
     shelf.folder.mkdir(parents=True, exist_ok=True)
     failures = {}
     with FileLock(shelf.folder / ".lock"), Workshop(shelf.folder, progress) as workshop:
-        for role in Role:
+        for role in roles:
             try:
                 install_role(shelf, role, workshop, progress)
             except (ModelError, OSError) as error:

@@ -1,4 +1,4 @@
-"""The words of a question that say what it is about."""
+"""The words of a text that say what it is about."""
 
 from functools import cache
 
@@ -10,9 +10,8 @@ FUNCTION_WORDS = """a about again an and any anybody anyone anything are as at b
     my of on or our re s she should so some somebody someone something t than that the their them
     there these they this those to us ve was we were what when where which who whom whose why will
     with would you your"""
-ASKING_WORDS = (
-    "discuss hear heard know mention please remember said saw say see seen talk tell told"
-)
+ASKING_WORDS = """after answer before both describe discuss ever happen hear heard kind know many
+    mention much often please remember reply said saw say see seen sort talk tell then told type"""
 
 
 @cache

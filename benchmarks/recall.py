@@ -1,0 +1,148 @@
+"""How well search finds the evidence for a question, and what each of its steps earns.
+
+    benchmarks/recall.py LOCOMO.json [--dialogues N] [--homes FOLDER]
+
+The file is in the format of LoCoMo (Maharana et al., 2024). Each dialogue goes into a vault of its
+own. Questions of categories 1 to 4 are asked; to test declining, so are single-hop questions of the
+other dialogues, with the speakers' names exchanged.
+"""
+
+import argparse
+import json
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from bench import opened, table
+
+from lifelog.memory.record import Filter, Kind
+from lifelog.recall.inquiry import Inquiry
+from lifelog.recall.loop import Loop, Watcher
+from lifelog.recall.ranking import WEIGHTS, score
+from lifelog.recall.search import Finder
+from lifelog.times import now
+
+TOP = 10
+FOREIGN_EACH = 10
+STEPS = {
+    "Score fusion": ("words", "meaning"),
+    "+ neighbouring turns": ("nearby_words", "coverage", "reply", "same_speaker"),
+    "+ the occasion": ("occasion",),
+    "+ the person named": ("person",),
+    "+ the time named": ("in_time", "soon_after"),
+    "+ the turn's length": ("short",),
+    "+ the reranker": ("reranked",),
+}
+
+
+def turns(dialogue):
+    talk = dialogue["conversation"]
+    for key in filter(re.compile(r"session_\d+").fullmatch, talk):
+        start = datetime.strptime(f"{talk[f'{key}_date_time']} Z", "%I:%M %p on %d %B, %Y %z")
+        for n, turn in enumerate(talk[key]):
+            photo = f" [shares {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+            when = (start + timedelta(seconds=20 * n)).replace(tzinfo=None).isoformat()
+            text = turn["text"] + photo
+            yield {"time": when, "speaker": turn["speaker"], "text": text, "id": turn["dia_id"]}
+
+
+def questions(dialogue):
+    refs = {turn["id"] for turn in turns(dialogue)}
+    for qa in dialogue["qa"]:
+        evidence = refs.intersection(re.findall(r"D\d+:\d+", " ".join(qa["evidence"])))
+        if evidence and qa["category"] != 5:
+            yield qa["question"], evidence
+
+
+def foreign_questions(dialogue, dialogues):
+    for other in (other for other in dialogues if other is not dialogue):
+        simple = [qa["question"] for qa in other["qa"] if qa["category"] == 4]
+        for question in random.Random(dialogue["sample_id"]).sample(simple, FOREIGN_EACH):
+            for key in ("speaker_a", "speaker_b"):
+                question = question.replace(
+                    other["conversation"][key], dialogue["conversation"][key]
+                )
+            yield question
+
+
+def rankings(hits):
+    def by(names):
+        weights = {name: WEIGHTS[name] for name in names}
+        return sorted(hits, key=lambda hit: -score(hit.features, weights))
+
+    paths = {"Words alone": by(["words"]), "Meaning alone": by(["meaning"])}
+    fused = defaultdict(float)
+    for path in paths.values():
+        for rank, hit in enumerate(path[:100], 1):
+            fused[hit.record.id] += 1 / (60 + rank)
+    yield from paths.items()
+    yield "Rank fusion, k = 60", sorted(hits, key=lambda hit: -fused[hit.record.id])
+    used = []
+    for step, names in STEPS.items():
+        yield step, by(used := [*used, *names])
+    yield "As shipped", hits
+
+
+def measure(dialogue, dialogues, home, found, answers, seconds):
+    with opened(home, remembering=True) as (service, vault, models):
+        file = home / "dialogue.jsonl"
+        file.write_text("".join(json.dumps(turn) + "\n" for turn in turns(dialogue)))
+        service.import_files([file], describe=False)
+        finder, quiet = Finder(vault, models, now), Watcher(lambda _: None, lambda _: None)
+        finder.search("Warming up", 1, Filter())
+
+        def ask(question, rounds):
+            inquiry = Inquiry(question, now())
+            return Loop(vault, models, finder, rounds).run(inquiry, (), quiet), len(inquiry.rounds)
+
+        for question, evidence in questions(dialogue):
+            began = time.perf_counter()
+            hits = finder.search(question, None, Filter((Kind.SPEECH,)))
+            seconds.append(time.perf_counter() - began)
+            for step, ranked in rankings(hits):
+                top = {hit.record.ref for hit in ranked[:TOP]}
+                found[step].append(len(evidence & top) / len(evidence))
+            for rounds in (1, 5):
+                reply, used = ask(question, rounds)
+                cited = {record.ref for record in reply.citations if reply.answered}
+                answers[rounds, "An answer cites right evidence"].append(bool(evidence & cited))
+                answers[rounds, "Evidence cited"].append(len(evidence & cited) / len(evidence))
+                answers[rounds, "Rounds used"].append(used)
+        for question in foreign_questions(dialogue, dialogues):
+            declined = not ask(question, 1)[0].answered  # The first round decides that.
+            for rounds in (1, 5):
+                answers[rounds, "Foreign questions declined"].append(declined)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--dialogues", type=int, help="Use only the first few.")
+    parser.add_argument("--homes", type=Path, help="Keep the vaults here, for the next run.")
+    arguments = parser.parse_args()
+    dialogues = json.loads(arguments.data.read_bytes())
+    found, answers, seconds = defaultdict(list), defaultdict(list), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, dialogue in enumerate(dialogues[: arguments.dialogues]):
+            home = Path(arguments.homes or scratch, str(number))
+            measure(dialogue, dialogues, home, found, answers, seconds)
+    mean = statistics.fmean
+    table(
+        [f"{len(seconds)} questions", f"Evidence in the top {TOP}"],
+        [[s, mean(v)] for s, v in found.items()],
+    )
+    measures = dict.fromkeys(name for _, name in answers)
+    table(
+        ["Without a language model", "One round", "Up to five"],
+        [[m, mean(answers[1, m]), mean(answers[5, m])] for m in measures],
+    )
+    print(f"A warm search takes {statistics.median(seconds):.2f} s (median).")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""What the retention rules take. Age counts from when a record was stored."""
+
+from datetime import datetime
+
+from lifelog.memory.database import ANY_OF
+from lifelog.memory.forgetting import erase
+from lifelog.memory.record import Format
+from lifelog.memory.vault import Vault
+
+# What is pinned, with all that it stands on, and photos that the owner has named a thing in.
+PINNED = """WITH RECURSIVE held(id) AS (
+        SELECT id FROM records WHERE pinned
+        UNION SELECT evidence_id FROM held JOIN evidence ON record_id = id AND position >= 0)
+    FROM held"""
+KEPT = f"""FROM media JOIN records ON id = record_id
+    WHERE key NOT NULL AND id NOT IN ({PINNED}) AND id NOT IN (SELECT object_id FROM relations)"""
+
+
+def expire_media(vault: Vault, kind: Format, before: datetime) -> None:
+    with vault.transaction():
+        _expire(
+            vault,
+            vault.db.column(f"SELECT id {KEPT} AND format = ? AND added_at < ?", kind, before),
+        )
+
+
+def bytes_used(vault: Vault) -> int:
+    media = vault.db.value("SELECT coalesce(sum(bytes), 0) FROM media WHERE key NOT NULL")
+    return int(media) + (vault.home.folder / vault.keys.database).stat().st_size
+
+
+def free_media(vault: Vault, wanted_bytes: int) -> None:
+    """What was used or stored longest ago goes first."""
+    with vault.transaction():
+        sql = f"""SELECT id {KEPT} QUALIFY sum(bytes) OVER (
+            ORDER BY greatest(added_at, coalesce(used_at, 0)), id) - bytes < ?"""
+        _expire(vault, vault.db.column(sql, wanted_bytes))
+
+
+def expire_text(vault: Vault, before: datetime) -> None:
+    """Derived records go with their evidence. What the owner stated stays, like what is pinned."""
+    with vault.transaction():
+        if ids := vault.db.column(
+            f"""WITH held AS ({PINNED} UNION SELECT evidence_id FROM evidence
+                JOIN records ON id = record_id WHERE kind = 'fact' AND written_by = 'owner')
+            SELECT id FROM records WHERE added_at < ? AND kind NOT IN ('episode', 'fact', 'summary')
+            AND id NOT IN (FROM held)
+            AND id NOT IN (SELECT via FROM mentions
+                WHERE via NOT NULL AND record_id IN (FROM held))""",
+            before,
+        ):
+            erase(vault, ids)
+
+
+def _expire(vault: Vault, ids: list[str]) -> None:
+    if ids:
+        vault.db.run(f"UPDATE media SET key = NULL WHERE record_id IN {ANY_OF}", ids)
+        vault.state.set("erasure_pending", True)
+        vault.db.on_commit(lambda: vault.media.delete_files(ids))

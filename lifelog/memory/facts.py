@@ -1,0 +1,103 @@
+"""What can happen to a fact. The owner, the chat and upkeep all go through these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from lifelog.memory.edits import Edit
+from lifelog.memory.record import LIVE_STATUSES, REFERENCE, Filter, Kind, Outcome, Record, Status
+from lifelog.memory.vault import Vault
+from lifelog.memory.words import plain
+
+FactType = Literal[
+    "trait", "preference", "relation", "rule", "place", "decision", "promise", "plan"
+]
+LIVE_FACTS = Filter((Kind.FACT,), statuses=LIVE_STATUSES)
+HOLDS = {"status": Status.CURRENT, "replaced_by": None, "held_until": None, "outcome": None}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Each end is a thing's name, or a reference to a person."""
+
+    subject: str
+    predicate: str
+    object: str
+
+
+def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = None) -> str:
+    """Store a fact, or add its evidence to one of the very same words. Returns the one's id."""
+    vault.records.add([fact])
+    (new,) = vault.records.get([fact.id])
+    for known in vault.records.get(vault.records.worded_like(fact.id)):
+        # A clip that is described again must not bring back what was dismissed or overruled.
+        again = not set(known.evidence).isdisjoint(new.evidence)
+        if plain(known.text) == plain(new.text) and (again or _can_repeat(known, new)):
+            vault.removal.withdraw([fact.id])
+            for evidence in fact.evidence:
+                edit.cite(known.id, evidence, True)
+            rivals = (known, *overruled_by(vault, [known.id]))
+            if not again and any(rival.status is Status.UNCERTAIN for rival in rivals):
+                # The vote may now go another way.
+                edit.amend(known.id, {"judged": False})
+            return known.id
+    edit.added(fact.id)
+    if relation:
+        subject, other = (_end(vault, name) for name in (relation.subject, relation.object))
+        if subject and other:
+            vault.graph.relate(fact.id, subject, relation.predicate, other)
+    return fact.id
+
+
+def _can_repeat(known: Record, new: Record) -> bool:
+    return (
+        known.status in LIVE_STATUSES
+        and known.people[:1] == new.people[:1]
+        and known.due == new.due
+    )
+
+
+def _end(vault: Vault, name: str) -> str | None:
+    return person[1] if (person := REFERENCE.fullmatch(name)) else vault.graph.thing(name)
+
+
+def join(vault: Vault, edit: Edit, copy: Record, kept: Record) -> None:
+    """They say the same in other words. The copy stays on record, under its own."""
+    for evidence in copy.evidence:
+        edit.cite(kept.id, evidence, True)
+    for earlier in overruled_by(vault, [copy.id]):
+        edit.amend(earlier.id, {"replaced_by": kept.id} if earlier.id != kept.id else HOLDS)
+    ended = {"status": Status.SUPERSEDED, "replaced_by": kept.id, "outcome": Outcome.JOINED}
+    edit.amend(copy.id, ended)
+    if copy.pinned:
+        edit.amend(kept.id, {"pinned": True})
+    vault.graph.learn_aliases(copy.id, kept.id)
+
+
+def supersede(edit: Edit, loser: Record, winner: Record) -> None:
+    until = max(loser.end, winner.start)
+    edit.amend(
+        loser.id, {"status": Status.SUPERSEDED, "replaced_by": winner.id, "held_until": until}
+    )
+    if winner.replaced_by == loser.id:
+        edit.amend(winner.id, HOLDS)
+
+
+def doubt(edit: Edit, fact: Record, rival: Record) -> None:
+    """It goes on the owner's review list."""
+    edit.amend(fact.id, {"status": Status.UNCERTAIN, "replaced_by": rival.id})
+
+
+def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: datetime) -> None:
+    """Done, dismissed or, with no outcome, past its date."""
+    status = Status.SUPERSEDED if outcome is Outcome.DISMISSED else Status.HISTORICAL
+    edit.amend(fact.id, HOLDS | {"status": status, "outcome": outcome, "held_until": at})
+    for other in overruled_by(vault, [fact.id]):
+        if other.status is Status.UNCERTAIN or (outcome is Outcome.DISMISSED and not other.outcome):
+            edit.amend(other.id, HOLDS)
+
+
+def overruled_by(vault: Vault, ids: Sequence[str]) -> list[Record]:
+    """The facts that gave way to these, or that these put in doubt. The latest is first."""
+    return vault.records.find(Filter((Kind.FACT,), replaced_by=tuple(ids)))[::-1]

@@ -1,0 +1,212 @@
+"""Takes records out of the vault, with all that stands on them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from lifelog.memory.database import ANY_OF, Database
+from lifelog.memory.ledger import Ledger, Task
+from lifelog.memory.record import OWNER, Kind, reference
+from lifelog.memory.revisions import Revisions
+
+# Each table's columns that hold a record's id. A row goes with any of its records.
+ROWS = {
+    "records": ("id",),
+    "evidence": ("record_id", "evidence_id"),
+    "versions": ("record_id",),
+    "media": ("record_id",),
+    "mentions": ("record_id",),
+    "relations": ("fact_id",),
+    "prints": ("record_id",),
+    "votes": ("speech_id", "sighting_id"),
+    "beside": ("a", "b"),
+    "suggestions": ("subject",),
+    "steps": ("message_id",),
+    "feedback": ("record_id",),
+    "backlog": ("subject",),
+}
+# The same for columns that hold a list of ids.
+LISTS = {"suggestions": "evidence", "edits": "touches"}
+
+
+@dataclass(frozen=True)
+class Reach:
+    gone: frozenset[str]
+    trimmed: frozenset[str]  # Facts that lose evidence, and that another occasion bears out.
+
+
+class Removal:
+    def __init__(
+        self, db: Database, revisions: Revisions, removed: Callable[[list[str]], None]
+    ) -> None:
+        self._db, self._revisions, self._removed = db, revisions, removed
+
+    def withdraw(self, derived: Collection[str]) -> None:
+        """Drop derived records, and the summaries over them. Chat keeps what it said of them."""
+        with self._db.transaction():
+            self.apply(self.reach(derived, forgetting=False))
+
+    def retract(self, fact: str) -> None:
+        """Drop a fact that the owner takes back, and its share in one that it was joined to."""
+        with self._db.transaction():
+            for kept, evidence in self._db.run(
+                """SELECT replaced_by, evidence_id FROM records JOIN evidence ON id = record_id
+                WHERE id = ? AND outcome = 'joined'""",
+                fact,
+            ):
+                self._revisions.cite(kept, evidence, False)
+            self.withdraw([fact])
+
+    def unsettle(self, corrected: str) -> None:
+        """Drop what was derived from a record as it was, and have that written anew."""
+        with self._db.transaction():
+            reach = self.reach([corrected], forgetting=False)
+            self.describe_again(reach)
+            self.apply(Reach(reach.gone - {corrected}, reach.trimmed), lost=[corrected])
+
+    def reach(self, ids: Collection[str], forgetting: bool) -> Reach:
+        """Only forgetting reaches chat, what the owner wrote or pinned, and former evidence."""
+        gone, trimmed, new = set(ids), set[str](), set(ids)
+        while new:
+            rows = self._db.run(
+                f"""WITH lost AS {ANY_OF}, links AS (
+                    SELECT record_id FROM evidence
+                    WHERE evidence_id IN (FROM lost) AND (position >= 0 OR ?)
+                    UNION SELECT record_id FROM mentions WHERE via IN (FROM lost)
+                    -- A model may have taken words from anything that it was shown.
+                    UNION SELECT message_id FROM (SELECT message_id, unnest(found) AS id FROM steps)
+                    WHERE id IN (FROM lost)
+                    AND message_id IN (SELECT id FROM records WHERE written_by LIKE 'model:%'))
+                SELECT id, kind, written_by, pinned FROM records WHERE id IN (FROM links)""",
+                *(new, forgetting),
+            )
+            touched = {
+                record: kind
+                for record, kind, writer, pinned in rows
+                if record not in gone
+                if forgetting or (kind != Kind.MESSAGE and writer != OWNER and not pinned)
+            }
+            borne_out = self._borne_out([r for r in touched if touched[r] == Kind.FACT], gone)
+            new = touched.keys() - borne_out
+            gone, trimmed = gone | new, (trimmed | borne_out) - new
+        return Reach(frozenset(gone), frozenset(trimmed))
+
+    def _borne_out(self, facts: list[str], gone: set[str]) -> set[str]:
+        """Those whose very words stand on an occasion that is left whole.
+
+        What a fact took over from one that was joined to it does not count: that has other words.
+        """
+        whole: dict[tuple[str, str], bool] = defaultdict(lambda: True)
+        borrowed = set()
+        for fact, evidence, occasion, position in self._db.run(
+            f"""SELECT record_id, id, coalesce(clip_id, id), position FROM evidence own
+            JOIN records ON id = evidence_id WHERE record_id IN {ANY_OF} AND id NOT IN (
+                SELECT evidence_id FROM evidence JOIN records joined ON joined.id = record_id
+                WHERE joined.replaced_by = own.record_id AND joined.outcome = 'joined')""",
+            facts,
+        ):
+            if position >= 0:
+                whole[fact, occasion] &= evidence not in gone
+            elif evidence in gone:
+                borrowed.add(fact)
+        return {fact for (fact, _), left in whole.items() if left} - borrowed
+
+    def describe_again(self, reach: Reach) -> None:
+        """Queue the clips whose episode or facts go."""
+        for clip in self._db.column(
+            f"""SELECT DISTINCT clip_id FROM records
+            WHERE id IN {ANY_OF} AND clip_id IN (SELECT id FROM clips)""",
+            reach.gone,
+        ):
+            Ledger(self._db).queue(Task.DESCRIBE, clip)
+
+    def apply(self, reach: Reach, lost: Collection[str] = ()) -> None:
+        """`lost` are records that stay, but that the trimmed facts no longer stand on."""
+        db, gone = self._db, reach.gone
+        with db.transaction():
+            self._leave_traces(gone)
+            self._release(gone)
+            self._unanchor(gone)
+            db.run(
+                f"DELETE FROM evidence WHERE record_id IN {ANY_OF} AND evidence_id IN {ANY_OF}",
+                *(reach.trimmed, list(lost)),
+            )
+            for table, columns in ROWS.items():
+                for column in columns:
+                    db.run(f"DELETE FROM {table} WHERE {column} IN {ANY_OF}", gone)
+            self.drop_lists(gone)
+            self._revisions.weigh(reach.trimmed)
+            db.run(
+                """DELETE FROM entities WHERE kind = 'thing' AND id NOT IN (
+                    SELECT subject_id FROM relations UNION SELECT object_id FROM relations);
+                DELETE FROM backlog WHERE task = 'describe' AND subject NOT IN (
+                    SELECT clip_id FROM records WHERE clip_id NOT NULL)"""
+            )
+            self._removed(list(gone))
+
+    def drop_lists(self, ids: Collection[str]) -> None:
+        """Delete the suggestions and the undo history that involve these records or entities."""
+        for table, column in LISTS.items():
+            self._db.run(
+                f"""DELETE FROM {table} WHERE id IN (
+                    SELECT id FROM (SELECT id, unnest({column}) AS one FROM {table})
+                    WHERE one IN {ANY_OF})""",
+                list(ids),
+            )
+
+    def _leave_traces(self, gone: Collection[str]) -> None:
+        """What outlives a record inherits its evidence, so that a later forgetting finds it.
+
+        And what a summary stood on is to be summarized again.
+        """
+        self._db.run(
+            f"""WITH RECURSIVE lost AS {ANY_OF}, under(heir, id) AS (
+                SELECT * FROM (
+                    SELECT record_id, evidence_id FROM evidence
+                    WHERE position < 0 OR record_id IN (SELECT id FROM records WHERE kind != 'fact')
+                    UNION SELECT message_id, unnest(found) FROM steps
+                    WHERE message_id IN (SELECT id FROM records WHERE written_by LIKE 'model:%')
+                ) WHERE evidence_id IN (FROM lost) AND record_id NOT IN (FROM lost)
+                UNION SELECT heir, evidence_id FROM under JOIN evidence ON record_id = id
+                WHERE id IN (FROM lost))
+            INSERT OR IGNORE INTO evidence
+            SELECT heir, id, -1 FROM under WHERE id NOT IN (FROM lost)""",
+            gone,
+        )
+        self._db.run(
+            f"""UPDATE records SET summarized = false WHERE id IN (
+                SELECT evidence_id FROM evidence JOIN records ON id = record_id
+                WHERE kind = 'summary' AND id IN {ANY_OF})""",
+            gone,
+        )
+
+    def _release(self, gone: Collection[str]) -> None:
+        """Facts that a lost one had overruled hold again, until they are judged anew."""
+        self._db.run(
+            f"""UPDATE records SET status = 'current', replaced_by = NULL, held_until = NULL,
+            outcome = NULL, judged = false, summarized = false WHERE replaced_by IN {ANY_OF}""",
+            gone,
+        )
+
+    def _unanchor(self, gone: Collection[str]) -> None:
+        """A fact that named someone through a lost record names their entity instead."""
+        for fact, entity, via in self._db.run(
+            f"""SELECT record_id, entity_id, via FROM mentions
+            WHERE via IN {ANY_OF} AND record_id NOT IN {ANY_OF}""",
+            *(gone, gone),
+        ):
+            for table, key in (("records", "id"), ("versions", "record_id")):
+                sql = f"UPDATE {table} SET text = replace(text, ?, ?) WHERE {key} = ?"
+                self._db.run(sql, reference(via), reference(entity), fact)
+            self._db.run(
+                """INSERT OR IGNORE INTO relations SELECT fact_id,
+                    if(subject_id = $2, $3, subject_id), predicate,
+                    if(object_id = $2, $3, object_id)
+                FROM relations WHERE fact_id = $1""",
+                *(fact, via, entity),
+            )
+            sql = "DELETE FROM relations WHERE fact_id = ? AND ? IN (subject_id, object_id)"
+            self._db.run(sql, fact, via)
+            self._db.run(
+                "UPDATE mentions SET via = NULL WHERE record_id = ? AND via = ?", fact, via
+            )

@@ -1,0 +1,94 @@
+"""What lies around a record, and what a stretch of time held."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from lifelog.memory.database import ANY_OF, Database, lived, micros
+from lifelog.memory.directory import Standing
+from lifelog.memory.people import People
+
+ONE_TALK = timedelta(minutes=5)  # Turns further apart than this are no neighbours.
+ONE_VISIT = timedelta(minutes=10)  # Someone who is unseen and unheard for longer has left.
+
+
+@dataclass(frozen=True)
+class Visit:
+    start: datetime
+    end: datetime
+    record: str  # The first sight or sound of them.
+
+
+@dataclass(frozen=True)
+class Presence:
+    person: str
+    name: str
+    visits: tuple[Visit, ...]
+    turns: int
+
+    @property
+    def length(self) -> timedelta:
+        return sum((visit.end - visit.start for visit in self.visits), timedelta())
+
+
+class Surroundings:
+    def __init__(self, db: Database, people: People) -> None:
+        self._db, self._people = db, people
+
+    def neighbours(self, ids: Collection[str], reach: int) -> dict[str, list[str]]:
+        """For each turn of speech, the run of turns around it, with itself, in their order."""
+        rows = self._db.run(
+            f"""WITH turns AS MATERIALIZED (SELECT id, source, start_at, end_at, added_at
+                FROM records WHERE kind = 'speech' AND id IN {ANY_OF})
+            SELECT a.id, b.id FROM turns a JOIN records b
+            ON b.start_at BETWEEN a.start_at - ? AND a.end_at + ?
+            WHERE b.kind = 'speech' AND a.source = b.source
+            QUALIFY row_number() OVER (
+                PARTITION BY a.id, (b.start_at, b.added_at) < (a.start_at, a.added_at), a.id = b.id
+                ORDER BY abs(b.start_at - a.start_at), abs(b.added_at - a.added_at)) <= ?
+            ORDER BY b.start_at, b.added_at""",
+            *(list(ids), *[ONE_TALK // timedelta(microseconds=1)] * 2, reach),
+        )
+        runs = defaultdict(list)
+        for record, other in rows:
+            runs[record].append(other)
+        return dict(runs)
+
+    def presence(self, since: datetime, until: datetime) -> list[Presence]:
+        """Everyone seen or heard, in the order of their coming."""
+        with self._db.lock:
+            rows = self._db.run(
+                """SELECT entity_id, id, kind = 'speech', greatest(start_at, $1), least(end_at, $2)
+                FROM records JOIN mentions ON id = record_id
+                WHERE kind IN ('speech', 'sighting') AND end_at >= $1 AND start_at < $2
+                ORDER BY start_at, added_at""",
+                *(micros(since), micros(until)),
+            )
+            directory = self._people.directory
+        visits: dict[str, list[Visit]] = defaultdict(list)
+        turns: dict[str, int] = defaultdict(int)
+        for entity, record, spoke, start, end in rows:
+            if directory.standing(entity) is not Standing.TELEVISION:
+                own = visits[person := directory.person(entity)]
+                visit = Visit(lived(start, 0).astimezone(), lived(end, 0).astimezone(), record)
+                if own and visit.start - own[-1].end <= ONE_VISIT:
+                    own[-1] = replace(own[-1], end=max(own[-1].end, visit.end))
+                else:
+                    own.append(visit)
+                turns[person] += spoke
+        return [Presence(p, directory.label(p), tuple(visits[p]), turns[p]) for p in visits]
+
+    def first_recorded(self) -> datetime | None:
+        """When live capture first left anything."""
+        first = self._db.value("SELECT min(start_at) FROM records WHERE source = 'live'")
+        return None if first is None else lived(first, 0)
+
+    def chats(self, count: int) -> list[str]:
+        """The first message of each conversation in chat, the latest conversation first."""
+        return self._db.column(
+            """SELECT arg_min(id, added_at) FROM records
+            WHERE kind = 'message' AND conversation_id NOT NULL
+            GROUP BY conversation_id ORDER BY max(added_at) DESC LIMIT ?""",
+            count,
+        )

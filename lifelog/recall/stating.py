@@ -1,0 +1,71 @@
+"""Stores what the owner has told, as one edit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from lifelog.memory import facts
+from lifelog.memory.dating import dated
+from lifelog.memory.directory import Standing
+from lifelog.memory.edits import REMEMBER
+from lifelog.memory.graph import PICTURED
+from lifelog.memory.record import LIVE_STATUSES, Format, Kind, Record, new_id, with_references
+from lifelog.memory.vault import Vault
+from lifelog.recall.managing import Told
+
+FIRST_PERSON = re.compile(r"^\W*(?:I|[Mm]y)\b")
+MAX_THING_CHARACTERS = 80
+
+
+def store_told(
+    vault: Vault,
+    message: Record,
+    told: Sequence[Told],
+    photo: bytes | None,
+    due: datetime | None = None,
+) -> tuple[list[str], str | None]:
+    """Returns the ids of the facts, and of the edit."""
+    if not told:
+        return [], None
+    directory, stated = vault.people.directory, []
+    owner = [p for p in directory.people if directory.standing(p) is Standing.OWNER]
+    labels = [directory.label(person) for person in directory.people]
+    # A name that two people have could be either's, and stays a word.
+    anchors = {
+        label: person
+        for label, person in zip(labels, directory.people, strict=True)
+        if labels.count(label) == 1 and len(label) > 1 and directory.standing(person) != "excluded"
+    }
+    with vault.edits.making(REMEMBER) as edit:
+        shown = []
+        if photo:  # The message's id as its clip makes the two one occasion.
+            shown = [replace(message, id=new_id(), kind=Kind.FRAME, text="", clip=message.id)]
+            vault.media.add(shown[0].id, Format.JPEG, photo)
+            vault.records.add(shown)
+        for one in told:
+            text, category, by = dated(one.text, message.start, one.type, one.due)
+            fact = replace(
+                message,
+                id=new_id(),
+                kind=Kind.FACT,
+                text=with_references(text, anchors),
+                people=tuple(owner) if FIRST_PERSON.match(text) else (),
+                category="promise" if due else category,
+                due=due or by,
+                evidence=(message.id, *(frame.id for frame in shown)),
+                conversation=None,
+            )
+            relation = one.relation and facts.Relation(
+                with_references(one.relation.subject, anchors),
+                one.relation.predicate,
+                with_references(one.relation.object, anchors),
+            )
+            stated.append(stored := facts.state(vault, edit, fact, relation))
+            name = (one.thing or one.text)[:MAX_THING_CHARACTERS]
+            if photo and (thing := vault.graph.thing(name)):
+                vault.graph.relate(stored, thing, PICTURED, shown[0].id)
+            for old in vault.records.get([one.replaces.id] if one.replaces else []):
+                if old.id != stored and old.status in LIVE_STATUSES:
+                    facts.supersede(edit, old, vault.records.one(stored))
+    return stated, edit.id

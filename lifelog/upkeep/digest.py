@@ -1,0 +1,59 @@
+"""A day at a glance. Every line has the records that it stands on."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from lifelog.memory.facts import LIVE_FACTS
+from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.showing import due_day, presence_line
+from lifelog.memory.vault import Vault
+from lifelog.periods import day_bounds
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Digest:
+    day: date
+    people: tuple[Line, ...] = ()
+    conversations: tuple[Line, ...] = ()
+    decisions: tuple[Line, ...] = ()
+    promises: tuple[Line, ...] = ()  # All that are still open, of that day or before.
+    gaps: tuple[Line, ...] = ()
+
+
+def begun_on(vault: Vault, day: date, where: Filter) -> list[Record]:
+    since, until = day_bounds(day)
+    found = vault.records.find(replace(where, since=since, until=until))
+    return [record for record in found if record.start >= since]
+
+
+def digest(vault: Vault, day: date) -> Digest:
+    since, until = day_bounds(day)
+    present = vault.surroundings.presence(since, until)
+    talks = begun_on(vault, day, Filter((Kind.SUMMARY,), category="conversation"))
+    decided = begun_on(vault, day, replace(LIVE_FACTS, category="decision"))
+    promised = vault.records.find(replace(LIVE_FACTS, until=until, category="promise"))
+    gaps = [gap for gap in vault.records.find(Filter((Kind.GAP,), since, until)) if gap.end > since]
+    return Digest(
+        day,
+        tuple(Line(presence_line(p, p.name), tuple(v.record for v in p.visits)) for p in present),
+        tuple(Line(f"{_hour(t.start)} {t.text.splitlines()[0]}", (t.id,)) for t in talks),
+        tuple(Line(fact.text, (fact.id,)) for fact in decided),
+        tuple(
+            Line(f.text + (f" Due {due_day(f.due)}." if f.due else ""), (f.id,)) for f in promised
+        ),
+        tuple(Line(f"{_hours(gap, since, until)}: {gap.text}", (gap.id,)) for gap in gaps),
+    )
+
+
+def _hours(gap: Record, since: datetime, until: datetime) -> str:
+    return f"{_hour(max(gap.start, since))} to {_hour(gap.end) if gap.end < until else '24:00'}"
+
+
+def _hour(when: datetime) -> str:
+    return f"{when.astimezone():%H:%M}"
