@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import lifelog
-from lifelog.cli import asking, capturing, demo, facts, models, people, reading
+from lifelog.cli import asking, capturing, demo, facts, keeping, models, people, privacy, reading
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
 from lifelog_models.errors import ModelError
@@ -31,7 +31,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
         if not context.invoked_subcommand:
             raise typer.Exit(open_app())
 
-    for group in (capturing, reading, asking, facts, people, models, demo):
+    for group in (capturing, reading, asking, facts, people, privacy, keeping, models, demo):
         app.add_typer(group.app)
     return app
 

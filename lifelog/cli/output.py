@@ -1,20 +1,14 @@
 """What the command prints: results on standard output, and all else on standard error."""
 
-import dataclasses
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable
-from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lifelog.memory.record import Record, Status
-from lifelog.memory.showing import gist
+from lifelog.memory.showing import UNSAFE, gist, json_value
 
 Result = TypeVar("Result")
-
-# Control characters, and those that reverse the direction of writing.
-UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def safe(text: str) -> str:
@@ -28,16 +22,10 @@ def notice(text: str) -> None:
 
 def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]) -> None:
     if as_json:
-        print(json.dumps(result, default=_plain))
+        print(json.dumps(result, default=json_value))
     else:
         for line in lines(result):
             print(safe(line))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, date):
-        return value.isoformat()
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 def record_line(record: Record) -> str:

@@ -1,13 +1,15 @@
 """people, and its corrections."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lifelog.cli.output import notice, record_line, show
-from lifelog.cli.shared import Image, Json, connect, read
+from lifelog.cli.privacy import DryRun, erase
+from lifelog.cli.shared import Image, Json, Yes, connect, read
 
 if TYPE_CHECKING:
     from lifelog.memory.people import Person
@@ -137,6 +139,23 @@ def deny(context: typer.Context, person: Who, records: Records, as_json: Json = 
 def television(context: typer.Context, person: Who, as_json: Json = False) -> None:
     """This is the television: its words yield no facts about anyone."""
     _correct(context, as_json, lambda service: service.mark_television(person))
+
+
+@app.command()
+def exclude(
+    context: typer.Context,
+    person: Who,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Erase a person, and leave them out from now on."""
+    from lifelog.memory.selection import Selection
+
+    with connect() as service:
+        commit = partial(service.exclude, person, notice)
+        erase(service, Selection(person=person), commit, dry_run, yes, as_json or context.obj)
+    notice("Recognition can miss. To be sure of leaving someone out, pause while they are there.")
 
 
 @app.command()

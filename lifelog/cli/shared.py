@@ -13,6 +13,7 @@ import typer
 from lifelog.cli.output import notice, safe
 from lifelog.errors import LifelogError, Locked, NoVault
 from lifelog.home import Home
+from lifelog.periods import find_periods
 from lifelog.times import now, parse_time
 
 if TYPE_CHECKING:
@@ -25,10 +26,13 @@ Result = TypeVar("Result")
 PASSPHRASE_TRIES = 3
 
 
-def time_option(about: str) -> typer.models.OptionInfo:
+def time_option(about: str, ahead: bool = False) -> typer.models.OptionInfo:
     def parse(text: str) -> datetime:
         try:
-            return parse_time(text, now())
+            # "Friday" is then the coming one, and lasts to its end.
+            named = find_periods(text, now(), ahead=True) if ahead else []
+            whole = [period.end for period in named if period.at == (0, len(text))]
+            return whole[0] if whole else parse_time(text, now())
         except LifelogError as error:
             raise typer.BadParameter(safe(str(error))) from None
 
@@ -65,6 +69,12 @@ def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
+def new_passphrase() -> str:
+    if (typed := getpass.getpass("New passphrase: ")) != getpass.getpass("The same again: "):
+        raise LifelogError("The two passphrases differ. Try again.")
+    return typed
+
+
 def terminal_access(create: bool) -> "Access":
     from lifelog.service.owner import Access
 
@@ -74,10 +84,7 @@ def terminal_access(create: bool) -> "Access":
         if next(tries, None) is None:
             raise refusal
         notice(str(refusal))
-        typed = getpass.getpass("New passphrase: " if new else "Passphrase or recovery key: ")
-        if new and getpass.getpass("The same again: ") != typed:
-            raise LifelogError("The two passphrases differ. Try again.")
-        return typed
+        return new_passphrase() if new else getpass.getpass("Passphrase or recovery key: ")
 
     secret = os.environ.get("LIFELOG_PASSPHRASE") or None
     interactive = not secret and is_interactive()

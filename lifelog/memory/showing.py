@@ -1,15 +1,19 @@
 """Records as words, for the owner and for the language model."""
 
+import dataclasses
 import json
+import re
 import textwrap
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lifelog.memory.record import Kind, Record
 
 if TYPE_CHECKING:
     from lifelog.memory.surroundings import Presence
 
+# Control characters, and those that reverse the direction of writing.
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 MAX_QUOTED = 600
 MOST_VISITS = 4
 
@@ -60,3 +64,10 @@ def presence_line(presence: "Presence", who: str) -> str:
         first, last = (f"{day_name(t, False)} {t:%H:%M}" for t in (visits[0].start, visits[-1].end))
         when = f"{len(visits)} visits, from {first} to {last}"
     return f"{who} was there for {lasting(presence.length)} ({when})."
+
+
+def json_value(value: Any) -> Any:
+    """For `json.dumps`: a date, a time or a dataclass."""
+    if isinstance(value, date):
+        return value.isoformat()
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

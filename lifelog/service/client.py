@@ -54,3 +54,12 @@ def call_owner(
                 "The running Lifelog quit before it had finished. Try again."
             ) from None
         raise NoOwner from None
+
+
+def tell_owner(home: Home, request: str, arguments: dict[str, Any]) -> bool:
+    """False if none runs."""
+    try:
+        call_owner(home, request, arguments)
+    except NoOwner:
+        return False
+    return True

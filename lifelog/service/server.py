@@ -28,12 +28,14 @@ from lifelog.home import Home
 from lifelog.logs import log_failure
 from lifelog.sealing import write_private
 from lifelog.service.protocol import CALLBACKS, OFFERED, encode, from_plain, to_plain
-from lifelog.service.service import Service
+from lifelog.service.service import Service, Status
 
 MAX_REQUEST_BYTES = 16_000_000
 SHOW = "show"  # Asks the app to raise its window.
 YIELD = "yield"  # Asks a short command to hand the vault over.
 
+LOCK, UNLOCK = "lock", "unlock"
+LOCKED = "The vault is locked. Unlock it in the app, or with `lifelog unlock`."
 Holder = Literal["app", "recorder", "command"]
 
 
@@ -47,9 +49,10 @@ class Address(BaseModel):
 
 class Server:
     def __init__(self, home: Home, service: Service, holder: Holder) -> None:
-        self._home, self._service = home, service
-        self.on_show: Callable[[], None] = lambda: None
-        self.on_yield: Callable[[], None] = lambda: None
+        self._home = home
+        self.service: Service | None = service  # None while the vault is locked.
+        # What can be asked of the process itself.
+        self.requests: dict[str, Callable[..., None]] = dict.fromkeys((SHOW, YIELD), lambda: None)
         self._key = secrets.token_hex(32)
         # A socket's path has about 100 bytes at most, which a home folder may exceed.
         runtime = os.environ.get("XDG_RUNTIME_DIR", "")  # Under su it is someone else's.
@@ -109,13 +112,17 @@ class Server:
     def _answer(self, request: Any, connection: Connection) -> bytes:
         try:
             method = request["method"]
-            if method in (SHOW, YIELD):
-                (self.on_show if method == SHOW else self.on_yield)()
+            if method in self.requests:
+                self.requests[method](**request["arguments"])
                 return encode(result={})
+            if not (service := self.service):
+                if method != "status":
+                    return encode(error=LOCKED)
+                return encode(result=to_plain(method, {"return": Status(problems=(LOCKED,))}))
             arguments = from_plain(method, request["arguments"])
             for name in inspect.signature(OFFERED[method]).parameters.keys() & CALLBACKS:
                 arguments[name] = partial(_call_back, connection, name)
-            result = getattr(self._service, method)(**arguments)
+            result = getattr(service, method)(**arguments)
             return encode(result=to_plain(method, {"return": result}))
         except Exception as error:
             log_failure("serving a command", error)

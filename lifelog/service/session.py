@@ -89,7 +89,7 @@ class Session:
         except Busy:
             return False
         self._asked_to_yield.clear()
-        self._owner.server.on_yield = self._yield
+        self._owner.server.requests[YIELD] = self._yield
         return True
 
 

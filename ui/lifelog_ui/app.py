@@ -7,18 +7,16 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+from PySide6.QtWidgets import QApplication
 
 from lifelog.cli.capturing import STOP_SIGNALS
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.service.client import NoOwner, call_owner, read_address
 from lifelog.service.server import SHOW
-from lifelog_ui.controls import Controls
 from lifelog_ui.opening import open_vault
+from lifelog_ui.shell import Shell
 from lifelog_ui.tasks import Tasks
-from lifelog_ui.tray import Tray
-from lifelog_ui.window import Window
 
 SIGNAL_MS = 200
 NO_SCREEN = (
@@ -38,18 +36,10 @@ def run() -> int:
     if not owner:
         return 0
     try:
-        controls = Controls(owner.service, tasks)
-        window = Window(owner.service, controls, tasks)
-        tray = Tray(controls, window)
-        owner.server.on_show = partial(tasks.post, window, window.present)
-        controls.quit.triggered.connect(lambda: app.exit())
-        # With no tray to show the state, closing the window must not leave an unseen recorder.
-        window.closed.connect(lambda: QSystemTrayIcon.isSystemTrayAvailable() or app.exit())
-        tray.show()
-        if not QSystemTrayIcon.isSystemTrayAvailable():
-            window.present()
-        owner.service.work_in_background()
-        controls.begin()
+        shell = Shell(owner, tasks, app.exit)
+        owner.server.requests[SHOW] = partial(tasks.post, shell, shell.present)
+        owner.on_lock_change = partial(tasks.post, shell, shell.rebuild)
+        shell.rebuild()
         return app.exec()
     finally:
         owner.close()

@@ -1,8 +1,14 @@
 """The chat: questions, and answers with their evidence."""
 
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
+    QFileDialog,
     QFrame,
     QHBoxLayout,
     QLineEdit,
@@ -12,10 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lifelog.errors import Cancelled
 from lifelog.memory.amendments import MAX_CHARACTERS
+from lifelog.memory.forgetting import Preview
+from lifelog.memory.selection import Selection
 from lifelog.recall.chat import Answer
 from lifelog.recall.evidence import Evidence
 from lifelog.service.service import Service
+from lifelog_ui.dialogs import ForgetDialog
 from lifelog_ui.evidence import Card, Player
 from lifelog_ui.labels import plain
 from lifelog_ui.tasks import Tasks
@@ -23,6 +33,8 @@ from lifelog_ui.tasks import Tasks
 WELCOME = """\
 Ask about anything that Lifelog saw or heard, such as “When is the plumber coming?”
 Each answer shows the evidence that it stands on."""
+
+ATTACH = "Photo…"
 
 
 class Exchange(QWidget):
@@ -45,8 +57,14 @@ class Exchange(QWidget):
         self.say(answer.answer)
         for cited in evidence:
             self._layout.addWidget(Card(cited, player))
-        if further := [f"“{step.query}”" for step in answer.steps[1:]]:
-            self._layout.addWidget(plain(f"Also searched for {', '.join(further)}", muted=True))
+        if further := [f"{step.tool} “{step.query}”" for step in answer.steps[1:]]:
+            self._layout.addWidget(plain(f"Also tried: {', '.join(further)}", muted=True))
+
+    def offer(self, text: str, action: Callable[[], object]) -> QPushButton:
+        button = QPushButton(text)
+        button.clicked.connect(lambda: action())
+        self._layout.addWidget(button, 0, Qt.AlignmentFlag.AlignLeft)
+        return button
 
 
 class ChatView(QWidget):
@@ -54,6 +72,8 @@ class ChatView(QWidget):
         super().__init__()
         self._service, self._tasks, self._player = service, tasks, Player(service, tasks)
         self._conversation: str | None = None
+        self._photo: Path | None = None
+        self._stopping = threading.Event()
         self._welcome = plain(WELCOME, muted=True)
         self._welcome.setAlignment(Qt.AlignmentFlag.AlignCenter)
         page = QWidget()
@@ -68,46 +88,103 @@ class ChatView(QWidget):
         bar = scroll.verticalScrollBar()
         bar.rangeChanged.connect(lambda _, end: bar.setValue(end))
 
-        self.entry = QLineEdit(placeholderText="Ask your memory", maxLength=MAX_CHARACTERS)
+        self.entry = QLineEdit(
+            placeholderText="Ask, or tell me something", maxLength=MAX_CHARACTERS
+        )
         self.entry.setAccessibleName("Question")
         self.send = QPushButton("Ask")
+        self.stop = QPushButton("Stop")
+        self.stop.hide()
+        self.attach = QPushButton(ATTACH)
+        self.attach.clicked.connect(self._choose_photo)
+        self.stop.clicked.connect(self._stopping.set)
         self.entry.returnPressed.connect(self.send.click)
         self.send.clicked.connect(self._ask)
         footer = QHBoxLayout()
         footer.setContentsMargins(16, 10, 16, 12)
         footer.setSpacing(8)
-        footer.addWidget(self.entry)
-        footer.addWidget(self.send)
+        for widget in (self.attach, self.entry, self.send, self.stop):
+            footer.addWidget(widget)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(scroll)
         layout.addLayout(footer)
 
+    def set_photo(self, photo: Path | None) -> None:
+        self._photo = photo
+        self.attach.setText("Photo ✓" if photo else ATTACH)
+
+    def _choose_photo(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self, "Lifelog: attach a photo")
+        self.set_photo(Path(name) if name else None)
+
+    def _set_busy(self, busy: bool) -> None:
+        self.send.setEnabled(not busy)
+        self.send.setVisible(not busy)
+        self.stop.setVisible(busy)
+
     def _ask(self) -> None:
         if not (question := self.entry.text().strip()):
             return
+        photo, exchange = self._photo, Exchange(question)
         self.entry.clear()
-        self.send.setEnabled(False)
+        self.set_photo(None)
+        self._stopping.clear()
+        self._set_busy(True)
         self._welcome.hide()
-        exchange = Exchange(question)
         self._exchanges.addWidget(exchange)
 
-        def progress(text: str) -> None:
-            self._tasks.post(exchange, lambda: exchange.reply.setText(f"{text}…"))
+        def follow(show: Callable[[str], None], text: str) -> None:
+            if self._stopping.is_set():
+                raise Cancelled("Stopped.")
+            if text:
+                self._tasks.post(exchange, partial(show, text))
 
         def work() -> tuple[Answer, list[Evidence]]:
-            answer = self._service.ask(question, self._conversation, progress)
+            progress = partial(follow, lambda text: exchange.reply.setText(f"{text}…"))
+            draft = partial(follow, exchange.say)
+            answer = self._service.chat(question, self._conversation, progress, draft, photo)
             return answer, [self._service.evidence(record) for record in answer.citations]
-
-        def done(result: tuple[Answer, list[Evidence]]) -> None:
-            self._conversation = result[0].conversation
-            exchange.show_answer(*result, self._player)
-            self.send.setEnabled(True)
 
         def failed(problem: str) -> None:
             exchange.say(problem)
             self.entry.setText(self.entry.text() or question)
-            self.send.setEnabled(True)
+            self._set_busy(False)
 
-        self._tasks.run(exchange, work, done, failed)
+        self._tasks.run(exchange, work, lambda result: self._show(exchange, *result), failed)
+
+    def _show(self, exchange: Exchange, answer: Answer, evidence: list[Evidence]) -> None:
+        self._conversation = answer.conversation
+        exchange.show_answer(answer, evidence, self._player)
+        self._set_busy(False)
+        if answer.undo:
+            undo = partial(self._service.undo, answer.undo)
+            exchange.offer("Undo", lambda: self._tasks.run(self, undo, undone))
+        if selection := answer.forget:
+            look = partial(self._service.preview_forgetting, selection)
+            confirm = partial(self._confirm, selection)
+            exchange.offer("Show what would go…", lambda: self._tasks.run(self, look, confirm))
+
+        def undone(_: str) -> None:
+            exchange.say("Undone.")
+            exchange.findChildren(QPushButton)[-1].hide()
+
+    def _confirm(self, selection: Selection, preview: Preview) -> None:
+        def forget() -> None:
+            self._service.forget(selection)
+            self._tasks.post(self, self.clear)
+            self._service.finish_erasure()
+
+        dialog = ForgetDialog(self, preview)
+        dialog.accepted.connect(lambda: self._tasks.run(self, forget))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def clear(self) -> None:
+        """What is on the screen may quote what was forgotten."""
+        self._stopping.set()
+        self._set_busy(False)
+        for exchange in self.findChildren(Exchange):
+            exchange.deleteLater()
+        self._welcome.show()

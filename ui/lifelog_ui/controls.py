@@ -39,6 +39,7 @@ class Controls(QObject):
         self.pause_hour.triggered.connect(
             lambda: self._do(lambda: service.pause(timedelta(hours=1)))
         )
+        self.lock = QAction("Lock", self)
         self.quit = QAction("Quit", self)
         self.quit.setShortcut(QKeySequence("Ctrl+Q"))
         self._timer = QTimer(self, interval=POLL_MS)

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import (
 )
 
 from lifelog.errors import Locked
+from lifelog.memory.forgetting import Preview
+from lifelog.memory.showing import gist, shortened
 from lifelog_ui.labels import plain
 
 CONSENT = """\
@@ -21,6 +23,7 @@ It keeps what is said, short recordings of it, some pictures, and prints that re
 voices. All of it is encrypted and stays on this machine.
 
 It records everyone nearby. Tell them: in many places the law requires their consent."""
+LISTED = 8
 WIDTH_PX = 460
 Button = QDialogButtonBox.StandardButton
 
@@ -52,13 +55,13 @@ class ConsentDialog(_Dialog):
 
 
 class PassphraseDialog(_Dialog):
-    def __init__(self, refusal: Locked, new: bool) -> None:
+    def __init__(self, refusal: Locked, new: bool, optional: bool = False) -> None:
         hints = ("New passphrase", "The same again") if new else ("Passphrase or recovery key",)
         fields = [QLineEdit(echoMode=QLineEdit.EchoMode.Password) for _ in hints]
         super().__init__(
             None, "Lock your memory" if new else "Unlock", plain(str(refusal)), *fields
         )
-        self.fields = fields
+        self.fields, self._optional = fields, optional
         for field, hint in zip(fields, hints, strict=True):
             field.setPlaceholderText(hint)
             field.setAccessibleName(hint)
@@ -70,7 +73,20 @@ class PassphraseDialog(_Dialog):
         return self.fields[0].text()
 
     def _check(self) -> None:
-        self.yes.setEnabled(bool(self.passphrase) and self.passphrase == self.fields[-1].text())
+        given = bool(self.passphrase) or self._optional
+        self.yes.setEnabled(given and self.passphrase == self.fields[-1].text())
+
+
+class ForgetDialog(_Dialog):
+    def __init__(self, parent: QWidget, preview: Preview) -> None:
+        lines = [shortened(gist(record), 120) for record in preview.shown[:LISTED]]
+        more = preview.receipt.records - len(lines)
+        lines += [f"… and {more} more records."] * bool(more)
+        warning = plain("This cannot be undone.", muted=True)
+        super().__init__(parent, "Forget this for good?", plain("\n".join(lines)), warning)
+        self.yes.setText("Forget")
+        self.no.setDefault(True)
+        self.no.setFocus()
 
 
 def tell(text: str, parent: QWidget | None = None) -> QMessageBox:

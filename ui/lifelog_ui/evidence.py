@@ -60,6 +60,8 @@ class Card(QFrame):
         if record.text:
             column.addWidget(plain(shortened(record.text)))
         column.addWidget(plain(f"{spoken(record.start)} · {record.source}", muted=True))
+        if record.expired:
+            column.addWidget(plain("Its audio or picture has expired.", muted=True))
         column.addStretch()
         row.addLayout(column, 1)
         if record.media is Format.OPUS:

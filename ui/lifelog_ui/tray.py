@@ -18,7 +18,7 @@ class Tray(QSystemTrayIcon):
         self._menu.addAction("Ask…", window.present)
         self._menu.addActions([controls.toggle, controls.pause_hour])
         self._menu.addSeparator()
-        self._menu.addAction(controls.quit)
+        self._menu.addActions([controls.lock, controls.quit])
         self.setContextMenu(self._menu)
         self.activated.connect(self._activated)
         controls.changed.connect(self._show)

@@ -27,6 +27,8 @@ class Window(QWidget):
         self.problems = plain()
         self.problems.setContentsMargins(16, 0, 16, 10)
         self.toggle, leave = QPushButton(), QPushButton(controls.quit.text())
+        self.lock = QPushButton(controls.lock.text())
+        self.lock.clicked.connect(controls.lock.trigger)
         self.toggle.clicked.connect(controls.toggle.trigger)
         leave.clicked.connect(controls.quit.trigger)
         self.chat = ChatView(service, tasks)
@@ -36,7 +38,7 @@ class Window(QWidget):
         header = QHBoxLayout()
         header.setContentsMargins(16, 10, 16, 10)
         header.setSpacing(8)
-        for widget in (self.icon, self.state, self.backlog, self.toggle, leave):
+        for widget in (self.icon, self.state, self.backlog, self.toggle, self.lock, leave):
             header.addWidget(widget, int(widget is self.backlog))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
