@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import time
 
 import pytest
@@ -13,6 +14,7 @@ from lifelog.memory.vault import Vault, create_vault
 from lifelog.service.service import Service
 from lifelog.settings import Settings
 from tests.support.command import Command
+from tests.support.home_life import HomeLife
 from tests.support.making import PASSPHRASE, Clock
 from tests.support.scripted import ScriptedModels, find_tones
 from tests.support.system import missing_for
@@ -24,6 +26,7 @@ os.environ |= {
     "TZ": "Europe/Berlin",
 }
 time.tzset()
+sys.modules.setdefault("pandas", None)  # Or DuckDB looks for it with each bound value.
 hypothesis.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
@@ -80,6 +83,11 @@ def service(home, vault, models, clock, trust):
     service = Service(home, vault, settings, models, find_tones, clock)
     yield service
     service.close()
+
+
+@pytest.fixture
+def living(service, models, clock, tmp_path):
+    return HomeLife(service, models, clock, tmp_path)
 
 
 @pytest.fixture

@@ -9,7 +9,18 @@ from typing import Annotated
 import typer
 
 import lifelog
-from lifelog.cli import asking, capturing, demo, facts, keeping, models, people, privacy, reading
+from lifelog.cli import (
+    asking,
+    capturing,
+    demo,
+    facts,
+    keeping,
+    learning,
+    models,
+    people,
+    privacy,
+    reading,
+)
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
 from lifelog_models.errors import ModelError
@@ -31,7 +42,18 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
         if not context.invoked_subcommand:
             raise typer.Exit(open_app())
 
-    for group in (capturing, reading, asking, facts, people, privacy, keeping, models, demo):
+    for group in (
+        capturing,
+        reading,
+        asking,
+        facts,
+        people,
+        privacy,
+        keeping,
+        learning,
+        models,
+        demo,
+    ):
         app.add_typer(group.app)
     return app
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
@@ -25,9 +25,15 @@ CONFIG: dict[str, Any] = {
 }
 STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
 UNKNOWN_CAUSE = "the disk fails"
+FEW = 16
 ZERO_RUN = 8  # No ciphertext ends in this many zeros.
 # For `column IN {ANY_OF}`, with a list of strings as the parameter.
 ANY_OF = """(SELECT unnest(from_json(?, '["VARCHAR"]')))"""
+
+
+def among(ids: Collection[str]) -> tuple[Any, ...]:
+    """As ANY_OF, with its parameters. A few values named outright take half the time."""
+    return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= FEW else (ANY_OF, list(ids))
 
 
 def micros(when: datetime) -> int:

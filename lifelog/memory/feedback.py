@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from lifelog.memory.database import ANY_OF, Database, lived
+from lifelog.memory.database import Database, lived
 
 
 class Signal(StrEnum):
@@ -63,12 +63,21 @@ class Feedback:
         self._db.run("DELETE FROM feedback WHERE id = ?", mark)
         self.unlearn()
 
-    def marks(self) -> list[Mark]:
+    def marks(self, condition: str = "true") -> list[Mark]:
         """The oldest first."""
         rows = self._db.run(
-            "SELECT id, signal, record_id, value, query, added_at FROM feedback ORDER BY added_at"
+            f"""SELECT id, signal, record_id, value, query, added_at FROM feedback
+            WHERE {condition} ORDER BY added_at"""
         )
         return [Mark(i, Signal(s), r, v, q, lived(at, 0)) for i, s, r, v, q, at in rows]
+
+    def heeded(self) -> list[Mark]:
+        """Less those that only a version which was rolled back has learned from."""
+        taught = "SELECT kind, unnest(taught_by) AS mark FROM policies WHERE status = "
+        return self.marks(
+            f"""id NOT IN (SELECT mark FROM (
+                {taught} '{Fate.ROLLED_BACK}' EXCEPT {taught} '{Fate.ADOPTED}'))"""
+        )
 
     def add_version(
         self,
@@ -104,9 +113,8 @@ class Feedback:
         sql = "SELECT arg_max(taught_by, version) FROM policies WHERE kind = ?"
         return set(self._db.value(sql, kind) or ())
 
-    def roll_back(self, versions: Collection[int]) -> None:
-        sql = f"UPDATE policies SET status = ? WHERE version::VARCHAR IN {ANY_OF}"
-        self._db.run(sql, Fate.ROLLED_BACK, [str(version) for version in versions])
+    def roll_back(self, version: int) -> None:
+        self._db.run("UPDATE policies SET status = ? WHERE version = ?", Fate.ROLLED_BACK, version)
 
     def clear(self) -> None:
         """Forget all feedback and all that was learned."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from lifelog.errors import LifelogError
-from lifelog.memory.database import ANY_OF, Database, lived, offset_of
+from lifelog.memory.database import ANY_OF, Database, among, lived, offset_of
 from lifelog.memory.people import People
 from lifelog.memory.record import (
     DERIVED,
@@ -129,7 +129,7 @@ class Records:
 
     def rendered(self, record: str, text: str) -> str:
         """An earlier wording of the record, with today's names."""
-        return self._named(text, self._lists("mentions", "(entity_id, via)", [record])[record])
+        return self._named(text, self._lists("mentions", "entity_id, via", [record])[record])
 
     def worded_like(self, fact: str) -> list[str]:
         """Other facts with the same letters and digits, whoever they are about."""
@@ -190,7 +190,10 @@ class Records:
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order given, less those that do not exist."""
-        found = {record.id: record for record in self._read(f"id IN {ANY_OF}", list(ids))}
+        listed, *values = among(ids)
+        found = (
+            {record.id: record for record in self._read(f"id IN {listed}", *values)} if ids else {}
+        )
         return [found[wanted] for wanted in ids if wanted in found]
 
     def find(self, where: Filter) -> list[Record]:
@@ -232,19 +235,19 @@ class Records:
                 *parameters,
             )
             ids = [row[0] for row in rows]
-            people = self._lists("mentions", "(entity_id, via)", ids)
-            evidence = self._lists("evidence", "evidence_id", ids)
+            citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE)]
+            people = self._lists("mentions", "entity_id, via", ids)
+            evidence = self._lists("evidence", "evidence_id", citing)
             return [self._record(row, people[row[0]], evidence[row[0]]) for row in rows]
 
-    def _lists(self, table: str, column: str, ids: Collection[str]) -> dict[str, list[Any]]:
-        lists = defaultdict(list)
-        sql = f"""SELECT record_id, {column} FROM {table}
-            WHERE record_id IN {ANY_OF} AND position >= 0 ORDER BY position"""
-        for record, other in self._db.run(sql, ids):
-            lists[record].append(other)
+    def _lists(self, table: str, columns: str, ids: Collection[str]) -> dict[str, list[Any]]:
+        lists, (listed, *values) = defaultdict(list), among(ids)
+        sql = f"SELECT position, record_id, {columns} FROM {table} WHERE record_id IN {listed}"
+        for position, record, *rest in sorted(self._db.run(sql, *values) if ids else ()):
+            lists[record] += [rest] * (position >= 0)
         return lists
 
-    def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[str]) -> Record:
+    def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[Any]) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
         box, category, written_by, clip, conversation, media, keyless, pinned, *rest = rest
         due, held_until, replaced_by, outcome = rest
@@ -261,7 +264,7 @@ class Records:
             ref=ref,
             status=Status(status),
             weight=weight,
-            evidence=tuple(evidence),
+            evidence=tuple(cited for (cited,) in evidence),
             box=box and tuple(box),
             category=category,
             written_by=written_by,

@@ -13,6 +13,7 @@ Name = Literal[
     "erasure_pending",
     "encoders",
     "retained_at",
+    "learning_off",
 ]
 
 

@@ -79,7 +79,9 @@ class Inquiry:
         )
         for finding in findings:
             size = len(finding.line.encode())
-            if finding.line not in known and (size <= room or not kept):
+            if finding.line not in known:
+                if size > room and kept:
+                    break
                 room -= size
                 known.add(finding.line)
                 kept.append(finding)

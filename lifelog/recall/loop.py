@@ -87,7 +87,8 @@ class Loop:
         text, query = inquiry.question, self._finder.read(inquiry.question)
         asked = [m for m in inquiry.history if m.category != "answer"]
         if asked and (FOLLOW_UP.search(text) or (query.bare and not query.period)):
-            if query.bare and not query.period and not inquiry.photo:
+            same = not query.people or re.search(r"(?i)\b(answer|reply)", text)
+            if query.bare and same and not query.period and not inquiry.photo:
                 for last in self._vault.records.get(inquiry.history[-1].evidence[:1]):
                     around = [finding_of(last), *self._tools.open(last)]
                     inquiry.add("open", "the last answer's evidence", around)

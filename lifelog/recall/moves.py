@@ -11,6 +11,7 @@ from datetime import timedelta
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ NAME = re.compile(r"(?<=[a-z,] )[A-ZÀ-ÖØ-Þ][a-zß-öø-ÿ]+(?: [A-ZÀ-ÖØ-�
 NEAR = timedelta(hours=1)
 NEW_WORDS = 3
 MARGIN = 5  # A hit that scores this much under the best is not worth the owner's look.
+Cited = TypeVar("Cited")
 Matrix = NDArray[np.float64]  # A row for each move, and a column for each sign.
 
 
@@ -51,6 +53,15 @@ def _shipped() -> list[list[float]]:
 
 def moves_of(vault: Vault) -> Matrix:
     return np.array(vault.feedback.bodies().get(SEARCH) or _shipped())
+
+
+def signs_after(signs: Sequence[float], moves: int) -> NDArray[np.float64]:
+    return np.array([*signs, moves / 2])
+
+
+def merged(first: Sequence[Cited], added: Sequence[Cited]) -> list[Cited]:
+    """What the moves add comes right after the best hit, and pushes the weakest out."""
+    return list(dict.fromkeys([*first[:1], *added, *first[1:]]))[:MAX_CITATIONS]
 
 
 def chances(weights: Matrix, signs: NDArray[np.float64], left: Sequence[Move]) -> Matrix:
@@ -79,31 +90,26 @@ class Lead:
         found = (name for name in NAME.findall(text) if name not in addressed)
         return next((name for name in found if set(topic_terms(name)) - asked), None)
 
-    def signs(self, made: int) -> NDArray[np.float64]:
-        first, close = (
-            self.hits[0],
-            [h for h in self.hits if h.score > self.hits[0].score - MARGIN / 2],
-        )
-        return np.array(
-            [
-                1,
-                np.tanh(confidence(self.hits) / 4),
-                self.best.text.rstrip().endswith(QUESTION_MARKS),
-                first.own_coverage,
-                bool(self.name),
-                bool(self.query.period),
-                len(close) / MAX_CITATIONS,
-                made / 2,
-            ],
-            float,
-        )
+    def signs(self) -> list[float]:
+        """All of SIGNS but the last."""
+        close = [hit for hit in self.hits if hit.score > self.hits[0].score - MARGIN / 2]
+        return [
+            1,
+            float(np.tanh(confidence(self.hits) / 4)),
+            float(self.best.text.rstrip().endswith(QUESTION_MARKS)),
+            self.hits[0].own_coverage,
+            float(bool(self.name)),
+            float(bool(self.query.period)),
+            len(close) / MAX_CITATIONS,
+        ]
 
     def left(self, made: Sequence[Move]) -> list[Move]:
         barred = {Move.WIDEN: self.best.kind is not Kind.SPEECH, Move.FOLLOW: not self.name}
         return [move for move in Move if move not in made and not barred.get(move)]
 
     def next_move(self, weights: Matrix, made: Sequence[Move]) -> Move:
-        return list(Move)[int(chances(weights, self.signs(len(made)), self.left(made)).argmax())]
+        signs = signs_after(self.signs(), len(made))
+        return list(Move)[int(chances(weights, signs, self.left(made)).argmax())]
 
     def make(self, move: Move, tools: Tools) -> Round:
         """Its first finding is the one that it adds to the answer."""
@@ -112,7 +118,7 @@ class Lead:
             turns = [f for f in tools.open(best) if f.records[0].kind is Kind.SPEECH]
             later = [f for f in turns if f.records[0].start >= best.start]
             new = [f for f in (*later, *turns[::-1]) if f.records[0].id not in seen]
-            return Round("open", f"around the best record of “{query.text}”", tuple(new[:1]))
+            return Round("open", "the best record", tuple(new[:1]))
         text, where = query.text, Filter()
         if move is Move.NARROW:
             period = query.period
@@ -141,7 +147,5 @@ class Lead:
         }[move]
 
     def cited(self, added: Sequence[Finding]) -> list[Record]:
-        """What the moves add comes right after the best hit, and pushes the weakest out."""
         close = [hit.record for hit in self.hits if hit.score >= self.hits[0].score - MARGIN]
-        records = [close[0], *(finding.records[0] for finding in added), *close[1:]]
-        return list({record.id: record for record in records}.values())[:MAX_CITATIONS]
+        return merged(close, [finding.records[0] for finding in added])

@@ -5,9 +5,12 @@ from contextlib import suppress
 from datetime import timedelta
 
 from lifelog.jobs import Job
+from lifelog.learning.learner import Learner
 from lifelog.memory.embedding import embed_missing
 from lifelog.memory.surroundings import ONE_TALK
+from lifelog.recall.loop import Loop
 from lifelog.service.facts import FactService
+from lifelog.service.learning import LearningService
 from lifelog.service.people import PeopleService
 from lifelog.service.privacy import PrivacyService
 from lifelog.service.protocol import Progress, quiet
@@ -19,7 +22,7 @@ from lifelog_models.errors import Unavailable
 LONGEST_WAIT = timedelta(hours=2)  # For a lull in which to summarize.
 
 
-class MemoryService(PeopleService, RecallService, FactService, PrivacyService):
+class MemoryService(PeopleService, RecallService, FactService, PrivacyService, LearningService):
     def _think(self, go_on: Callable[[], bool]) -> None:
         """The background's work that may need the language model. `go_on` is asked at each step."""
         if retention.is_due(self._vault, self._clock()):
@@ -55,6 +58,9 @@ class MemoryService(PeopleService, RecallService, FactService, PrivacyService):
                     )
                     yield from consolidation.steps(vault)
         embed_missing(vault, models)
+        if lull:
+            loop = Loop(vault, models, self._finder, self.settings.rounds)
+            yield from Learner(vault, self._finder, loop).steps()
 
     def _may_word(self) -> bool:
         return bool(self._examiner.trusted(Job.WORD))

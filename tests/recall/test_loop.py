@@ -1,15 +1,30 @@
 import re
+from itertools import pairwise
 
 import pytest
 
-from lifelog.errors import LifelogError
+from lifelog.errors import Cancelled, LifelogError
 from lifelog.jobs import Job
 from lifelog.memory.record import Filter, Kind
+from lifelog.memory.selection import Selection
 from lifelog_models.errors import BadInput, WorkerDied
+from tests.support.making import transcript
 
 
 def search(query, since="", until=""):
     return {"thought": "", "action": "search", "query": query, "since": since, "until": until}
+
+
+def use(action, **arguments):
+    return {"thought": "", "action": action} | arguments
+
+
+def on(action, snippet):
+    return lambda prompt: use(action, record=number_of(snippet, prompt))
+
+
+def number_of(snippet, prompt):
+    return int(re.search(rf"^\[(\d+)\] .*{snippet}", prompt.text, re.M)[1])
 
 
 ENOUGH = search("") | {"action": "answer"}
@@ -19,7 +34,7 @@ def worded(answer, *snippets):
     """A reply that cites the records in which the prompt shows these words."""
 
     def reply(prompt):
-        numbers = [int(re.search(rf"^\[(\d+)\] .*{s}", prompt.text, re.M)[1]) for s in snippets]
+        numbers = [number_of(snippet, prompt) for snippet in snippets]
         return {"thought": "", "evidence": numbers, "answer": answer}
 
     return reply
@@ -47,7 +62,7 @@ def test_a_repeated_search_ends_the_rounds_and_days_narrow_one(service, models):
     models.replies = [
         search("call", "2020-01-01", "2020-01-01"),
         search("call", until="soon"),
-        search("CALL"),
+        search("CALL", until="soon"),
         worded("No."),
     ]
     assert [bool(step.found) for step in service.ask("Who is Greta?").steps] == [True, False, True]
@@ -68,7 +83,7 @@ def test_a_failing_or_inventing_model_gives_way_to_a_quotation(service, models, 
     models.replies = list(replies)
     reply = service.ask("When does the café close?")
     assert reply.answer.startswith("Ana said “The café on the corner closes at 10:30.”")
-    assert len(reply.citations) == 1
+    assert reply.citations[0].text.startswith("The café")
 
 
 def test_the_model_is_shown_the_picture_that_it_is_asked_about(service, models):
@@ -106,3 +121,73 @@ def test_without_a_trusted_model_it_quotes_or_declines(service, models):
 def test_a_question_beyond_the_limits_is_refused(service, question):
     with pytest.raises(LifelogError, match="1 to 10,000"):
         service.ask(question)
+
+
+def test_an_answer_streams_only_what_its_evidence_bears_out(service, models):
+    drafts = []
+    models.replies = [ENOUGH, worded("The café closes at 10:30, or at 99 if Ben asks.", "café")]
+    reply = service.ask("When does the café close?", draft=drafts.append)
+    shown = list(dict.fromkeys(filter(None, drafts)))
+    assert len(shown) > 3 and shown[-1].startswith("The café closes at 10:30")
+    assert not any("99" in text for text in (*shown, reply.answer))
+
+
+def test_a_cancelled_answer_leaves_nothing(service, models):
+    def stop(text):
+        if text:
+            raise Cancelled
+
+    models.replies = [ENOUGH, worded("It closes at 10:30.", "café")]
+    with pytest.raises(Cancelled):
+        service.ask("When does the café close?", draft=stop)
+    assert service.log(Filter((Kind.MESSAGE,))) == []
+
+
+def test_the_model_can_look_again_at_a_frame(service, models):
+    look = [on("look", "frame"), "It has a wicker basket."]
+    models.replies = [*look, ENOUGH, worded("It has a basket.", "second look")]
+    reply = service.ask("What is on the bicycle?")
+    assert (models.prompts[1].images, reply.citations[0].kind) == ((*models.subjects,), Kind.FRAME)
+    assert "What is on the bicycle?" in models.prompts[1].text
+
+
+def test_each_tool_shows_what_it_is_for_and_the_prompt_only_grows(service, models):
+    days = {"since": "2026-03-02", "until": "2026-03-02"}
+    models.replies = [
+        use("count", query="phoned", **days),
+        use("profile", query="Ben"),
+        use("timeline", **days),
+        use("count", **days),
+        worded("There were 12 calls.", "Turns of speech"),
+    ]
+    reply = service.ask("Anything on bees?")
+    *_, last = texts = [prompt.text.partition("\n\n")[0] for prompt in models.prompts]
+    assert all(later.startswith(earlier) for earlier, later in pairwise(texts))
+    for expected in ('"phoned": 12, on 1 days', '"Ben" was last met', "14 of 17", "in all: 2."):
+        assert expected in last
+    assert (reply.answered, len(reply.citations)) == (True, 5)
+
+
+def test_opening_a_record_shows_the_turns_around_it(service, models):
+    models.replies = [on("open", "call 0"), ENOUGH, worded("No.")]
+    service.ask("Who phoned in call 0?")
+    before, _, after = models.prompts[1].text.partition("Found by open")
+    assert "closes at 10:30" in after and "closes at 10:30" not in before
+
+
+def test_the_context_stays_within_its_budget(tmp_path, service, models):
+    lines = [("Ana", f"長話 {n} " + "とても長い話です。" * 20) for n in range(60)]
+    service.import_files([transcript(tmp_path / "long.jsonl", *lines)], describe=False)
+    models.replies = [*(search(f"長話 {n}") for n in range(4)), worded("No.")]
+    service.ask("長話")
+    assert 8_000 < len(models.prompts[-1].text.encode()) < 16_000
+
+
+def test_what_is_forgotten_during_an_answer_is_not_in_it(service, models):
+    def forget_meanwhile(prompt):
+        service.forget(Selection(matching="beekeeper"))
+        return worded("Greta is a beekeeper.", "beekeeper")(prompt)
+
+    models.replies = [ENOUGH, forget_meanwhile, ENOUGH, worded("No.")]
+    assert not service.ask("What is Greta's job?").answered
+    assert "beekeeper" not in str(service.log(Filter()))

@@ -1,8 +1,14 @@
+from datetime import timedelta
+
 import pytest
 
+from lifelog.capture.pictures import read_photo
+from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.record import Filter, Kind
-from lifelog.recall.search import fuse
+from lifelog_models.errors import WorkerDied
 from lifelog_models.values import Role
+from tests.support.making import NOON, face, film, picture, recording, talk, transcript
+from tests.support.scripted import tone
 
 
 def best(service, query, **where):
@@ -38,7 +44,8 @@ def test_a_filter_applies_before_the_cut(service):
     assert [r.who for r in service.search("sister", 3, Filter(person="ben"))] == ["Ben"] * 3
 
 
-def test_what_is_added_after_the_first_search_is_found(service):
+def test_what_is_added_after_the_first_search_is_found(service, models):
+    models.replies = ["{}"]
     best(service, "bins")
     fact = service.remember("The bins go out on Tuesday.")
     assert best(service, "bins") == fact
@@ -52,5 +59,59 @@ def test_a_new_text_model_gets_vectors_of_its_own(service, vault, models):
     assert vault.vectors.missing(Role.TEXT, "another") == []
 
 
-def test_agreement_between_paths_beats_one_first_place():
-    assert fuse([["a", "b"], ["c", "b"], []])[0] == "b"
+def told(service, tmp_path, *lines, start=NOON):
+    file = transcript(tmp_path / f"{start.timestamp()}.jsonl", *lines, start=start)
+    service.import_files([file], describe=False)
+
+
+def test_a_reply_is_found_by_the_words_of_its_question(service, tmp_path):
+    lines = ("Ana", "When does the ferry leave?"), ("Ben", "At nine."), ("Ana", "Good.")
+    told(service, tmp_path, *lines, start=NOON - timedelta(9))
+    found = [r.text for r in service.search("ferry", 3, Filter())]
+    assert found.index("At nine.") < found.index("Good.")
+
+
+def test_a_name_or_an_alias_in_any_spelling_favours_its_bearer(service, tmp_path):
+    for day, who in enumerate(("Zoë", "Ben", "Ana")):
+        told(service, tmp_path, (who, "I bought a kayak."), start=NOON - timedelta(9 - day))
+    service.add_alias("Ben", "the Captain")
+    asked = {"ZOE'S kayak": "Zoë", "What kayak has the captain?": "Ben"}
+    assert {query: best(service, query).who for query in asked} == asked
+
+
+def test_a_day_in_the_query_finds_what_was_said_on_it_or_of_it(service, tmp_path):
+    said = {
+        "boiler yesterday": (1, "The boiler leaks."),
+        "boiler on 20 February": (9, "The boiler was serviced yesterday."),
+        "boiler three weeks ago": (21, "The boiler ticks."),
+    }
+    for days, text in said.values():
+        told(service, tmp_path, ("Ana", text), start=NOON - timedelta(days))
+    assert [best(service, query).text for query in said] == [text for _, text in said.values()]
+
+
+def test_a_clip_comes_with_the_turns_next_to_it(service):
+    (moment,) = service.search_clips("call 11", 1, Filter())
+    assert [r.text[-8:] for r in moment.records] == [" call 9.", "call 10.", "call 11."]
+    assert moment.records[0].clip != moment.clip == moment.best.clip
+
+
+def test_people_are_found_by_words_by_a_photo_and_by_a_voice(tmp_path, service, vault, models):
+    memorizer = Memorizer(vault, models, None)
+    memorizer.memorize(talk(models, (300, "Hello there."), (500, "I keep goats.")))
+    memorizer.memorize(film(models, [face("guest")]))
+    (photo := tmp_path / "guest.jpg").write_bytes(picture("blue"))
+    models.faces[read_photo(photo)[0]] = [face("guest")]
+    voice = recording(tmp_path / "voice.wav", tone(500, 2))
+    (seen,), (heard,) = service.find_people("", photo), service.find_people("", None, voice)
+    assert (seen.faces, heard) == (1, service.find_people("who has goats")[0])
+    assert seen.id in [p for r in service.search("", 2, Filter(), photo) for p in r.people]
+    assert [person.name for person in service.find_people("BEN")] == ["Ben"]
+
+
+def test_a_failing_reranker_costs_nothing_but_its_own_share(service, models):
+    def die(*_):
+        raise WorkerDied
+
+    models.rerank = die
+    assert "beekeeper" in best(service, "beekeeper").text

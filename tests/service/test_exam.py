@@ -19,13 +19,19 @@ def notes(*facts):
     }
 
 
+def judged(*verdicts):
+    return [{"thought": "", "verdict": verdict} for verdict in verdicts]
+
+
 CAPABLE = {
+    Job.JUDGE: judged("unrelated", "change", "same", "unrelated"),
     Job.DESCRIBE: ["A red disc on white.", "A triangle."],
     Job.EXTRACT: [notes((2, "P2 is allergic to walnuts.")), notes()],
     Job.STEER: [move("search", "new sofa"), move("answer"), move("search", "Dentist")],
     Job.WORD: [worded("No idea."), worded("In the hall drawer.", 2), worded("45 euros.", 3)],
 }
 INVENTING = {
+    Job.JUDGE: judged("conflict"),
     Job.DESCRIBE: ["A dog in a park."],
     Job.EXTRACT: [notes((2, "P2 is allergic to walnuts.")), notes((1, "P1 owns a horse."))],
     Job.STEER: [move("answer")],

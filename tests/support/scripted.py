@@ -48,7 +48,7 @@ class ScriptedModels:
 
     def __init__(self):
         self.names = {role: f"scripted-{role}" for role in Role}
-        self.remote_host = None
+        self.remote_host = self.fallback = None
         self.words, self.replies, self.prompts = [], [], []
         self.faces, self.subjects, self.formers, self.voices = {}, {}, {}, {}
 
@@ -66,6 +66,9 @@ class ScriptedModels:
 
     def question(self):
         return nullcontext()
+
+    def await_turn(self):
+        pass
 
     def close(self):
         pass
@@ -103,7 +106,7 @@ class ScriptedModels:
 
     def complete(self, prompt, watch=lambda _: None):
         self.prompts.append(prompt)
-        reply = self._next(self.replies)
+        reply = self._next(self.replies) if self.replies or not self.fallback else self.fallback
         if callable(reply):
             reply = reply(prompt)
         text = reply if isinstance(reply, str) else json.dumps(reply)

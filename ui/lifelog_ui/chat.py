@@ -43,7 +43,7 @@ class Exchange(QWidget):
     def __init__(self, question: str) -> None:
         super().__init__()
         self.reply = plain("Thinking…", muted=True)
-        self._layout = QVBoxLayout(self)
+        self._layout, self._offers = QVBoxLayout(self), QHBoxLayout()
         self._layout.setContentsMargins(0, 0, 0, 14)
         self._layout.setSpacing(8)
         self._layout.addWidget(plain(question, bold=True))
@@ -60,10 +60,16 @@ class Exchange(QWidget):
         if further := [f"{step.tool} “{step.query}”" for step in answer.steps[1:]]:
             self._layout.addWidget(plain(f"Also tried: {', '.join(further)}", muted=True))
 
-    def offer(self, text: str, action: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text)
+    def offer(self, text: str, action: Callable[[], object], choice: bool = False) -> QPushButton:
+        """Of the buttons that are a `choice`, the one last pressed stays down."""
+        if not self._offers.count():
+            self._layout.addLayout(self._offers)
+            self._offers.addStretch()
+        button = QPushButton(text, flat=choice)
+        button.setCheckable(choice)
+        button.setAutoExclusive(choice)
         button.clicked.connect(lambda: action())
-        self._layout.addWidget(button, 0, Qt.AlignmentFlag.AlignLeft)
+        self._offers.insertWidget(self._offers.count() - 1, button)
         return button
 
 
@@ -158,9 +164,16 @@ class ChatView(QWidget):
         self._conversation = answer.conversation
         exchange.show_answer(answer, evidence, self._player)
         self._set_busy(False)
+        for card in exchange.findChildren(Card):
+            opened = partial(self._service.note_opened, answer.id, card.record.id)
+            card.played.connect(partial(self._tasks.run, self, opened))
+        if answer.answered:
+            for text, right in (("Right", True), ("Wrong", False)):
+                rate = partial(self._service.rate, answer.id, right)
+                exchange.offer(text, partial(self._tasks.run, self, rate), choice=True)
         if answer.undo:
             undo = partial(self._service.undo, answer.undo)
-            exchange.offer("Undo", lambda: self._tasks.run(self, undo, undone))
+            button = exchange.offer("Undo", lambda: self._tasks.run(self, undo, undone))
         if selection := answer.forget:
             look = partial(self._service.preview_forgetting, selection)
             confirm = partial(self._confirm, selection)
@@ -168,7 +181,7 @@ class ChatView(QWidget):
 
         def undone(_: str) -> None:
             exchange.say("Undone.")
-            exchange.findChildren(QPushButton)[-1].hide()
+            button.hide()
 
     def _confirm(self, selection: Selection, preview: Preview) -> None:
         def forget() -> None:

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout
 
@@ -46,9 +46,11 @@ class Player:
 
 
 class Card(QFrame):
+    played = Signal()
+
     def __init__(self, evidence: Evidence, player: Player) -> None:
         super().__init__()
-        record = evidence.record
+        self.record = record = evidence.record
         self.setFrameShape(QFrame.Shape.StyledPanel)
         row, column = QHBoxLayout(), QVBoxLayout()
         row.setSpacing(12)
@@ -69,6 +71,7 @@ class Card(QFrame):
             button.setCheckable(True)
             button.setAccessibleName(f"Play what {record.who} said")
             button.clicked.connect(lambda: player.toggle(record, button))
+            button.toggled.connect(lambda down: self.played.emit() if down else None)
             row.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.addLayout(row)

@@ -1,0 +1,112 @@
+"""What the search policy earns on questions that it never saw, and what bad feedback costs.
+
+    benchmarks/learning.py [LOCOMO.json]
+
+With a file in LoCoMo's format, its first dialogue is measured too.
+"""
+
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import recall
+from bench import opened, table
+from household import Household
+
+from lifelog.learning.searching import Case
+from lifelog.memory.record import Filter, Kind
+from lifelog.recall.loop import Loop
+from lifelog.recall.moves import SIGNS, Move, moves_of
+from lifelog.recall.search import Finder
+from lifelog.times import now
+
+UNSEEN_SEED = 100
+RANDOM_OWNERS = 5
+RANDOM_QUESTIONS = 30
+
+
+def by_hand(**rows):
+    return np.array([[rows.get(move, {}).get(sign, 0.0) for sign in SIGNS] for move in Move])
+
+
+ONE_PASS = by_hand(stop={"always": 1})
+# Open what surrounds a question, and follow a name where the best hit is not the whole answer.
+FIXED_RULES = by_hand(stop={"always": 1}, widen={"asks": 2}, follow={"names": 2.4, "covered": -2})
+
+
+def imported(service, file, questions):
+    """The questions, with record ids in place of their lines' own."""
+    service.import_files([file], describe=False)
+    ids = {record.ref: record.id for record in service.log(Filter((Kind.SPEECH,)))}
+    return [(question, [ids[ref] for ref in refs]) for question, refs in questions]
+
+
+def cases_of(vault, models, questions):
+    loop = Loop(vault, models, Finder(vault, models, now), 5)
+    leads = ((loop.lead(question), good) for question, good in questions)
+    return [Case.of(lead, loop.tools, good) for lead, good in leads if lead]
+
+
+def top_ten(service, questions):
+    tops = ({r.id for r in service.search(q, 10, Filter((Kind.SPEECH,)))} for q, _ in questions)
+    return fmean(
+        len(top & {*good}) / len(good) for top, (_, good) in zip(tops, questions, strict=True)
+    )
+
+
+def after_random_feedback(service, questions, seed):
+    dice = random.Random(seed)
+    service.reset_policy()
+    for question, _ in questions[:RANDOM_QUESTIONS]:
+        good, bad = dice.sample(service.search(question, 10, Filter((Kind.SPEECH,))), 2)
+        service.feedback(question, [good.id], [bad.id])
+    service.upkeep(describe=False)
+    return service.policy().version > 0, top_ten(service, questions[RANDOM_QUESTIONS:])
+
+
+def measure(name, folder, write, questions):
+    with opened(folder, remembering=True) as (service, vault, models):
+        questions = imported(service, write(folder / "talk.jsonl"), questions)
+        cases, rows = cases_of(vault, models, questions), []
+        for way, weights in (
+            ("One pass", ONE_PASS),
+            ("Fixed rules", FIXED_RULES),
+            ("Trained policy", moves_of(vault)),
+        ):
+            runs = [(case, case.run(weights)[0]) for case in cases]
+            rows.append(
+                [
+                    way,
+                    fmean(c.found(made) for c, made in runs),
+                    fmean(1.0 + len(made) for _, made in runs),
+                ]
+            )
+        table([f"{name}, {len(cases)} questions", "Evidence cited", "Rounds"], rows)
+        before = top_ten(service, questions[RANDOM_QUESTIONS:])
+        adopted, after = zip(
+            *(after_random_feedback(service, questions, seed) for seed in range(RANDOM_OWNERS)),
+            strict=True,
+        )
+        print(f"Evidence in the top ten: {before:.3f}; after random feedback, {min(after):.3f}")
+        print(f"at worst. A version was adopted for {sum(adopted)} of {RANDOM_OWNERS} owners.\n")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        household = Household(UNSEEN_SEED)
+        measure("A made-up household", Path(scratch, "a"), household.write, household.questions)
+        for dialogue in json.loads(Path(sys.argv[1]).read_bytes())[:1] if sys.argv[1:] else ():
+
+            def write(path, dialogue=dialogue):
+                path.write_text("\n".join(map(json.dumps, recall.turns(dialogue))))
+                return path
+
+            measure("A real dialogue", Path(scratch, "b"), write, list(recall.questions(dialogue)))
+
+
+if __name__ == "__main__":
+    main()

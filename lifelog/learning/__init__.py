@@ -1,0 +1,1 @@
+"""Policies that are learned from the owner's feedback, each change tested and reversible."""

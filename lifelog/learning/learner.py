@@ -1,0 +1,95 @@
+"""Proposes a new version of each policy that has new feedback, and records the verdict."""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+
+from lifelog.learning import habits, retrieval, searching
+from lifelog.learning.trial import Candidate
+from lifelog.memory.feedback import Fate, Mark, Signal
+from lifelog.memory.record import Filter
+from lifelog.memory.rules import MAINTENANCE, WRITE, life_of, rules_of
+from lifelog.memory.vault import Vault
+from lifelog.recall.loop import Loop
+from lifelog.recall.moves import SEARCH, moves_of
+from lifelog.recall.ranking import RETRIEVAL, weights_of
+from lifelog.recall.search import Finder
+
+ON_QUESTIONS = (Signal.RATED, Signal.ANSWER, Signal.OPENED)
+MIN_QUESTIONS = 6
+MOST_QUESTIONS = 100  # The latest. Each is searched for again, so this bounds the work.
+Proposing = Generator[str, None, Candidate | None]
+
+
+class Learner:
+    def __init__(self, vault: Vault, finder: Finder, loop: Loop) -> None:
+        self._vault, self._finder, self._loop = vault, finder, loop
+
+    def steps(self) -> Iterator[str]:
+        vault = self._vault
+        if vault.state.get("learning_off"):
+            return
+        marks = vault.feedback.heeded()
+        asked = [mark for mark in marks if mark.signal in ON_QUESTIONS]
+        done = [mark for mark in marks if mark.signal not in ON_QUESTIONS]
+        for kind, some in (
+            (RETRIEVAL, asked),
+            (SEARCH, asked),
+            (WRITE, done),
+            (MAINTENANCE, marks),
+        ):
+            ids = {mark.id for mark in some}
+            if ids - vault.feedback.last_taught_by(kind):
+                candidate = yield from self._propose(kind, some)
+                with vault.transaction():
+                    # Some of it may have been forgotten or reset meanwhile.
+                    if candidate and ids <= {mark.id for mark in vault.feedback.heeded()}:
+                        fate = Fate.ADOPTED if candidate.adopted else Fate.REJECTED
+                        about = candidate.body, candidate.reason, candidate.figures
+                        vault.feedback.add_version(kind, *about, ids, fate)
+
+    def _propose(self, kind: str, marks: Sequence[Mark]) -> Proposing:
+        vault = self._vault
+        if kind in (RETRIEVAL, SEARCH):
+            questions = _by_question(marks)
+            if len(questions) < MIN_QUESTIONS:
+                return None
+            return (yield from (self._retrieval if kind == RETRIEVAL else self._search)(questions))
+        records = {record.id: record for record in vault.records.get([m.record for m in marks])}
+        marks = [mark for mark in marks if mark.record in records]
+        if kind == MAINTENANCE:
+            return habits.propose_life(marks, records, life_of(vault))
+        names = list(map(vault.people.directory.label, vault.people.directory.people))
+        return habits.propose_rules(marks, records, names, rules_of(vault))
+
+    def _retrieval(self, questions: dict[str, dict[str, float]]) -> Proposing:
+        examples = []
+        for number, (question, values) in enumerate(questions.items()):
+            yield f"Learning from feedback: {len(questions) - number} searches to go"
+            if example := retrieval.Example.of(
+                self._finder.search(question, None, Filter()), values
+            ):
+                examples.append(example)
+        if len(examples) < MIN_QUESTIONS:
+            return Candidate(None, "Search comes near too few of the marked records.", {}, False)
+        return retrieval.propose(examples, weights_of(self._vault))
+
+    def _search(self, questions: dict[str, dict[str, float]]) -> Proposing:
+        cases = []
+        for number, (question, values) in enumerate(questions.items()):
+            yield f"Training the search policy: {len(questions) - number} questions to go"
+            good = [record for record, value in values.items() if value > 0]
+            if lead := good and self._loop.lead(question):
+                cases.append(searching.Case.of(lead, self._loop.tools, good))
+        if len(cases) < MIN_QUESTIONS:
+            return Candidate(None, "Too few questions have a record marked good.", {}, False)
+        return searching.propose(cases, moves_of(self._vault))
+
+
+def _by_question(marks: Sequence[Mark]) -> dict[str, dict[str, float]]:
+    """A later mark replaces an earlier one, unless it says less, as opening a citation does."""
+    questions: dict[str, dict[str, float]] = defaultdict(dict)
+    for mark in marks:
+        values = questions[" ".join(str(mark.query).split())]
+        if abs(mark.value) >= abs(values.get(mark.record, 0)):
+            values[mark.record] = mark.value
+    return dict(list(questions.items())[-MOST_QUESTIONS:])

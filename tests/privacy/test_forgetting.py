@@ -1,0 +1,220 @@
+import random
+from datetime import timedelta
+
+import pytest
+
+from lifelog.errors import LifelogError
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.jobs import Job
+from lifelog.memory.database import Database
+from lifelog.memory.keys import KeyFile
+from lifelog.memory.record import Filter, Kind
+from lifelog.memory.selection import Selection
+from lifelog.memory.vault import Vault
+from lifelog.service.service import Service
+from lifelog.settings import Settings
+from tests.support.home_life import HomeLife, fact
+from tests.support.making import NOON, PASSPHRASE, talk
+from tests.support.scripted import find_tones
+
+SECRET = "The shed code is Marzipan."
+
+
+def test_a_phrase_leaves_every_table_and_index(living, stored):
+    service = living.service
+    told = fact(SECRET, subject="shed code", link="is", object="Marzipan")
+    (turn,) = living.say(f"Ana: {SECRET}", facts=[told])
+    (misheard,) = living.say("Ben: I baked marzipan.")
+    living.say("Ben: The bins go out on Tuesday.")
+    service.edit(misheard.id, "I baked a cake.")
+    service.edit(service.remember("MARZIPAN opens it.").id, "A word opens it.")
+    living.settle()
+    service.rate(service.ask("What is the shed code?").id, True)
+    service.feedback("marzipan sweets", [living.of(Kind.SPEECH)[-1].id], [])
+    selection, before = Selection(matching="marzipán"), stored()
+    preview = service.preview_forgetting(selection)
+    assert stored() == before and turn in preview.shown
+    assert preview.receipt.kinds.keys() == {"speech", "message", "episode", "fact", "summary"}
+    assert service.forget(selection) == preview.receipt
+    assert service.status().erasure_pending and "marzipan" not in stored().lower()
+    with pytest.raises(LifelogError, match="cannot be undone"):
+        service.undo()
+    living.settle()
+    assert "marzipan" not in f"{stored()} {service.search('marzipan', 50, Filter())}".lower()
+    assert "bins" in living.summary("day")[0]
+    assert (service.status().erasure_pending, service.verify()) == (False, [])
+
+
+def test_the_current_keys_do_not_open_the_earlier_file(home, living, empty_vault, tmp_path):
+    living.say(f"Ana: {SECRET}")
+    (earlier := tmp_path / "earlier").write_bytes((home.folder / "vault-1.duckdb").read_bytes())
+    for text in ("shed", "code"):
+        living.service.forget(Selection(matching=text))
+    living.service.finish_erasure()
+    assert [file.name for file in home.folder.glob("vault-*.duckdb")] == ["vault-2.duckdb"]
+    keys = KeyFile.read(home.keys)
+    assert keys.database_key(PASSPHRASE) == keys.database_key(empty_vault[1])
+    with pytest.raises(LifelogError, match="does not open"):
+        Database(earlier, keys.database_key(PASSPHRASE), [])
+
+
+def test_a_fact_with_other_evidence_is_rebuilt_from_that_alone(living):
+    living.verdicts |= {"keeps": "same", "rent": "change"}
+    said = {
+        "likes jazz": "likes jazz",
+        "keeps a wolf dog": "keeps a dog",
+        "pays 9 rent": "pays 7 rent",
+    }
+    first = [
+        living.say(f"Ana: She {text}, I say.", facts=[fact(f"P1 {text}.")])[0] for text in said
+    ]
+    second = [
+        living.say(f"Ana: She {text}.", facts=[fact(f"P1 {text}.")])[0] for text in said.values()
+    ]
+    living.settle()
+    assert (
+        living.service.forget(Selection(ids=(first[0].id, first[1].id, second[2].id))).rebuilt == 1
+    )
+    living.settle()
+    living.service.name_person("Ana", "Anna")
+    assert living.facts() == dict.fromkeys(
+        ("Anna likes jazz.", "Anna keeps a dog.", "Anna pays 9 rent."), ("current", 1)
+    )
+    assert living.service.verify() == []
+
+
+def test_a_fact_takes_its_evidence_along_and_the_rest_of_the_clip_is_described_again(living):
+    living.say(f"Ana: {SECRET}", "Ben: Good morning.", facts=[fact(SECRET)])
+    living.service.forget(Selection(ids=(living.fact("shed").id,)))
+    living.settle()
+    assert [r.text for r in living.of(Kind.EPISODE)] == ["Ben said: “Good morning.”"]
+    assert [person.name for person in living.service.people()] == ["Ben"]
+
+
+def test_an_answer_that_quoted_a_summary_goes_even_after_that_has_changed(living, vault, stored):
+    (turn,) = living.say(f"Ana: {SECRET}")
+    living.settle()
+    (episode,) = living.of(Kind.EPISODE)
+    quoting = {"kind": Kind.MESSAGE, "text": SECRET, "id": "a", "evidence": (episode.id,)}
+    vault.records.add([type(turn)(**vars(turn) | quoting | {"people": ()})])
+    vault.removal.withdraw([episode.id])
+    living.service.forget(Selection(ids=(turn.id,)))
+    assert "Marzipan" not in stored()
+
+
+def test_what_is_being_described_does_not_come_back(living, models, stored):
+    def forget_meanwhile(_):
+        living.service.forget(Selection(matching="marzipan"))
+        return {"episode": "", "facts": [fact("P2 knows of marzipan.", evidence=[2])]}
+
+    models.replies = [forget_meanwhile]
+    living.say(f"Ana: {SECRET}", "Ben: I know.")
+    assert "marzipan" not in stored().lower() and len(living.of(Kind.EPISODE)) == 1
+
+
+def test_a_time_takes_media_and_prints_and_a_file_can_be_imported_again(
+    home, living, vault, models, tmp_path
+):
+    Memorizer(vault, models, None).memorize(
+        talk(models, (300, "Hello."), start=NOON + timedelta(1))
+    )
+    living.say("Ana: Early.")
+    living.say("Ana: Late.", hours=5)
+    receipt = living.service.forget(Selection(since=NOON + timedelta(hours=3)))
+    assert (receipt.media, list(home.media.glob("*/*")), vault.db.run("FROM prints")) == (1, [], [])
+    outcomes = living.service.import_files(sorted(tmp_path.glob("talk-*")))
+    assert [bool(outcome.skipped) for outcome in outcomes] == [True, False]
+
+
+def test_everything_leaves_no_row_of_memory(living, vault):
+    living.say(f"Ana: {SECRET}", facts=[fact(SECRET, subject="shed", link="has", object="code")])
+    living.service.name_person("Ana", "Anna")
+    living.service.rate(living.service.ask("What is the shed code?").id, True)
+    living.settle()
+    living.service.forget(Selection(everything=True))
+    left = {table for table in vault.db.column("SHOW TABLES") if vault.db.run(f"FROM {table}")}
+    assert left == {"migrations", "state", "edits"}
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        Selection(),
+        Selection(matching=" ?! "),
+        Selection(person=""),
+        Selection(ids=("nothing",)),
+        Selection(until=NOON),
+        Selection(since=NOON, until=NOON),
+        Selection(matching="a", everything=True),
+    ],
+)
+def test_an_unclear_request_forgets_nothing(living, selection):
+    turns = living.say("Ana: Hello.")
+    with pytest.raises(LifelogError):
+        living.service.forget(selection)
+    assert living.of(Kind.SPEECH) == turns
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "expected"),
+    [
+        ("key", "My KEYS!", True),
+        ("key", "A monkey.", False),
+        ("cafe  rose", "the Café-Rosé", True),
+        ("東京", "明日は東京に", True),
+        ("100%' OR 1=1", "anything", False),
+    ],
+)
+def test_words_match_however_they_are_typed(phrase, text, expected):
+    assert Selection(matching=phrase).matches(text) == expected
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_history_leaves_a_sound_vault_whose_indexes_equal_it(
+    seed, home, empty_vault, models, clock, tmp_path
+):
+    def opened():
+        vault, settings = Vault(home, empty_vault[1]), Settings(trust=dict.fromkeys(Job, True))
+        return Service(home, vault, settings, models, find_tones, clock)
+
+    def views():
+        return [[(r.id, r.text) for r in service.search(word, 500, Filter())] for word in words]
+
+    dice, words, service = random.Random(seed), ("apple", "brick", "cloud"), opened()
+    life = HomeLife(service, models, clock, tmp_path)
+    life.verdicts = {"apple": "same", "brick": "change", "cloud": "conflict"}
+
+    def any_id(*kinds):
+        return dice.choice([record.id for record in service.log(Filter(kinds))] or ["none"])
+
+    def text():
+        return f"The {dice.choice(words)} is very {dice.choice(('big', 'large'))}."
+
+    def talk_of(line):
+        life.say(f"{dice.choice(('Ana', 'Ben', 'Cy'))}: {line}", facts=[fact(line)], hours=9)
+
+    actions = [
+        *[lambda: talk_of(text())] * 3,
+        *[life.settle] * 2,
+        lambda: service.remember(text()),
+        lambda: service.ask(text()),
+        lambda: service.edit(any_id(Kind.FACT, Kind.SPEECH), text()),
+        lambda: service.merge_people(*dice.sample(("Ana", "Ben", "Cy"), 2)),
+        lambda: service.forget(Selection(ids=(any_id(),))),
+        lambda: service.forget(Selection(person=dice.choice(("Ana", "Ben")))),
+        lambda: service.undo(),
+    ]
+    try:
+        for _ in range(3):
+            for _ in range(14):
+                try:
+                    dice.choice(actions)()
+                except LifelogError as refusal:
+                    assert "vault" not in str(refusal)
+            assert service.verify() == []
+            before = [set(view) for view in views()]
+            service.close()
+            life.service = service = opened()
+            assert [set(view) for view in views()] == before
+    finally:
+        service.close()
