@@ -106,7 +106,7 @@ def _item(record: Record, file: str | None) -> str:
 def _json(value: object) -> str:
     # Escaped where they would end a line for some readers, or steer a terminal.
     line = json.dumps(value, default=json_value, ensure_ascii=False)
-    return re.sub(f"{UNSAFE.pattern}|[\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", line)
+    return UNSAFE.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
 
 def _append(path: Path, lines: Iterable[str]) -> None:

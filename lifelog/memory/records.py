@@ -241,7 +241,8 @@ class Records:
             return [self._record(row, people[row[0]], evidence[row[0]]) for row in rows]
 
     def _lists(self, table: str, columns: str, ids: Collection[str]) -> dict[str, list[Any]]:
-        lists, (listed, *values) = defaultdict(list), among(ids)
+        lists: dict[str, list[Any]] = defaultdict(list)
+        listed, *values = among(ids)
         sql = f"SELECT position, record_id, {columns} FROM {table} WHERE record_id IN {listed}"
         for position, record, *rest in sorted(self._db.run(sql, *values) if ids else ()):
             lists[record] += [rest] * (position >= 0)

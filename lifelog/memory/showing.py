@@ -12,8 +12,8 @@ from lifelog.memory.record import Kind, Record
 if TYPE_CHECKING:
     from lifelog.memory.surroundings import Presence
 
-# Control characters, and those that reverse the direction of writing.
-UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, line separators, and those that reverse the direction of writing.
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 MAX_QUOTED = 600
 MOST_VISITS = 4
 
