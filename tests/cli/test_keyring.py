@@ -52,3 +52,14 @@ def test_the_keyring_opens_the_vault_and_the_recovery_key_outlives_it(bare, keyr
     assert "recovery key" in bare.refusal("remember", "This must not start a new vault.")
     assert (bare.home / "keys.json").read_bytes() == keys
     assert bare("log", "--kind", "fact", LIFELOG_PASSPHRASE=key) == facts
+
+
+def test_a_vault_moves_from_the_keyring_to_a_passphrase_and_back(bare, keyring):
+    fact = bare("remember", "Bins on Tuesday.")
+    assert bare.attempt("keys", "passphrase", typed="open sesame\n").returncode == 0
+    assert "is locked" in bare.refusal("log")
+    assert bare("keys", "keyring", LIFELOG_PASSPHRASE="open sesame")["locks"] == [
+        "keyring",
+        "recovery",
+    ]
+    assert bare("log", "--kind", "fact") == [fact]

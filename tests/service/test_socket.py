@@ -1,5 +1,6 @@
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
@@ -9,8 +10,9 @@ import pytest
 
 from lifelog.errors import LifelogError
 from lifelog.memory.record import Filter, Kind
-from lifelog.service.client import call_owner, read_address
+from lifelog.service.client import call_owner, read_address, tell_owner
 from lifelog.service.owner import Access, Owner
+from lifelog.service.server import LOCK, MAX_REQUEST_BYTES, UNLOCK
 from lifelog.service.session import Session, take_over
 from tests.support.making import NOON, PASSPHRASE, eventually, transcript
 
@@ -105,3 +107,37 @@ def test_an_idle_command_hands_the_vault_over(home):
         recorder = take_over(home, Access(PASSPHRASE), "recorder", print)
         assert service.people() == []
         recorder.close()
+
+
+@pytest.mark.parametrize("message", [bytes(MAX_REQUEST_BYTES + 1), b"{", b"[]"], ids=len)
+def test_an_oversized_or_senseless_message_harms_nothing(home, owner, message):
+    address = read_address(home)
+    with Client(address.socket, authkey=address.key.encode()) as connection:
+        with suppress(OSError, EOFError):
+            connection.send_bytes(message)
+            assert b"result" not in connection.recv_bytes() + connection.recv_bytes()
+        assert call_owner(home, "people", {}) == {"return": []}
+
+
+def test_a_locked_app_holds_the_vault_shut_until_it_gets_the_secret(home, owner, empty_vault):
+    fact = owner.service.remember("Bins on Tuesday.")
+    tell_owner(home, LOCK, {})
+    with Session(home, Access(empty_vault[1])) as service:
+        assert "is locked" in service.status().problems[0]
+        with pytest.raises(LifelogError, match="is locked"):
+            service.log(Filter())
+        with pytest.raises(LifelogError, match="passphrase is wrong"):
+            tell_owner(home, UNLOCK, {"secret": "wrong"})
+        tell_owner(home, UNLOCK, {"secret": empty_vault[1]})
+        assert service.log(Filter((Kind.FACT,))) == [fact]
+
+
+def test_an_answer_streams_over_the_socket(home, owner):
+    def ask(question, progress, draft):
+        draft("It is")
+        return type(owner.service).ask(owner.service, question)
+
+    owner.service.ask, drafts = ask, []
+    with Session(home, Access()) as service:
+        assert not service.ask("Anything?", draft=drafts.append).answered
+    assert drafts == ["It is"]

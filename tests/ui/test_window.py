@@ -1,18 +1,24 @@
 import threading
+import time
 from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton
+from shiboken6 import isValid
 
 from lifelog.capture.clip import Frame
 from lifelog.errors import LifelogError, Locked
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.jobs import Job
+from lifelog.memory.record import Filter, Kind
+from lifelog.service.owner import Access, Owner
 from lifelog_ui.chat import Exchange
 from lifelog_ui.controls import Controls
-from lifelog_ui.dialogs import PassphraseDialog
+from lifelog_ui.dialogs import ForgetDialog, PassphraseDialog
 from lifelog_ui.evidence import Card
 from lifelog_ui.icons import state_icon
+from lifelog_ui.shell import Shell
 from lifelog_ui.tasks import Tasks
 from lifelog_ui.tray import Tray
 from lifelog_ui.window import Window
@@ -95,9 +101,9 @@ def test_tray_and_window_follow_the_state(until, window, controls, service, micr
 
 
 def test_the_icons_differ_in_shape(qapp):
-    states = ("recording", "paused", "degraded", "stopped")
+    states = ("recording", "paused", "degraded", "stopped", "locked")
     masks = [state_icon(state).pixmap(64).toImage().createAlphaMask() for state in states]
-    assert [masks.count(mask) for mask in masks] == [1, 1, 1, 1]
+    assert [masks.count(mask) for mask in masks] == [1] * len(states)
 
 
 def test_an_answer_shows_its_evidence_as_plain_text(until, window, vault, models):
@@ -129,7 +135,7 @@ def test_a_failure_is_shown_and_the_question_kept(until, window, service):
         threads.append(threading.current_thread())
         raise LifelogError("The disk is full.")
 
-    service.ask = fail
+    service.chat = fail
     ask(window, "Anything?")
     until(window.chat.send.isEnabled)
     assert window.findChild(Exchange).reply.text() == "The disk is full."
@@ -146,3 +152,67 @@ def test_a_new_passphrase_must_be_typed_twice(qtbot):
         field.setText(text)
         enabled.append(dialog.yes.isEnabled())
     assert (enabled, dialog.passphrase) == ([False, False, True], "abc")
+
+
+def press(window, text):
+    (button,) = (b for b in window.findChildren(QPushButton) if b.text() == text)
+    button.click()
+
+
+def test_a_statement_is_remembered_and_undone(until, window, service):
+    ask(window, "The gate sticks in winter.")
+    until(window.chat.send.isEnabled)
+    assert window.findChild(Exchange).reply.text() == "Remembered: The gate sticks in winter."
+    press(window, "Undo")
+    until(lambda: window.findChild(Exchange).reply.text() == "Undone.")
+    assert service.log(Filter((Kind.FACT,))) == []
+
+
+def test_an_answer_is_rated_and_forgetting_asks_first_and_clears_the_screen(until, window, service):
+    service.remember("The gate sticks.")
+    ask(window, "What sticks?")
+    until(window.chat.send.isEnabled)
+    press(window, "Right")
+    until(lambda: service.policy().signals)
+    ask(window, "Forget the gate.")
+    until(window.chat.send.isEnabled)
+    press(window, "Show what would go…")
+    until(lambda: window.findChild(ForgetDialog))
+    assert service.log(Filter((Kind.FACT,)))
+    window.findChild(ForgetDialog).yes.click()
+    until(lambda: not window.findChild(Exchange) and not service.status().erasure_pending)
+    assert service.log(Filter((Kind.FACT,))) == []
+
+
+@pytest.mark.parametrize("trust", [{Job.WORD}])
+def test_an_answer_shows_as_it_is_written_and_can_be_stopped(until, window, service, models):
+    def complete(_, watch):
+        while True:
+            watch('{"thought": "", "evidence": [1], "answer": "It sticks in win')
+            time.sleep(0.01)
+
+    service.remember("The gate sticks in winter.")
+    models.complete = complete
+    ask(window, "When does the gate stick?")
+    until(lambda: window.findChild(Exchange).reply.text() == "It sticks in")
+    window.chat.stop.click()
+    until(lambda: window.findChild(Exchange).reply.text() == "Stopped.")
+
+
+def test_locking_takes_the_window_away_until_the_secret_is_given(until, home, empty_vault):
+    owner, tasks = Owner(home, Access(empty_vault[1]), "app"), Tasks()
+    shell = Shell(owner, tasks, print)
+    owner.on_lock_change = partial(tasks.post, shell, shell.rebuild)
+    shell.rebuild()
+    first = shell.window
+    first.lock.click()
+    for secret in ("wrong", empty_vault[1]):
+        until(lambda: shell.unlocking and shell.unlocking.isVisible() and not isValid(first))
+        shell.unlocking.fields[0].setText(secret)
+        shell.unlocking.yes.click()
+    until(lambda: shell.window)
+    assert not owner.locked
+    owner.lock()
+    until(lambda: not shell.window)
+    shell.unlocking.hide()
+    owner.close()

@@ -1,0 +1,79 @@
+"""The commands that change or hand over the memory, through a running owner and with no model."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from lifelog.cli import build
+from lifelog.errors import LifelogError
+from lifelog.service.owner import Access, Owner
+from tests.support.making import files_holding, transcript
+
+
+@pytest.fixture
+def lifelog(home, empty_vault, monkeypatch, tmp_path):
+    for name, value in (("HOME", home.folder), ("MODELS", home.models), ("PACK", "tiny")):
+        monkeypatch.setenv(f"LIFELOG_{name}", str(value))
+    owner = Owner(home, Access(empty_vault[1]), "app")
+
+    def run(*arguments, typed=None, plain=False):
+        words = [*map(str, arguments), *["--json"] * (not plain)]
+        done = CliRunner().invoke(build(print), words, typed, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout if plain else json.loads(done.stdout)
+
+    run(
+        "import", transcript(tmp_path / "a.jsonl", ("Ana", "The code is marzipan."), ("Ben", "Oh."))
+    )
+    yield run
+    owner.close()
+
+
+def test_a_promise_is_stated_listed_edited_and_ticked_off(lifelog):
+    promise = lifelog("remember", "I owe Ben a ladder.", "--due", "friday")
+    assert "Open promises\n  I owe Ben a ladder. Due Friday" in lifelog("digest", plain=True)
+    assert lifelog("edit", promise["id"], "I owe Ben a drill.")["names"] == ["Ben"]
+    assert lifelog("pin", promise["id"])["pinned"]
+    assert lifelog("done", promise["id"])["outcome"] == "done"
+    assert "ladder" in lifelog("history", promise["id"], plain=True)
+    assert (lifelog("digest")["promises"], lifelog("review")) == ([], [])
+    assert len(lifelog("digest", "2 March 2026")["people"]) == 2
+
+
+def test_forgetting_needs_a_yes_and_its_receipt_holds_no_content(lifelog, tmp_path):
+    with pytest.raises(LifelogError, match="add --yes"):
+        lifelog("forget", "--matching", "marzipan")
+    assert lifelog("chat", typed="Forget the marzipan.\n")[0]["forget"]["ids"]
+    assert "marzipan" in lifelog("forget", "--matching", "marzipan", "--dry-run", plain=True)
+    receipt = lifelog("forget", "--matching", "marzipan", "--yes")
+    assert (receipt["kinds"], receipt["media"]) == ({"speech": 1, "message": 1}, 0)
+    assert not lifelog("status")["erasure_pending"] and lifelog("doctor")["sound"]
+    lifelog("export", tmp_path / "out")
+    assert not files_holding(tmp_path / "out", b"marzipan", b"Ana")
+
+
+def test_chat_remembers_and_undoes(lifelog):
+    said = lifelog("chat", typed="The gate sticks in winter.\n/undo\nThe gate?\n", plain=True)
+    assert said.startswith("Remembered: The gate sticks in winter.\n  To take this back")
+    assert said.endswith("I found nothing about that in what I saw and heard.\n")
+
+
+def test_feedback_reaches_the_policy(lifelog):
+    answer = lifelog("ask", "What is the code?")
+    assert lifelog("rate", answer["id"], "RIGHT")["marked"] == len(answer["citations"])
+    lifelog("feedback", "code", "--good", answer["citations"][0]["id"])
+    policy = lifelog("policy", "off")
+    assert (policy["version"], policy["learning"], policy["signals"] > 1) == (0, False, True)
+    assert lifelog("policy", "reset")["signals"] == 0
+
+
+def test_a_backup_is_restored_by_its_recovery_key_under_a_new_passphrase(lifelog, tmp_path, bare):
+    key = lifelog("keys", "recovery")["recovery_key"]
+    lifelog("keys", "passphrase", typed="another\r\n")
+    lifelog("backup", file := tmp_path / "backup")
+    with pytest.raises(LifelogError, match="Quit it first"):
+        lifelog("restore", file, "--replace")
+    assert "passphrase is wrong" in bare.refusal("restore", file)
+    assert bare.attempt("restore", file, "--recovery-key", typed=f"{key}\n").returncode == 0
+    assert bare("log") == lifelog("log")

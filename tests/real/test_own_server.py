@@ -1,0 +1,59 @@
+"""llama.cpp's own server, with the tiny language model."""
+
+import shutil
+import socket
+import subprocess
+import urllib.request
+from contextlib import suppress
+
+import pytest
+from pydantic import BaseModel
+
+from lifelog.structured import complete_as
+from lifelog_models.endpoint import Endpoint
+from lifelog_models.errors import BadInput, Unavailable
+from lifelog_models.models import Models
+from lifelog_models.values import Prompt, Role
+from tests.support.making import eventually, picture
+from tests.support.servers import running
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("llama-server"), reason="llama-server is not on the path"
+)
+
+
+class Sum(BaseModel):
+    even: bool
+
+
+def is_up(url):
+    with suppress(OSError):
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).status == 200
+
+
+def test_it_sees_pictures_keeps_to_a_schema_streams_and_is_missed_when_gone(shelf):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    parts, url = shelf.locate(Role.LANGUAGE).parts, f"http://127.0.0.1:{port}"
+    files = ["--model", parts["model"], "--mmproj", parts["projector"]]
+    command = [
+        "llama-server",
+        *files,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--ctx-size",
+        "1024",
+    ]
+    models, drafts = Models(shelf, endpoint=Endpoint(f"{url}/v1", "tiny")), []
+    with running(command, stdout=subprocess.DEVNULL):
+        eventually(lambda: is_up(f"{url}/health"))
+        seen = Prompt("", "What colour is this picture?", (picture("red"),), max_tokens=16)
+        assert "red" in models.complete(seen, drafts.append).lower()
+        assert len(set(drafts)) > 2
+        assert complete_as(Sum, Prompt("Write JSON.", "Is 4 even?"), models)
+        with pytest.raises(BadInput):
+            models.complete(Prompt("", "word " * 3000))
+    with pytest.raises(Unavailable, match="does not answer"):
+        models.complete(seen)
