@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     model_validator,
 )
@@ -17,6 +18,7 @@ from pydantic import (
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.jobs import Job
+from lifelog.times import Hours, parse_hours
 from lifelog_models.endpoint import Endpoint
 from lifelog_models.hardware import pack_for, video_memory_mib
 from lifelog_models.shelf import Shelf
@@ -41,9 +43,29 @@ def _printable(name: str) -> str:
     return name.strip()
 
 
+def _hours(value: Any) -> Hours:
+    try:
+        return value if isinstance(value, Hours) else parse_hours(str(value))
+    except LifelogError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+
+
+def _listed(value: Any) -> Any:
+    """One text, with commas between its items, stands for a list."""
+    return [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _switched(value: Any) -> Any:
+    return ("default" if value else "none") if isinstance(value, bool) else value
+
+
 Pack = Annotated[Literal["tiny", "standard", "large"], BeforeValidator(_lower)]
 Language = Annotated[str, AfterValidator(_known_language), BeforeValidator(_lower)]
 Name = Annotated[str, AfterValidator(_printable)]
+Device = Annotated[Name, BeforeValidator(_switched)]
+QuietHours = Annotated[
+    tuple[Annotated[Hours, PlainValidator(_hours)], ...], BeforeValidator(_listed)
+]
 
 
 class _Table(BaseModel):
@@ -80,9 +102,14 @@ class Retention(_Table):
 
 
 class Settings(_Table):
-    camera: Name = "default"
-    microphone: Name = "default"
+    camera: Device = "default"
+    microphone: Device = "default"
+    computer_audio: Device = "none"
+    quiet_hours: QuietHours = ()
+    pause_when_locked: bool = True
+    min_free_gb: float = Field(default=0.5, ge=0, le=1e6)
     language: Language | None = None
+    vocabulary: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()
     pack: Pack | None = None
     gpu: bool = True
     rounds: int = Field(default=5, ge=1, le=20)
@@ -112,7 +139,9 @@ def load_settings(home: Home) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        name = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        name = ".".join(
+            str(part) for part in first["loc"] if isinstance(part, str) and part != "[key]"
+        )
         where = "LIFELOG_PACK" if pack and name == "pack" else f"{name} in {home.settings}"
         reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         raise LifelogError(f"Correct {where}: {reason.removeprefix('Value error, ')}.") from None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 
 from lifelog.errors import LifelogError
 
@@ -14,12 +15,25 @@ UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
 )
+_TIME_OF_DAY = r"([01]?\d|2[0-3]|24(?=.00))[:.]([0-5]\d)"
 _WITHIN_A_DAY = re.compile(r"(?i)now|hour|min|sec|\d[hms]\b")
 # The parser passes over the first in silence, and picks one meaning of the second.
 _VAGUE_HOUR = re.compile(
     r"(?i)morning|afternoon|evening|\b(to)?night|(day|ago|at),? \d\d?(\.\d\d)?$"
 )
 _AMBIGUOUS_ZONE = re.compile(r"(?i)\b(IST|CST|BST|AST)\b")
+
+
+@dataclass(frozen=True)
+class Hours:
+    """A part of every day, by the local clock. It may run over midnight."""
+
+    start: time
+    end: time
+
+    def __contains__(self, when: datetime) -> bool:
+        after, before = when.time() >= self.start, when.time() < self.end
+        return (after and before) if self.start < self.end else (after or before)
 
 
 def now() -> datetime:
@@ -73,6 +87,15 @@ def parse_duration(text: str) -> timedelta:
     if not seconds:
         raise LifelogError(f"“{text}” is not a duration. Write it as 30m, 2h or 1h30m.")
     return timedelta(seconds=seconds)
+
+
+def parse_hours(text: str) -> Hours:
+    found = re.fullmatch(rf"(?i)\s*{_TIME_OF_DAY}\s*(?:-|–|—|to)\s*{_TIME_OF_DAY}\s*", text)
+    numbers = [int(number) for number in found.groups()] if found else []
+    times = [time(h % 24, m) for h, m in zip(numbers[::2], numbers[1::2], strict=True)]
+    if len(set(times)) < 2:
+        raise LifelogError(f"“{text}” is not a part of the day. Write it as 22:00-07:00.")
+    return Hours(*times)
 
 
 def spoken(when: datetime) -> str:

@@ -22,6 +22,11 @@ IDLE_S = 120
 STALL_S = 900  # Far beyond a large model reading a full context on a slow processor.
 
 
+def child_environment() -> dict[str, str]:
+    """Without the passphrase."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("LIFELOG_")}
+
+
 class Worker:
     """Started by the first call, and ended when idle or stalled."""
 
@@ -92,15 +97,14 @@ class Worker:
                 return reply, value
 
     def _start(self) -> subprocess.Popen[bytes]:
-        # The worker gets no passphrase, and its standard error, which may quote a prompt, no file.
-        env = {name: value for name, value in os.environ.items() if not name.startswith("LIFELOG_")}
+        # Its standard error may quote a prompt, and so goes to no file.
         pipe = subprocess.PIPE
         self._process = process = subprocess.Popen(
             COMMAND,
             stdin=pipe,
             stdout=pipe,
             stderr=subprocess.DEVNULL,
-            env=NO_SPINNING | env | OFFLINE,
+            env=NO_SPINNING | child_environment() | OFFLINE,
         )
         threading.Thread(target=self._watch, args=(process,), daemon=True).start()
         return process

@@ -17,6 +17,8 @@ from typing import IO, Any
 
 from lifelog_models.values import Role
 
+NICENESS, LANGUAGE_NICENESS = 5, 10
+
 
 @dataclass(frozen=True)
 class Call:
@@ -44,6 +46,8 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     while True:
         call: Call = pickle.load(requests)
         try:
+            if not adapters:
+                _give_way(call.role)
             if call.role not in adapters:
                 module = importlib.import_module(f"lifelog_models.adapters.{call.role}")
                 adapters[call.role] = getattr(module, call.role.title())(call.parts, call.gpu)
@@ -59,6 +63,17 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             send(replies, (Reply.DONE, result))
         except Exception as error:
             send(replies, (Reply.FAILED, type(error).__name__))
+
+
+def _give_way(role: Role) -> None:
+    """To the owner's programs; and the language model, to speech. Later threads inherit it."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        wanted = LANGUAGE_NICENESS if role is Role.LANGUAGE else NICENESS
+        os.nice(max(0, wanted - os.nice(0)))
 
 
 def forbid_core_dumps() -> None:
@@ -77,8 +92,6 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     forbid_core_dumps()
-    if sys.platform != "win32":
-        os.nice(5)
     try:
         serve(sys.stdin.buffer, replies)
     finally:
