@@ -1,6 +1,6 @@
 """The unit in which everything is memorized."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -12,6 +12,7 @@ from lifelog_models.values import Audio, Span
 class Sound:
     at: float  # Seconds into the recording.
     audio: Audio
+    computer: bool = False  # What the computer plays, and not what a microphone hears.
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,32 @@ class Line:
     ref: str | None
 
 
+@dataclass(frozen=True)
+class Gap:
+    """Time that was not recorded."""
+
+    start: datetime
+    end: datetime
+    reason: str
+
+
+def _silence() -> Audio:
+    return np.zeros(0, np.float32)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Clip:
     id: str
     source: str
     start: datetime
     seconds: float = 0
-    audio: Audio = field(default_factory=lambda: np.zeros(0, np.float32))
+    audio: Audio = field(default_factory=_silence)
     speech: tuple[Span, ...] = ()  # Where the gate found a voice.
+    computer: Audio = field(default_factory=_silence)  # The computer's own audio,
+    computer_speech: tuple[Span, ...] = ()  # and where that has a voice.
     frames: tuple[Frame, ...] = ()
+    # The time of the run's last frame before this clip. The view has not changed in between.
+    follows: datetime | None = None
     lines: tuple[Line, ...] = ()
     import_id: str | None = None
 
@@ -50,3 +68,12 @@ class Clip:
     @property
     def end(self) -> datetime:
         return self.time(self.seconds)
+
+    def computer_side(self) -> "Clip":
+        """With the computer's own audio in place of the microphone's."""
+        return replace(self, audio=self.computer, speech=self.computer_speech)
+
+
+def run_of(clip: str) -> str:
+    """What the ids of all clips of one file, or of one unbroken recording, begin with."""
+    return clip.rpartition("-")[0]

@@ -1,6 +1,7 @@
 """Cuts a stream of sound and frames into clips, in the pauses of speech."""
 
-from collections.abc import Callable, Iterator
+from bisect import insort
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -27,33 +28,50 @@ class Cutter:
         self._sounds: list[Sound] = []
         self._frames: list[Frame] = []
         self._count = 0
-        self._heard_until: float | None = None
+        self._heard_until: dict[bool, float] = {}  # For the computer's audio, and the other.
 
     def add(self, item: Sound | Frame) -> Iterator[Clip]:
         if isinstance(item, Frame):
             self._frames.append(item)
-        else:
-            if self._heard_until is not None and item.at < self._heard_until + JITTER_S:
-                item = replace(item, at=self._heard_until)
-            self._sounds.append(item)
-            self._heard_until = _end(item)
-        while (extent := self._extent())[1] - extent[0] > MAX_S + SLACK_S:
+        elif len(item.audio):
+            heard_until = self._heard_until.get(item.computer)
+            if heard_until is not None and item.at < heard_until + JITTER_S:
+                item = replace(item, at=heard_until)
+            insort(self._sounds, item, key=lambda sound: sound.at)
+            self._heard_until[item.computer] = _end(item)
+        while (extent := self.extent())[1] - extent[0] > MAX_S + SLACK_S:
             start = extent[0]
-            tail = self._render(start + MIN_S, start + MAX_S)
+            tail = render(self._sounds, start + MIN_S, start + MAX_S)
             yield self._take(start, start + MIN_S + self._best_cut(tail))
 
     def follows(self, when: datetime, tolerance_s: float) -> bool:
         """False if the time lies well before what was last added, as when a clock is set back."""
-        return (when - self.origin).total_seconds() > self._extent()[1] - tolerance_s
+        return (when - self.origin).total_seconds() > self.extent()[1] - tolerance_s
 
     def flush(self) -> Iterator[Clip]:
         if self._sounds or self._frames:
-            yield self._take(*self._extent(), everything=True)
+            clip = self._take(*self.extent(), everything=True)
+            self._heard_until.clear()
+            yield clip
 
-    def _extent(self) -> Span:
+    def extent(self) -> Span:
+        """Of the open clip."""
         starts = [items[0].at for items in (self._sounds, self._frames) if items]
-        ends = [_end(s) for s in self._sounds[-1:]] + [frame.at for frame in self._frames[-1:]]
-        return min(starts, default=0), max(ends, default=0)
+        ends = [*self._heard_until.values(), *(frame.at for frame in self._frames[-1:])]
+        return (min(starts), max(ends)) if starts else (0, 0)
+
+    def excerpt(self, start: float, end: float) -> Clip:
+        """A part of the open clip, under that clip's id."""
+        frames = (frame for frame in self._frames if start <= frame.at < end)
+        return Clip(
+            id=f"{self._name}-{self._count}",
+            source=self._source,
+            start=self.origin + timedelta(seconds=start),
+            seconds=_sample(end - start) / SAMPLE_RATE,
+            audio=render((sound for sound in self._sounds if not sound.computer), start, end),
+            computer=render((sound for sound in self._sounds if sound.computer), start, end),
+            frames=tuple(replace(frame, at=frame.at - start) for frame in frames),
+        )
 
     def _best_cut(self, audio: Audio) -> float:
         """The middle of the longest pause or, where there is none, the quietest moment."""
@@ -68,36 +86,30 @@ class Cutter:
         loudness = np.square(audio).reshape(-1, int(STEP_S * SAMPLE_RATE)).sum(axis=1)
         return (int(loudness.argmin()) + 0.5) * STEP_S
 
-    def _render(self, start: float, end: float) -> Audio:
-        """The sound between two times, with silence where there was none."""
-        first = _sample(start)
-        audio = np.zeros(_sample(end - start), np.float32)
-        for sound in self._sounds:
-            offset = _sample(sound.at) - first
-            part = sound.audio[max(0, -offset) : max(0, len(audio) - offset)]
-            audio[max(0, offset) : max(0, offset) + len(part)] = part
-        return audio
-
     def _take(self, start: float, end: float, everything: bool = False) -> Clip:
         end = start + _sample(end - start) / SAMPLE_RATE
-        frames = [frame for frame in self._frames if everything or frame.at < end]
-        heard = any(sound.at < end for sound in self._sounds)
-        clip = Clip(
-            id=f"{self._name}-{self._count}",
-            source=self._source,
-            start=self.origin + timedelta(seconds=start),
-            seconds=end - start,
-            audio=self._render(start, end if heard else start),
-            frames=tuple(replace(frame, at=frame.at - start) for frame in frames),
-        )
+        taken = [frame for frame in self._frames if everything or frame.at < end]
+        frames = tuple(replace(frame, at=frame.at - start) for frame in taken)
+        clip = replace(self.excerpt(start, end), frames=frames)
         self._count += 1
-        self._frames = self._frames[len(frames) :]
+        self._frames = self._frames[len(taken) :]
         rests = (
-            Sound(max(sound.at, end), sound.audio[max(0, _sample(end) - _sample(sound.at)) :])
-            for sound in self._sounds
+            replace(s, at=max(s.at, end), audio=s.audio[max(0, _sample(end) - _sample(s.at)) :])
+            for s in self._sounds
         )
         self._sounds = [rest for rest in rests if len(rest.audio) and not everything]
         return clip
+
+
+def render(sounds: Iterable[Sound], start: float, end: float) -> Audio:
+    """Their sum between two times, with silence in the holes. Where there is no sound, nothing."""
+    first = _sample(start)
+    audio = np.zeros(_sample(end - start), np.float32)
+    for sound in sounds:
+        offset = _sample(sound.at) - first
+        part = sound.audio[max(0, -offset) : max(0, len(audio) - offset)]
+        audio[max(0, offset) : max(0, offset) + len(part)] += part
+    return audio if audio.any() else np.zeros(0, np.float32)
 
 
 def _sample(seconds: float) -> int:

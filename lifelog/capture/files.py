@@ -1,6 +1,6 @@
 """Turns a file of any supported kind into clips."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -8,9 +8,9 @@ from pathlib import Path
 from lifelog.capture.clip import Clip, Frame, Line
 from lifelog.capture.cutter import Cutter, FindSpeech
 from lifelog.capture.gate import Gate
-from lifelog.capture.pictures import read_photo
-from lifelog.capture.recordings import read_recording, recorded_at
-from lifelog.capture.transcripts import read_transcript
+from lifelog.capture.pictures import read_photo, taken_at
+from lifelog.capture.recordings import length_of, read_recording, recorded_at
+from lifelog.capture.transcripts import check_size, read_transcript
 from lifelog.errors import Unreadable
 
 PHOTOS = {
@@ -37,31 +37,52 @@ CLIP_CHARACTERS = 3000
 CLIP_PAUSE = timedelta(minutes=5)
 
 
+def examine(path: Path) -> float | None:
+    """Refuse a file that is over a limit, without reading it. A recording's length is returned."""
+    suffix = path.suffix.lower()
+    if suffix in TRANSCRIPTS:
+        check_size(path)
+    return length_of(path) if suffix in VIDEOS | SOUNDS else None
+
+
 def made_at(path: Path) -> datetime:
     """From the file's metadata, or else when it was last changed."""
     suffix, when = path.suffix.lower(), None
     if suffix in PHOTOS:
-        _, when = read_photo(path)
+        when = taken_at(path)
     elif suffix not in TRANSCRIPTS:
         when = recorded_at(path)
     return when or datetime.fromtimestamp(path.stat().st_mtime, UTC).astimezone()
 
 
-def read_clips(path: Path, digest: str, start: datetime, find_speech: FindSpeech) -> Iterator[Clip]:
-    """The same bytes give the same clips under the same ids, which lets an import resume."""
+def read_clips(
+    path: Path,
+    digest: str,
+    start: datetime,
+    find_speech: FindSpeech,
+    reached: Callable[[datetime], None] = lambda _: None,
+) -> Iterator[Clip]:
+    """The same bytes give the same clips under the same ids, which lets an import resume.
+
+    `reached` gets the start of each clip but the first, whether or not the gate stops it.
+    """
     name, suffix = digest[:24], path.suffix.lower()
     blank = Clip(id=name, source=path.name, start=start, import_id=digest)
     if suffix in PHOTOS:
         yield replace(blank, frames=(Frame(0, read_photo(path)[0], key=True),))
     elif suffix in TRANSCRIPTS:
         for number, lines in enumerate(_grouped(read_transcript(path, start))):
+            if number:
+                reached(lines[0].start)
             seconds = (max(line.end for line in lines) - lines[0].start).total_seconds()
             yield replace(
                 blank, id=f"{name}-{number}", start=lines[0].start, seconds=seconds, lines=lines
             )
     else:
         gate = Gate(find_speech)
-        for clip in _cut(path, Cutter(name, path.name, start, find_speech)):
+        for number, clip in enumerate(_cut(path, Cutter(name, path.name, start, find_speech))):
+            if number:
+                reached(clip.start)
             if admitted := gate.admit(clip):
                 yield replace(admitted, import_id=digest)
 

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ FRAME_SIDE_PX = 960
 PHOTO_SIDE_PX = 1600
 FACE_SIDE_PX = 256
 QUALITY = 85
+MAX_PIXELS = 400_000_000  # Twice the largest phone camera's.
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "BMP", "GIF", "TIFF")
 
 
@@ -50,25 +53,40 @@ def portrait(jpeg: bytes, box: Box) -> bytes:
 
 def read_photo(path: Path) -> tuple[bytes, datetime | None]:
     """The picture, and when it was taken if it says so."""
+    with _opened(path) as image:
+        taken = _taken(image)
+        image.draft("RGB", (PHOTO_SIDE_PX, PHOTO_SIDE_PX))
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode.startswith("I;16"):
+            upright = upright.point(lambda level: level / 256)
+        if upright.has_transparency_data:
+            paper = Image.new("RGBA", upright.size, "white")
+            upright = Image.alpha_composite(paper, upright.convert("RGBA"))
+        return to_jpeg(upright, PHOTO_SIDE_PX), taken
+
+
+def taken_at(path: Path) -> datetime | None:
+    """From the tags alone."""
+    with _opened(path) as image:
+        return _taken(image)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     pillow_heif.register_heif_opener()
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this, and refuses at twice this.
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
-            taken = _taken(image.getexif().get_ifd(ExifTags.IFD.Exif))
-            image.draft("RGB", (PHOTO_SIDE_PX, PHOTO_SIDE_PX))
-            upright = ImageOps.exif_transpose(image)
-            if upright.mode.startswith("I;16"):
-                upright = upright.point(lambda level: level / 256)
-            paper = Image.new("RGBA", upright.size, "white")
-            return to_jpeg(
-                Image.alpha_composite(paper, upright.convert("RGBA")), PHOTO_SIDE_PX
-            ), taken
+            yield image
     except Image.DecompressionBombError:
-        raise Unreadable("it has more than the limit of 178 million pixels") from None
+        limit = f"{MAX_PIXELS // 10**6} million pixels"
+        raise Unreadable(f"it has more than the limit of {limit}") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise Unreadable(getattr(error, "strerror", None) or "it is not a whole picture") from None
 
 
-def _taken(tags: dict[int, Any]) -> datetime | None:
+def _taken(image: Image.Image) -> datetime | None:
+    tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
     stamp = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).replace(":", "-", 2)
     offset = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
     try:

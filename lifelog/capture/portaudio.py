@@ -1,28 +1,22 @@
 """The microphone and the loudspeaker, through sounddevice."""
 
-import queue
 import threading
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
+from lifelog.capture.blocks import BLOCK_S, Blocks, playing
+from lifelog.capture.pulse import same_source
+from lifelog.capture.recorder import MICROPHONE
 from lifelog.capture.sound import Mixer, from_opus
 from lifelog.errors import DeviceError
 from lifelog_models.values import SAMPLE_RATE, Audio
 
-BLOCK_S = 0.1
 BUFFER_S = 0.5
-# PortAudio raises nothing when a device goes: callbacks just stop, or bring only zeros.
-NO_CALLBACK_S = 3
-ONLY_ZEROS_S = 6
 MAX_REAL_CHANNELS = 16  # A sound server claims 32 or more, and mixes down to what is asked for.
-
-# Held during playback. The library is one per process, and so is this.
-_playing = threading.Lock()
 
 
 def _library() -> ModuleType:
@@ -36,19 +30,19 @@ def _library() -> ModuleType:
     return module
 
 
-def listen(name: str) -> Generator[Audio, None, None]:
+def listen(name: str) -> Generator[Audio | None, None, None]:
     """Blocks of sound from the microphone, until it fails."""
     sd = _library()
-    if _playing.acquire(blocking=False):
+    if playing.acquire(blocking=False):
         # PortAudio lists devices only as it starts, so a restart is how a new one is found.
         try:
             with suppress(sd.PortAudioError):  # The last start may have failed.
                 sd._terminate()
             sd._initialize()
         finally:
-            _playing.release()
+            playing.release()
     device = None if name.lower() == "default" else int(name) if name.isdecimal() else name
-    blocks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    blocks = Blocks(MICROPHONE)
     try:
         about = sd.query_devices(device, "input")
         rate, channels = int(about["default_samplerate"]), about["max_input_channels"]
@@ -59,33 +53,18 @@ def listen(name: str) -> Generator[Audio, None, None]:
             channels=mixer.channels,
             blocksize=int(rate * BLOCK_S),
             latency=BUFFER_S,
-            callback=lambda block, *_: blocks.put(block.T.copy()),
+            callback=lambda block, *_: blocks.put(block),
         )
-        with closing(stream):
+        with closing(stream), same_source() as check_source:
             stream.start()
-            yield from _mixed(blocks, mixer)
+            for audio in blocks.mixed(mixer, may_be_silent=False):
+                check_source()
+                yield audio
     except (sd.PortAudioError, ValueError):
         raise DeviceError(
             f"The microphone “{name}” is missing, busy or ambiguous. "
             "Plug it in, or choose one that `lifelog devices` lists."
         ) from None
-
-
-def _mixed(blocks: queue.SimpleQueue[Any], mixer: Mixer) -> Generator[Audio, None, None]:
-    last_sound, has_sounded = time.monotonic(), False
-    while True:
-        try:
-            block = blocks.get(timeout=NO_CALLBACK_S)
-        except queue.Empty:
-            raise DeviceError("The microphone has stopped. Check that it is plugged in.") from None
-        if block.any():
-            last_sound, has_sounded = time.monotonic(), True
-        elif time.monotonic() - last_sound > ONLY_ZEROS_S:
-            raise DeviceError("The microphone gives pure silence. Check that it is not muted.")
-        audio = mixer.mix(block)
-        if has_sounded:
-            # Evidence being played back must not be remembered as said again.
-            yield np.zeros_like(audio) if _playing.locked() else audio
 
 
 def microphones() -> list[str]:
@@ -100,7 +79,7 @@ def microphones() -> list[str]:
 def play(opus: bytes, stop: threading.Event) -> None:
     """Play from memory until the end or until `stop` is set."""
     sd = _library()
-    with _playing:
+    with playing:
         try:
             with sd.OutputStream(channels=1, dtype="float32") as stream:
                 audio = from_opus(opus, int(stream.samplerate))

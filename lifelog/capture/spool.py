@@ -1,5 +1,10 @@
-"""The queue between capture and ingest: one encrypted file for each clip."""
+"""The queue between capture and ingest: one encrypted file for each clip.
 
+A clip that is still open is there too, in pieces, so that a crash does not lose it.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +15,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 from lifelog.capture.clip import Clip, Frame
 from lifelog.errors import Unreadable
 from lifelog.sealing import seal, unseal, write_private
-from lifelog_models.values import Span
+from lifelog_models.values import Audio, Span
 
 FULL_SCALE = 32767
 
@@ -27,6 +32,9 @@ class _Stored(BaseModel):
     pcm: bytes  # 16 bits, little-endian.
     speech: tuple[Span, ...]
     frames: tuple[Frame, ...]
+    computer_pcm: bytes = b""
+    computer_speech: tuple[Span, ...] = ()
+    follows: AwareDatetime | None = None
 
 
 class Spool:
@@ -34,29 +42,74 @@ class Spool:
         self._folder, self._key = folder, key
 
     def put(self, clip: Clip) -> None:
-        pcm = np.round(clip.audio.clip(-1, 1) * FULL_SCALE).astype("<i2").tobytes()
-        stored = _Stored.model_validate(vars(clip) | {"pcm": pcm})
-        write_private(
-            self._path(clip.id), seal(self._key, stored.model_dump_json().encode(), clip.id)
-        )
+        self._write(self._path(clip.id), clip)
 
     def waiting(self) -> list[str]:
         """Clip ids, the oldest first."""
-        runs = (file.stem.rpartition("-") for file in self._folder.glob("*.clip"))
-        return ["".join(parts) for parts in sorted(runs, key=lambda p: (p[0], p[2].zfill(9)))]
+        return _in_order([file.stem for file in self._folder.glob("*.clip")])
 
     def get(self, clip: str) -> Clip:
-        try:
-            data = unseal(self._key, self._path(clip).read_bytes(), clip)
-            stored = dict(_Stored.model_validate_json(data))
-        except (InvalidTag, ValidationError):
-            raise Unreadable("a clip in the spool is damaged") from None
-        del stored["format"]
-        audio = (np.frombuffer(stored.pop("pcm"), "<i2") / FULL_SCALE).astype(np.float32)
-        return Clip(id=clip, audio=audio, **stored)
+        return self._read(self._path(clip), clip)
 
     def remove(self, clip: str) -> None:
         self._path(clip).unlink(missing_ok=True)
 
+    def size(self) -> int:
+        """In bytes."""
+        total = 0
+        for file in self._folder.glob("*"):
+            with suppress(FileNotFoundError):  # It has just been memorized.
+                total += file.stat().st_size
+        return total
+
+    def put_piece(self, piece: Clip, number: int) -> None:
+        """A piece has the id of its clip."""
+        self._write(self._folder / f"{piece.id}.{number:03}.piece", piece)
+
+    def unfinished(self) -> list[str]:
+        """The ids of the clips that have pieces, whole or half written, the oldest first."""
+        return _in_order({file.name.partition(".")[0] for file in self._folder.glob("*.piece*")})
+
+    def pieces(self, clip: str) -> list[Clip]:
+        """In order, less any that a power cut has damaged."""
+        pieces = []
+        for file in sorted(self._folder.glob(f"{clip}.*.piece")):
+            with suppress(Unreadable):
+                pieces.append(self._read(file, clip))
+        return pieces
+
+    def remove_pieces(self, clip: str) -> None:
+        for pattern in (f"{clip}.*.piece", f"{clip}.*.part"):
+            for file in self._folder.glob(pattern):
+                file.unlink()
+
+    def _write(self, path: Path, clip: Clip) -> None:
+        sounds = {"pcm": _to_pcm(clip.audio), "computer_pcm": _to_pcm(clip.computer)}
+        stored = _Stored.model_validate(vars(clip) | sounds)
+        write_private(path, seal(self._key, stored.model_dump_json().encode(), path.stem))
+
+    def _read(self, path: Path, clip: str) -> Clip:
+        try:
+            data = unseal(self._key, path.read_bytes(), path.stem)
+            stored = dict(_Stored.model_validate_json(data))
+        except (InvalidTag, ValidationError):
+            raise Unreadable("a clip in the spool is damaged") from None
+        del stored["format"]
+        audio, computer = (_from_pcm(stored.pop(name)) for name in ("pcm", "computer_pcm"))
+        return Clip(id=clip, audio=audio, computer=computer, **stored)
+
     def _path(self, clip: str) -> Path:
         return self._folder / f"{clip}.clip"
+
+
+def _in_order(clips: Collection[str]) -> list[str]:
+    runs = (clip.rpartition("-") for clip in clips)
+    return ["".join(parts) for parts in sorted(runs, key=lambda p: (p[0], p[2].zfill(9)))]
+
+
+def _to_pcm(audio: Audio) -> bytes:
+    return bytes(np.round(audio.clip(-1, 1) * FULL_SCALE).astype("<i2").tobytes())
+
+
+def _from_pcm(pcm: bytes) -> Audio:
+    return np.asarray(np.frombuffer(pcm, "<i2") / FULL_SCALE, np.float32)

@@ -4,7 +4,8 @@ import html
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -21,22 +22,26 @@ MAX_LINE_CHARACTERS = 100_000
 UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191, which keeps seconds and milliseconds apart.
 CUE_WITH_TEXT = re.compile(r"\d *--?> *\d+:.{0,200}\n.")
 VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]+)>")
+LABEL = re.compile(r"(?P<name>[^\s:?!]{1,40}(?: [^\s:?!]{1,40}){0,7}) ?: (?P<words>.+)")
 # Only the formats' own tags, so that "under < 5 and > 2" stays whole.
 MARKUP = re.compile(
     r"(?i)</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]{9,}>|\{\\[^{}]*\}"
 )
 
 
-def read_transcript(path: Path, start: datetime) -> list[Line]:
-    """All lines in order of time, or none: a file with a bad line is refused whole."""
+def check_size(path: Path) -> None:
     if path.stat().st_size > MAX_BYTES:
         raise Unreadable(f"it is over the limit of {MAX_BYTES // 10**6} MB for a transcript")
+
+
+def read_transcript(path: Path, start: datetime) -> list[Line]:
+    """All lines in order of time, or none: a file with a bad line is refused whole."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise Unreadable("it is not UTF-8 text; save it as UTF-8") from None
     form = path.suffix.lower()[1:]
-    read = _json_lines(text) if form == "jsonl" else _cues(text, form, start)
+    read = _json_lines(text) if form == "jsonl" else _with_speakers(_cues(text, form, start))
     lines = sorted((line for line in read if line.text), key=lambda line: line.start)
     if not lines:
         raise Unreadable("it has no lines of speech")
@@ -76,6 +81,21 @@ def _cues(text: str, form: str, start: datetime) -> Iterator[Line]:
                 _tidy(words),
                 cue.identifier,
             )
+
+
+def _with_speakers(cues: Iterable[Line]) -> list[Line]:
+    """Zoom and others write "Name: words". It takes most cues to show that a file does so."""
+    lines = [line for line in cues if line.text]
+    labels = [LABEL.fullmatch(line.text) for line in lines]
+    names = [label["name"] for label in labels if label]
+    # One cue alone, such as "Note: buy milk", shows nothing unless it has a full name.
+    plain = len(names) == 1 and not (names[0].istitle() and " " in names[0])
+    if plain or 2 * len(names) <= len(lines) or any(line.speaker for line in lines):
+        return lines
+    return [
+        replace(line, speaker=label["name"], text=label["words"]) if label else line
+        for line, label in zip(lines, labels, strict=True)
+    ]
 
 
 def _json_lines(text: str) -> Iterator[Line]:

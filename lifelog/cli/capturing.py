@@ -19,17 +19,26 @@ from lifelog.home import Home
 from lifelog.times import parse_duration, spoken
 
 if TYPE_CHECKING:
+    from lifelog.capture.devices import Devices
     from lifelog.service.service import Service, Status
 
 app = typer.Typer()
 
-WATCH_S = 0.25
+WATCH_S = 1
 STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+def _headline(status: "Status") -> str:
+    others = set(status.paused_by) - {"owner"}
+    why = f" ({', '.join(status.paused_by).replace('_', ' ')})" if others else ""
+    return status.state.capitalize() + why
 
 
 def status_lines(status: "Status") -> Iterator[str]:
     until = f" until {spoken(status.paused_until)}" if status.paused_until else ""
-    yield f"{status.state.capitalize()}{until}. Clips in the backlog: {status.backlog}."
+    yield f"{_headline(status)}{until}. Clips in the backlog: {status.backlog}."
+    if status.deferred:
+        yield f"Descriptions wait, since {status.deferred}."
     if status.erasure_pending:
         yield "What was forgotten is hidden, and waits to be erased. `lifelog upkeep` does it now."
     if status.server:
@@ -64,18 +73,26 @@ def record(
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
     camera: Annotated[str | None, typer.Option(metavar="DEVICE|FILE|none")] = None,
     microphone: Annotated[str | None, typer.Option(metavar="DEVICE|none")] = None,
+    computer_audio: Annotated[
+        str | None,
+        typer.Option(metavar="default|DEVICE|none", help="Also record what the computer plays."),
+    ] = None,
     no_describe: NoDescribe = False,
     as_json: Json = False,
 ) -> None:
     """Record without a window until stopped. Running this is your consent."""
     from lifelog.capture.camera import ask_permission
-    from lifelog.service.recording import device_feeds
+    from lifelog.capture.devices import device_feeds
     from lifelog.service.session import take_over
     from lifelog.settings import load_settings
 
     home = Home.from_environment()
     settings = load_settings(home)
-    feeds = device_feeds(camera or settings.camera, microphone or settings.microphone)
+    feeds = device_feeds(
+        camera or settings.camera,
+        microphone or settings.microphone,
+        computer_audio or settings.computer_audio,
+    )
     if "camera" in feeds:
         ask_permission()
     owner = take_over(home, terminal_access(create=True), "recorder", notice)
@@ -106,13 +123,13 @@ def _watch(service: "Service", stop: threading.Event, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     told: set[str] = set()
     while not stop.is_set() and time.monotonic() < deadline:
-        time.sleep(WATCH_S)
+        time.sleep(max(0, min(WATCH_S, deadline - time.monotonic())))
         recorder = service.recording.recorder
         if recorder and recorder.found_nothing():
             raise DeviceError(" ".join(recorder.problems()))
         if not recorder or not recorder.starting():
             status = service.status()
-            lines = [f"{status.state.capitalize()}.", *status.problems]
+            lines = [f"{_headline(status)}.", *status.problems]
             for line in lines:
                 if line not in told:
                     notice(line)
@@ -153,11 +170,16 @@ def status(as_json: Json = False) -> None:
 
 @app.command()
 def devices(as_json: Json = False) -> None:
-    """List the microphones."""
-    from lifelog.capture.portaudio import microphones
+    """List the microphones, the cameras, and the sources of the computer's own audio."""
+    from lifelog.capture.devices import list_devices
 
-    found = {"microphones": microphones()}
-    show(found, as_json, lambda _: found["microphones"] or ["No microphone was found."])
+    show(list_devices(), as_json, _device_lines)
+
+
+def _device_lines(found: "Devices") -> Iterator[str]:
+    for kind, names in vars(found).items():
+        yield f"{kind.replace('_', ' ').capitalize()}:"
+        yield from (f"  {name}" for name in names or ["None was found."])
 
 
 @app.command()

@@ -11,6 +11,7 @@ from lifelog.capture.pictures import portrait
 from lifelog.capture.sound import to_opus
 from lifelog.ingest.hearing import Turn, excerpt
 from lifelog.ingest.identifying import Identifier
+from lifelog.ingest.presence import Presence
 from lifelog.ingest.seeing import Track
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import IMPORT, RULE, Format, Kind, Record, by_model
@@ -18,6 +19,8 @@ from lifelog.memory.vault import Vault
 from lifelog_models.activity import amplified
 from lifelog_models.models import Models
 from lifelog_models.values import Role, Span, unit
+
+COMPUTER = "computer"  # The category of speech that the computer played.
 
 
 class Filing:
@@ -37,6 +40,7 @@ class Filing:
         heard = any(turn.print is not None for turn in turns)
         self._voices = Identifier(vault, models, Role.VOICES, now) if heard else None
         self._faces = Identifier(vault, models, Role.FACES, now) if tracks else None
+        self._nearby = models.thresholds(Role.FACES).nearby if tracks else 1
 
     def lines(self) -> list[Record]:
         speakers = dict.fromkeys(line.speaker for line in self._clip.lines if line.speaker)
@@ -55,27 +59,29 @@ class Filing:
 
     def speech(self) -> list[Record]:
         """One record for each turn, in their order."""
-        audio, entities, records = amplified(self._clip.audio), self._speakers(), []
+        sides = {False: amplified(self._clip.audio), True: amplified(self._clip.computer)}
+        entities, records = {side: self._speakers(side) for side in sides}, []
         for turn in self._turns:
             writer = by_model(self._names[Role.SPEECH]) if turn.text else RULE
-            entity = entities.get(turn.speaker)
+            entity = entities[turn.computer].get(turn.speaker)
             record = self._record(Kind.SPEECH, turn.span, writer)
-            records.append(replace(record, text=turn.text, people=(entity,) if entity else ()))
-            self._vault.media.add(record.id, Format.OPUS, to_opus(excerpt(audio, turn.span)))
+            people, category = (entity,) if entity else (), COMPUTER if turn.computer else None
+            records.append(replace(record, text=turn.text, people=people, category=category))
+            sound = excerpt(sides[turn.computer], turn.span)
+            self._vault.media.add(record.id, Format.OPUS, to_opus(sound))
             if self._voices and entity and turn.print is not None:
                 self._voices.learn(entity, turn.print, turn.quality, record.id)
             elif not self._names[Role.VOICES]:
                 self._vault.ledger.queue(Task.VOICES, record.id)
         return records
 
-    def _speakers(self) -> dict[int | None, str]:
+    def _speakers(self, computer: bool) -> dict[int | None, str]:
         """Each speaker is identified once, by all of their turns together."""
         entities: dict[int | None, str] = {}
-        for speaker in dict.fromkeys(turn.speaker for turn in self._turns):
+        turns = [turn for turn in self._turns if turn.computer == computer]
+        for speaker in dict.fromkeys(turn.speaker for turn in turns):
             own = [
-                t.print * t.quality
-                for t in self._turns
-                if t.speaker == speaker and t.print is not None
+                t.print * t.quality for t in turns if t.speaker == speaker and t.print is not None
             ]
             if self._voices and own:
                 entities[speaker] = self._voices.identify(
@@ -84,33 +90,51 @@ class Filing:
         return entities
 
     def sightings(self) -> list[Record]:
-        """One record for each track, in their order."""
+        """One record for each track, in their order: a new one, or an earlier clip's, prolonged."""
+        if not self._faces:
+            return []
+        presence = Presence(self._clip, self._vault, str(self._names[Role.FACES]), self._nearby)
         records: list[Record] = []
+        pairs: set[tuple[str, str]] = set()
         for track in self._tracks:
-            assert self._faces
-            (frame, face), times = track.best, track.times
-            earlier = zip(self._tracks, records, strict=False)
-            beside = [record for other, record in earlier if not set(other.times).isdisjoint(times)]
-            # Faces in one frame are never one person.
-            entity = self._faces.identify(track.print, [other.people[0] for other in beside])
-            record = self._record(
-                Kind.SIGHTING, (times[0], times[-1]), by_model(self._names[Role.FACES])
-            )
-            records.append(replace(record, people=(entity,), box=face.box))
-            self._faces.learn(entity, track.print, face.quality, record.id)
-            self._vault.media.add(record.id, Format.JPEG, portrait(frame.jpeg, face.box))
-            for other in beside:
-                self._vault.people.note_beside(record.id, other.id)
+            times, earlier = track.times, zip(self._tracks, records, strict=False)
+            beside = [r for other, r in earlier if not set(other.times).isdisjoint(times)]
+            others = [other.people[0] for other in beside]  # Never this track's person.
+            record = presence.in_place(track, others)
+            if not record:
+                entity = self._faces.identify(track.print, others)
+                record = presence.of(entity, track) or self._arrival(track, entity, self._faces)
+            if record.clip != self._clip.id:
+                self._vault.records.prolong(record.id, self._clip.time(times[-1]))
+            pairs |= {(record.id, o.id) for o in beside if not self._known_apart(record, o)}
+            records.append(record)
+        for pair in pairs:
+            self._vault.people.note_beside(*pair)
         return records
 
-    def frames(self) -> list[Record]:
+    def _arrival(self, track: Track, entity: str, faces: Identifier) -> Record:
+        (frame, face), writer = track.best, by_model(self._names[Role.FACES])
+        record = self._record(Kind.SIGHTING, (track.times[0], track.times[-1]), writer)
+        faces.learn(entity, track.print, face.quality, record.id)
+        self._vault.media.add(record.id, Format.JPEG, portrait(frame.jpeg, face.box))
+        return replace(record, people=(entity,), box=face.box)
+
+    def _known_apart(self, a: Record, b: Record) -> bool:
+        """Two who have both stayed may have shared a frame of an earlier clip."""
+        stayed = self._clip.id not in (a.clip, b.clip)
+        return stayed and self._vault.people.directory.are_apart(a.people[0], b.people[0])
+
+    def frames(self, sightings: Sequence[Record]) -> list[Record]:
+        """The key frames or, if someone has arrived without one, the clearest frame of them."""
+        tracks = zip(self._tracks, sightings, strict=True)
+        arrived = [track.best[0] for track, record in tracks if record.clip == self._clip.id]
+        keys = [frame for frame in self._clip.frames if frame.key]
         records = []
-        for frame in self._clip.frames:
-            if frame.key:
-                records.append(self._record(Kind.FRAME, (frame.at, frame.at), RULE))
-                self._vault.media.add(records[-1].id, Format.JPEG, frame.jpeg)
-                if not self._names[Role.FACES]:
-                    self._vault.ledger.queue(Task.FACES, records[-1].id)
+        for frame in keys or (arrived[:1] if self._clip.follows else []):
+            records.append(self._record(Kind.FRAME, (frame.at, frame.at), RULE))
+            self._vault.media.add(records[-1].id, Format.JPEG, frame.jpeg)
+            if not self._names[Role.FACES]:
+                self._vault.ledger.queue(Task.FACES, records[-1].id)
         return records
 
     def _record(self, kind: Kind, span: Span, writer: str) -> Record:

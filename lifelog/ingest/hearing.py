@@ -1,6 +1,9 @@
 """From a clip's sound to turns: who spoke when, and the words."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from lifelog.capture.clip import Clip
 from lifelog.ingest.speakers import MIN_ANCHOR_S, assign, pieces_of, turns_of
@@ -10,6 +13,9 @@ from lifelog_models.values import SAMPLE_RATE, Audio, Role, Span, Vectors, Word
 
 PADDING_S = 0.2  # Whisper's word times are only about this exact.
 FULL_QUALITY_S = 8  # A voice print gains little from more speech than this.
+# Someone who repeats this many of another's words begins later than this.
+MIN_ECHO_WORDS = 2
+ECHO_S = 0.8
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class Turn:
     text: str
     speaker: int | None  # Within this clip.
     print: Vectors | None
+    computer: bool = False  # Heard in the computer's own audio.
 
     @property
     def quality(self) -> float:
@@ -28,15 +35,27 @@ def quality_of(seconds: float) -> float:
     return min(1.0, seconds / FULL_QUALITY_S)
 
 
-def hear(clip: Clip, models: Models, language: str | None) -> list[Turn]:
-    if not clip.speech:
-        return []
+def transcribe(
+    clip: Clip, models: Models, language: str | None, vocabulary: Sequence[str]
+) -> list[Word]:
+    if clip.speech and models.name(Role.SPEECH):
+        return models.transcribe(amplified(clip.audio), language, vocabulary)
+    # The sound is kept all the same, and is transcribed once the model is there.
+    return [Word("", *span) for span in clip.speech]
+
+
+def without_repeats(words: Sequence[Word], played: Sequence[Word]) -> list[Word]:
+    """Less the computer's words. Their echo gets past the gate while someone talks over it."""
+    said, sent = ([re.sub(r"\W", "", w.text.casefold()) for w in side] for side in (words, played))
+    echoes: set[int] = set()
+    for a, b, size in SequenceMatcher(None, said, sent, autojunk=False).get_matching_blocks():
+        if size >= MIN_ECHO_WORDS and said[a] and abs(words[a].start - played[b].start) <= ECHO_S:
+            echoes.update(range(a, a + size))
+    return [word for number, word in enumerate(words) if number not in echoes]
+
+
+def hear(clip: Clip, words: Sequence[Word], models: Models) -> list[Turn]:
     audio = amplified(clip.audio)
-    if models.name(Role.SPEECH):
-        words = models.transcribe(audio, language)
-    else:
-        # The sound is kept all the same, and is transcribed once the model is there.
-        words = [Word("", *span) for span in clip.speech]
 
     def embed(spans: list[Span]) -> Vectors:
         return models.embed_voices([excerpt(audio, span, padding_s=0) for span in spans])

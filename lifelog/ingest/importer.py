@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from lifelog.capture.cutter import FindSpeech
-from lifelog.capture.files import SUFFIXES, made_at, read_clips
-from lifelog.errors import Unreadable
+from lifelog.capture.files import SUFFIXES, examine, made_at, read_clips
+from lifelog.errors import LifelogError, Unreadable
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.ledger import Import, Ledger, Task
 from lifelog_models.shelf import sha256
@@ -25,35 +25,52 @@ class Outcome:
 
 
 class Importer:
-    def __init__(self, ledger: Ledger, memorizer: Memorizer, find_speech: FindSpeech) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        memorizer: Memorizer,
+        find_speech: FindSpeech,
+        disk_is_low: Callable[[], bool],
+    ) -> None:
         self._ledger, self._memorizer, self._find_speech = ledger, memorizer, find_speech
+        self._disk_is_low = disk_is_low
 
     def run(
         self, paths: Sequence[Path], at: datetime | None, progress: Callable[[str], None]
     ) -> Iterator[Outcome]:
-        for given in paths:
-            for path in _files(given):
-                if path != given and path.suffix.lower() not in SUFFIXES and path.is_file():
-                    yield Outcome(str(path), UNSUPPORTED)  # A folder may well hold other things.
-                    continue
-                try:
-                    yield self._import(path, at, progress)
-                except Unreadable as error:
-                    yield Outcome(str(path), str(error), failed=True)
+        files = [(path, path != given) for given in paths for path in _files(given)]
+        for number, (path, in_folder) in enumerate(files, 1):
+            if in_folder and path.suffix.lower() not in SUFFIXES and path.is_file():
+                yield Outcome(str(path), UNSUPPORTED)  # A folder may well hold other things.
+                continue
+            count = f" ({number} of {len(files)})" if len(files) > 1 else ""
+            try:
+                yield self._import(path, at, f"Importing {path.name}{count}", progress)
+            except Unreadable as error:
+                yield Outcome(str(path), str(error), failed=True)
 
-    def _import(self, path: Path, at: datetime | None, progress: Callable[[str], None]) -> Outcome:
-        digest = _digest(path)
+    def _import(
+        self, path: Path, at: datetime | None, doing: str, progress: Callable[[str], None]
+    ) -> Outcome:
+        seconds, digest = _examined(path)
         earlier = self._ledger.find_import(digest)
         if earlier and earlier.complete:
             return Outcome(str(path), f"already imported as {earlier.name}", import_id=digest)
         file = earlier or Import(digest, path.name, at or made_at(path))
-        progress(f"Importing {path.name}")
+
+        def reached(when: datetime) -> None:
+            done = (when - file.start).total_seconds()
+            share = f", {min(done / seconds, 1):.0%}" if seconds else ""
+            progress(f"{doing}: {when:%Y-%m-%d %H:%M:%S}{share}")
+
+        progress(doing)
         set_aside = 0
-        for number, clip in enumerate(read_clips(path, digest, file.start, self._find_speech)):
+        clips = read_clips(path, digest, file.start, self._find_speech, reached)
+        for number, clip in enumerate(clips):
+            if self._disk_is_low():
+                raise LifelogError("The disk is nearly full. Make room, and import again to go on.")
             if number == 0:
                 self._ledger.save_import(file)  # So that a resumed import keeps its time.
-            else:
-                progress(f"Importing {path.name}: {clip.start:%Y-%m-%d %H:%M:%S}")
             if earlier:
                 self._ledger.retry(Task.MEMORIZE, [clip.id])
             set_aside += not self._memorizer.memorize(clip)
@@ -75,7 +92,8 @@ def _files(path: Path) -> Iterator[Path]:
             yield from _files(child)
 
 
-def _digest(path: Path) -> str:
+def _examined(path: Path) -> tuple[float | None, str]:
+    """Its length if it has one, and its digest."""
     try:
         size = path.stat().st_size
         if not path.is_file():
@@ -84,6 +102,6 @@ def _digest(path: Path) -> str:
             raise Unreadable(UNSUPPORTED)
         if not size:
             raise Unreadable("it is empty")
-        return sha256(path)
+        return examine(path), sha256(path)
     except OSError as error:
         raise Unreadable(str(error.strerror).lower()) from None

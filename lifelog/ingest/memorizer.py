@@ -1,13 +1,15 @@
 """Commits each clip's evidence in one transaction."""
 
 import threading
+from collections.abc import Sequence
+from dataclasses import replace
 
 from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.sound import from_opus
 from lifelog.capture.spool import Spool
 from lifelog.errors import NOT_ITS_FAULT, LifelogError, Unreadable
 from lifelog.ingest.filing import Filing
-from lifelog.ingest.hearing import hear, quality_of
+from lifelog.ingest.hearing import Turn, hear, quality_of, transcribe, without_repeats
 from lifelog.ingest.identifying import Identifier
 from lifelog.ingest.names import heard_names
 from lifelog.ingest.screening import without_excluded_faces, without_excluded_voices
@@ -19,6 +21,7 @@ from lifelog.memory.embedding import embed
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import Record
 from lifelog.memory.vault import Vault
+from lifelog.memory.vocabulary import vocabulary
 from lifelog.times import Clock, now
 from lifelog_models.errors import Interrupted, ModelError, Unavailable
 from lifelog_models.models import Models
@@ -27,8 +30,15 @@ from lifelog_models.values import Role
 
 class Memorizer:
     def __init__(
-        self, vault: Vault, models: Models, language: str | None, clock: Clock = now
+        self,
+        vault: Vault,
+        models: Models,
+        language: str | None,
+        clock: Clock = now,
+        words: Sequence[str] = (),
     ) -> None:
+        """`words` are the owner's own additions to the vocabulary."""
+        self._words = words
         self._vault, self._models, self._language, self._clock = vault, models, language, clock
         self._lock = threading.Lock()
 
@@ -67,16 +77,18 @@ class Memorizer:
     def _memorize(self, clip: Clip) -> None:
         vault, models = self._vault, self._models
         clip = without_excluded_faces(clip, vault, models)
-        turns = without_excluded_voices(hear(clip, models, self._language), clip, vault, models)
-        tracks = see(clip, models)
+        turns, tracks = self._turns(clip), see(clip, models)
         ballots = list(vote(clip.frames, turns, tracks, models))
         filing = Filing(clip, turns, tracks, vault, models, self._clock())
         with vault.transaction():
             speech, sightings = filing.speech(), filing.sightings()
-            records = [*filing.lines(), *speech, *sightings, *filing.frames()]
+            arrivals = [sighting for sighting in sightings if sighting.clip == clip.id]
+            records = [*filing.lines(), *speech, *arrivals, *filing.frames(sightings)]
             vault.records.add(records)
-            for ballot in ballots:
-                ids = speech[ballot.turn].id, sightings[ballot.track].id
+            # Two tracks can prolong one sighting.
+            for ids, ballot in {
+                (speech[b.turn].id, sightings[b.track].id): b for b in ballots
+            }.items():
                 vault.prints.add_vote(*ids, ballot.seconds, ballot.moving)
             vault.suggestions.add(list(heard_names(speech)))
             vault.ledger.add_clip(clip.id, clip.import_id, clip.start, clip.end)
@@ -84,6 +96,18 @@ class Memorizer:
             if records:
                 vault.ledger.queue(Task.DESCRIBE, clip.id)
         embed(vault, models, records)
+
+    def _turns(self, clip: Clip) -> list[Turn]:
+        """Of the microphone and of the computer's own audio, in order of time."""
+        vault, models, computer = self._vault, self._models, clip.computer_side()
+        known = vocabulary(vault, self._words)
+        said, played = (transcribe(c, models, self._language, known) for c in (clip, computer))
+        near, far = (
+            without_excluded_voices(hear(side, words, models), side, vault, models)
+            for side, words in ((clip, without_repeats(said, played)), (computer, played))
+        )
+        far = [replace(turn, computer=True) for turn in far]
+        return sorted([*near, *far], key=lambda turn: turn.span)
 
     def identify_late(self) -> None:
         """Find the people in media that was kept while their role was switched off."""

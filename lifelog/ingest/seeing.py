@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lifelog.capture.clip import Clip, Frame
-from lifelog.capture.gate import once_a_second
+from lifelog.capture.gate import LOOK_EVERY_S, spaced
 from lifelog.ingest.movement import Film
 from lifelog_models.models import Models
 from lifelog_models.values import Box, Face, Role, Thresholds, Vectors, unit
@@ -35,7 +35,7 @@ class Track:
 def see(clip: Clip, models: Models) -> list[Track]:
     if not clip.frames or not models.name(Role.FACES):
         return []
-    thresholds, looks = models.thresholds(Role.FACES), list(once_a_second(clip.frames))
+    thresholds, looks = models.thresholds(Role.FACES), list(spaced(clip.frames, LOOK_EVERY_S))
     tracks: list[Track] = []
     for frame in looks:
         faces = dict(enumerate(models.find_faces(frame.jpeg)))
@@ -59,11 +59,11 @@ def _fit(track: Track, frame: Frame, face: Face, thresholds: Thresholds) -> floa
     """Above 0 if the face continues the track."""
     last_frame, last_face = track.looks[-1]
     recent = frame.at - last_frame.at <= SAME_PLACE_S
-    in_place = recent and _overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP
+    in_place = recent and overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP
     return float(track.print @ face.print) - (thresholds.nearby if in_place else thresholds.same)
 
 
-def _overlap(a: Box, b: Box) -> float:
+def overlap(a: Box, b: Box) -> float:
     width, height = (
         max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
     )

@@ -33,7 +33,8 @@ class Ballot:
 def vote(
     frames: Sequence[Frame], turns: Sequence[Turn], tracks: Sequence[Track], models: Models
 ) -> Iterator[Ballot]:
-    spoken = {n: turn.span for n, turn in enumerate(turns) if turn.speaker is not None}
+    # A voice from the computer is nobody's in the room.
+    spoken = {n: t.span for n, t in enumerate(turns) if t.speaker is not None and not t.computer}
     for t, track in enumerate(tracks if spoken else ()):
         steps = list(_follow(frames, track, models))
         quiet = [

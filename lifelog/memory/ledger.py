@@ -50,6 +50,10 @@ class Ledger:
     def clips_of(self, import_id: str) -> list[str]:
         return self._db.column("SELECT id FROM clips WHERE import_id = ?", import_id)
 
+    def live_clips(self, since: datetime) -> list[str]:
+        sql = "SELECT id FROM clips WHERE import_id IS NULL AND end_at >= ?"
+        return self._db.column(sql, since)
+
     def queue(self, task: Task, subject: str) -> None:
         sql = "INSERT OR IGNORE INTO backlog VALUES (?, ?, 0, ?)"
         self._db.run(sql, task, subject, time.time_ns() // 1000)
@@ -70,6 +74,22 @@ class Ledger:
     def set_aside(self, task: Task) -> list[str]:
         sql = "SELECT subject FROM backlog WHERE task = ? AND failures >= ?"
         return self._db.column(sql, task, MAX_FAILURES)
+
+    def counts(self, task: Task) -> tuple[int, int]:
+        """How many subjects wait for this task, and how many of any task are set aside."""
+        sql = """SELECT count(*) FILTER (task = $1 AND failures < $2),
+            count(*) FILTER (failures >= $2) FROM backlog"""
+        ((waiting, set_aside),) = self._db.run(sql, task, MAX_FAILURES)
+        return waiting, set_aside
+
+    def shed_descriptions(self, keep: int) -> None:
+        """Of live clips, only the newest go on waiting. Their evidence stays as it is."""
+        self._db.run(
+            """DELETE FROM backlog WHERE task = $1 AND subject IN (
+                SELECT subject FROM backlog JOIN clips ON id = subject
+                WHERE task = $1 AND import_id IS NULL ORDER BY added_at DESC OFFSET $2)""",
+            *(Task.DESCRIBE, keep),
+        )
 
     def retry(self, task: Task, subjects: Collection[str]) -> None:
         sql = f"UPDATE backlog SET failures = 0 WHERE task = ? AND subject IN {ANY_OF}"

@@ -1,47 +1,49 @@
-"""Whether Lifelog is recording: starting, pausing, and the gaps in between."""
+"""Whether Lifelog is recording: starting, stopping, and what holds it back in between."""
 
 import threading
 import time
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
-from functools import partial
 
-from lifelog.capture.camera import watch
-from lifelog.capture.clip import Clip
+from lifelog.capture.clip import Gap
 from lifelog.capture.cutter import FindSpeech
-from lifelog.capture.portaudio import listen
-from lifelog.capture.recorder import Feed, Gap, Recorder
+from lifelog.capture.recorder import Feed, Recorder
+from lifelog.capture.recovery import recover
+from lifelog.capture.spool import Spool
+from lifelog.capture.spooler import Spooler
 from lifelog.errors import DeviceError, LifelogError
 from lifelog.logs import log_failure
-from lifelog.memory.record import LIVE, Kind, Record
+from lifelog.memory.record import LIVE
 from lifelog.memory.vault import Vault
+from lifelog.service.gaps import Gaps
+from lifelog.service.holds import GAP_REASONS, Circumstances, Hold
 from lifelog.times import Clock
 
-MIN_GAP = timedelta(seconds=1)
 TICK_S = 1
-
-
-def device_feeds(camera: str, microphone: str) -> dict[str, Feed]:
-    feeds: dict[str, Feed] = {}
-    if microphone.lower() != "none":
-        feeds["microphone"] = partial(listen, microphone)
-    if camera.lower() != "none":
-        feeds["camera"] = partial(watch, camera)
-    if not feeds:
-        raise LifelogError("Camera and microphone are both “none”. Choose at least one.")
-    return feeds
+NOT_RUNNING = "Lifelog was not running."
 
 
 class Recording:
     def __init__(
-        self, vault: Vault, keep: Callable[[Clip], None], find_speech: FindSpeech, clock: Clock
+        self,
+        vault: Vault,
+        spool: Spool,
+        circumstances: Circumstances,
+        on_clip: Callable[[], None],
+        find_speech: FindSpeech,
+        clock: Clock,
     ) -> None:
-        self._vault, self._keep, self._find_speech, self._clock = vault, keep, find_speech, clock
+        """`on_clip` is called whenever there is a new clip in the spool."""
+        self._vault, self._spool, self._circumstances = vault, spool, circumstances
+        self._on_clip, self._find_speech, self._clock = on_clip, find_speech, clock
+        self._gaps = Gaps(vault)
         self._lock = threading.RLock()
         self._feeds: Mapping[str, Feed] | None = None
         self._pause = vault.state.get("pause")
+        self._held_since: dict[Hold, datetime] = {}
         self._stopped = threading.Event()
-        self._unsaved_since: datetime | None = None
+        self._interrupted = spool.unfinished()  # By a crash, since no other owner is running.
+        self._recovered_until: datetime | None = None
         self._sampled: list[str] | None = None
         self.recorder: Recorder | None = None
 
@@ -56,53 +58,73 @@ class Recording:
 
     @property
     def paused(self) -> bool:
+        """By the owner."""
         until = self.paused_until
         return bool(self._pause) and (until is None or self._clock() < until)
+
+    @property
+    def holds(self) -> tuple[Hold, ...]:
+        held = self._held_since
+        return tuple(h for h in Hold if (self.paused if h is Hold.OWNER else h in held))
 
     def start(self, feeds: Mapping[str, Feed]) -> None:
         with self._lock:
             if self.wanted:
                 return
+            try:
+                self.recover()
+            except OSError as error:  # A full disk, most likely. The pieces wait.
+                log_failure("recovering a clip", error)
+            self._note_absence()
             self._feeds, self._stopped = feeds, threading.Event()
-            self._note_gap_so_far(
-                "Lifelog was paused." if self._pause else "Lifelog was not running."
-            )
-            self.settle()
             threading.Thread(target=self._tick, args=(self._stopped,), daemon=True).start()
+        self.settle()
 
     def stop(self) -> None:
         with self._lock:
-            if self.wanted and not self.recorder:
-                self._note_gap_so_far("Lifelog was paused.")
+            if not self.wanted:
+                return
             self._feeds = None
             self._stopped.set()
-            self.settle()
+            self._switch()
+        self._gaps.save(self._clock())
+
+    def flush(self) -> None:
+        """Return once all that was captured so far is in whole clips. Recording goes on."""
+        with self._lock:
+            if self.recorder:
+                self.recorder.flush()
+            self.recover()
+
+    def recover(self) -> None:
+        """Finish the clips that a crash has left in pieces."""
+        with self._lock:
+            if self._interrupted:
+                self._recovered_until = recover(self._spool, self._interrupted, self._find_speech)
+                self._interrupted = []
+                self._on_clip()
 
     def sample(
         self, feeds: Mapping[str, Feed], seconds: float, progress: Callable[[str], None]
     ) -> list[str]:
         """Record a few seconds as clips of their own, and return their ids. Asking is consent."""
-        running = self._feeds
-        if self.paused:
-            raise LifelogError("Lifelog is paused. Resume first, or give a file.")
-        self.stop()
-        sampled: list[str] = []
-        self._sampled = sampled
+        running, sampled = self.wanted, list[str]()
         try:
-            self.start(running or feeds)
-            while self.recorder and self.recorder.starting():
+            self.start(feeds)
+            while (recorder := self.recorder) and recorder.starting():
                 time.sleep(0.1)
-            if not (recorder := self.recorder) or recorder.found_nothing():
-                raise DeviceError(
-                    " ".join(recorder.problems()) if recorder else "Lifelog was paused."
-                )
+            if not recorder:
+                raise LifelogError("Lifelog is paused. Resume first, or give a file.")
+            if recorder.found_nothing():
+                raise DeviceError(" ".join(recorder.problems()))
+            if running:
+                self.flush()
+            self._sampled = sampled
             progress(f"Face the camera and talk, for {seconds:g} seconds")
             self._stopped.wait(seconds)
         finally:
-            self.stop()
+            (self.flush if running else self.stop)()
             self._sampled = None
-            if running:
-                self.start(running)
         return sampled
 
     def pause(self, duration: timedelta | None) -> None:
@@ -112,63 +134,53 @@ class Recording:
         self._set_pause(None)
 
     def settle(self) -> None:
-        """Open or release the devices, as the present state asks."""
-        with self._lock:
-            if self._feeds and not self.paused and not self.recorder:
-                self._note_gap_so_far("Lifelog was paused.")
-                if self._pause:
-                    self._vault.state.set("pause", None)
-                    self._pause = None
-                self.recorder = Recorder(
-                    self._feeds, LIVE, self._on_clip, self._on_gap, self._find_speech, self._clock
-                )
-            elif self.recorder and (self.paused or not self._feeds):
-                stopped_at = self._clock()
-                self.recorder.stop()
-                self.recorder = None
-                since, self._unsaved_since = self._unsaved_since or stopped_at, None
-                self._on_gap(Gap(since, stopped_at, "Clips could not be saved."))
-                self._mark(stopped_at)
+        """Open or release the devices as the present state asks, and bring the gaps up to date."""
+        self._switch()
+        if self.wanted:
+            self._gaps.save(self._clock())
 
     def _set_pause(self, pause: dict[str, object] | None) -> None:
         with self._lock:
             self._pause = pause
-            self.settle()  # First, so that a pause takes hold even when the disk is full.
+            self.settle()  # The devices come first, so that a pause holds even on a full disk.
             self._vault.state.set("pause", pause)
+
+    def _switch(self) -> None:
+        with self._lock:
+            now, before = self._clock(), self._held_since
+            holds = self._circumstances.holds(now, set(before)) if self._feeds else set()
+            if self._feeds and self.paused:
+                holds.add(Hold.OWNER)
+            self._held_since = {hold: before.get(hold, now) for hold in holds}
+            for hold, since in before.items():
+                self._gaps.note(Gap(since, now, GAP_REASONS[hold]))
+            if self._feeds and not holds and not self.recorder:
+                note = self._gaps.note
+                spooler = Spooler(self._spool, LIVE, self._find_speech, self._spooled, note)
+                self.recorder = Recorder(self._feeds, spooler, note, self._clock)
+            elif self.recorder and (holds or not self._feeds):
+                self.recorder.stop()
+                self.recorder = None
 
     def _tick(self, stopped: threading.Event) -> None:
         # By the wall's clock and not by a timer, which would stand still while the machine sleeps.
         while not stopped.wait(TICK_S):
             try:
-                self.settle()
-            except LifelogError as error:
-                log_failure("ending a pause", error)
+                self._switch()
+                self._gaps.save_if_due(self._clock())
+            except Exception as error:
+                log_failure("keeping to the holds", error)
 
-    def _on_clip(self, end: datetime, clip: Clip | None) -> None:
-        if clip:
-            self._unsaved_since = self._unsaved_since or clip.start
-            self._keep(clip)
-            if self._sampled is not None:
-                self._sampled.append(clip.id)
-            self._on_gap(Gap(self._unsaved_since, clip.start, "Clips could not be saved."))
-            self._unsaved_since = None
-        if not self._unsaved_since:
-            self._mark(end)
+    def _note_absence(self) -> None:
+        """The time since the last run, of which the first part may have been a pause."""
+        ends = [end for end in (self._gaps.accounted_until(), self._recovered_until) if end]
+        if ends:
+            since, now = max(ends), self._clock()
+            resumed = max(since, min(now, self.paused_until or now)) if self._pause else since
+            self._gaps.note(Gap(since, resumed, GAP_REASONS[Hold.OWNER]))
+            self._gaps.note(Gap(resumed, now, NOT_RUNNING))
 
-    def _on_gap(self, gap: Gap) -> None:
-        if gap.end - gap.start >= MIN_GAP:
-            record = Record(
-                kind=Kind.GAP, start=gap.start, end=gap.end, text=gap.reason, source=LIVE
-            )
-            self._vault.records.add([record])
-
-    def _note_gap_so_far(self, reason: str) -> None:
-        now = self._clock()
-        with self._vault.transaction():
-            if since := self._vault.state.get("recorded_until"):
-                self._on_gap(Gap(datetime.fromisoformat(since), now, reason))
-            self._mark(now)
-
-    def _mark(self, when: datetime) -> None:
-        """Up to this moment, all time is either recorded or a gap."""
-        self._vault.state.set("recorded_until", when.isoformat())
+    def _spooled(self, clip: str) -> None:
+        if self._sampled is not None:
+            self._sampled.append(clip)
+        self._on_clip()

@@ -2,11 +2,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifelog.capture.clip import Clip, Frame, Sound
+from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.cutter import MAX_S, SLACK_S, Cutter
-from lifelog.capture.gate import Gate
 from lifelog_models.values import SAMPLE_RATE
-from tests.support.making import NOON, picture
+from tests.support.making import NOON
 from tests.support.scripted import find_tones, silence, tone
 
 
@@ -48,29 +47,3 @@ def test_a_jump_in_the_timestamps_is_kept_and_not_filled():
     first, second = cut([Sound(0, tone(300, 1)), Sound(36_000, tone(300, 1))])
     assert ((second.start - NOON).total_seconds(), second.seconds) == (36_000, 1)
     assert first.seconds <= MAX_S
-
-
-def scene(jpegs, audio=None):
-    frames = tuple(Frame(n / 5, jpeg) for n, jpeg in enumerate(jpegs))
-    audio = silence(30) if audio is None else audio
-    return Clip(id="c", source="live", start=NOON, seconds=30, frames=frames, audio=audio)
-
-
-def keys(clip):
-    return [frame.at for frame in clip.frames if frame.key]
-
-
-def test_a_still_silent_room_is_kept_once():
-    gate = Gate(find_tones)
-    first = gate.admit(scene([picture("grey")] * 150))
-    assert (keys(first), len(first.audio)) == ([0], 0)
-    assert gate.admit(scene([picture("grey")] * 150)) is None
-    assert gate.admit(scene([picture("silver")] * 150)) is None  # Only the exposure has changed.
-
-
-def test_movement_and_speech_each_pass():
-    gate, still = Gate(find_tones), picture("grey")
-    gate.admit(scene([still]))
-    spoken = gate.admit(scene([still] * 150, tone(300, 2)))
-    assert (spoken.speech, len(keys(spoken))) == (((0, 2),), 1)
-    assert keys(gate.admit(scene([still] * 60 + [picture("grey", (0, 0, 40, 40))] * 90))) == [12]

@@ -1,13 +1,16 @@
 import io
 import os
+import struct
 from datetime import datetime
+from fractions import Fraction
 
 import av
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
-from lifelog.capture.files import made_at, read_clips
+from lifelog.capture.files import examine, made_at, read_clips
 from lifelog.capture.sound import Mixer, from_opus, to_opus
 from lifelog.capture.spool import Spool
 from lifelog.errors import Unreadable
@@ -49,6 +52,97 @@ def test_a_videos_time_is_its_metadata_or_else_the_files(tmp_path):
     assert made_at(tagged).isoformat() == "2025-07-01T12:00:00+02:00"
     assert made_at(plain) == NOON
     assert [[frame.key for frame in clip.frames] for clip in clips(plain)] == [[True]]
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "hour"),
+    [
+        ("a.wav", {"date": "2025-07-01T10:00:00"}, 10),
+        ("a.mka", {"date": "2025-07-01 10:00:00+00:00"}, 12),
+        ("a.wav", {"date": "2025-07-01"}, None),
+    ],
+)
+def test_a_sounds_date_counts_only_with_a_time_of_day(tmp_path, name, tags, hour):
+    os.utime(path := recording(tmp_path / name, tone(400, 1), **tags), (NOON.timestamp(),) * 2)
+    tagged = hour and datetime.fromisoformat(f"2025-07-01T{hour}:00:00+02:00")
+    assert made_at(path) == (tagged or NOON)
+
+
+def test_a_field_recorders_time_is_read(tmp_path):
+    sound = recording(path := tmp_path / "a.wav", tone(400, 1)).read_bytes()
+    about = (bytes(320) + b"2025:07:0110:00:00").ljust(602, b"\0")
+    path.write_bytes(sound[:12] + b"bext" + struct.pack("<I", len(about)) + about + sound[12:])
+    assert made_at(path).isoformat() == "2025-07-01T10:00:00+02:00"
+
+
+def video(path, milliseconds, image, rotation=0, squeeze=None):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("mjpeg", 1000, width=image.width, height=image.height)
+        stream.pix_fmt = "yuvj420p"
+        stream.set_display_rotation(rotation)
+        if squeeze:
+            stream.codec_context.sample_aspect_ratio = squeeze
+        for at in milliseconds:
+            frame = av.VideoFrame.from_image(image)
+            frame.pts = at
+            container.mux(stream.encode(frame))
+    return path
+
+
+def test_a_phone_video_is_turned_upright(tmp_path):
+    (lying := Image.new("RGB", (64, 32), "white")).paste("black", (0, 0, 16, 32))
+    (clip,) = clips(video(tmp_path / "a.MOV", [0], lying, rotation=-90))
+    upright = Image.open(io.BytesIO(clip.frames[0].jpeg)).convert("L")
+    assert (upright.size, upright.getpixel((16, 4)) < 9) == ((32, 64), True)
+
+
+def test_pixels_that_are_not_square_are_made_so(tmp_path):
+    (clip,) = clips(
+        video(tmp_path / "a.mov", [0], Image.new("RGB", (48, 32)), squeeze=Fraction(4, 3))
+    )
+    assert size_of(clip.frames[0].jpeg) == (64, 32)
+
+
+def test_a_variable_frame_rate_skews_no_time(tmp_path):
+    path = video(
+        tmp_path / "a.mkv", [0, 10, 20, 30, 4000, 4010, 19_500], Image.new("RGB", (32, 32))
+    )
+    assert [frame.at for frame in clips(path)[0].frames] == [0, 4, 19.5]
+
+
+def test_a_file_over_a_limit_is_refused_by_its_header(tmp_path):
+    small = Image.new("RGB", (32, 32))
+    with pytest.raises(Unreadable, match="limit of 100 hours"):
+        examine(video(tmp_path / "long.mkv", [0, 101 * 3600 * 1000], small))
+    with pytest.raises(Unreadable, match="limit of 70 million pixels"):
+        examine(video(tmp_path / "wide.mkv", [0], Image.new("L", (8400, 8400))))
+    with (path := tmp_path / "a.srt").open("wb") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(Unreadable, match="limit of 200 MB"):
+        examine(path)
+
+
+def test_a_phones_200_megapixel_photo_is_within_the_limit(tmp_path):
+    def claiming(width, height):
+        jpeg = bytearray(picture())
+        struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, height, width)
+        (tmp_path / "a.jpg").write_bytes(jpeg)
+        return tmp_path / "a.jpg"
+
+    assert size_of(clips(claiming(16_320, 12_240))[0].frames[0].jpeg) == (1600, 1200)
+    with pytest.raises(Unreadable, match="limit of 400 million pixels"):
+        clips(claiming(30_000, 20_000))
+
+
+@pytest.mark.parametrize("name", ["a.heic", "a.webp", "a.png"])
+def test_each_kind_of_photo_keeps_its_time_and_not_its_place(tmp_path, name):
+    pillow_heif.register_heif_opener()
+    tags = Image.Exif()
+    tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2025:07:01 10:00:00"
+    tags.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitudeRef] = "N"
+    Image.new("RGB", (64, 48)).save(path := tmp_path / name, exif=tags.tobytes())
+    assert made_at(path).isoformat() == "2025-07-01T10:00:00+02:00"
+    assert not Image.open(io.BytesIO(clips(path)[0].frames[0].jpeg)).getexif()
 
 
 def test_a_photo_is_turned_upright_and_loses_its_tags(tmp_path):

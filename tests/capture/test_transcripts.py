@@ -92,6 +92,34 @@ def test_two_voices_in_a_cue_and_text_that_only_looks_like_markup(read):
     )
 
 
+def cues(*texts):
+    rows = (f"{n}\n00:00:0{n}.000 --> 00:00:0{n}.900\n{text}\n" for n, text in enumerate(texts, 1))
+    return "WEBVTT\n\n" + "\n".join(rows)
+
+
+def test_zooms_names_become_speakers(read):
+    zoom = cues("Ana Lima (she/her): At 10:30: sharp.", "Good.", "ben’s iPhone: One thing: no.")
+    assert [line[1:3] for line in read("a.vtt", zoom)] == [
+        ("Ana Lima (she/her)", "At 10:30: sharp."),
+        (None, "Good."),
+        ("ben’s iPhone", "One thing: no."),
+    ]
+    assert read("a.vtt", cues("Ana Lima: Hello."))[0][1:3] == ("Ana Lima", "Hello.")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Note: buy milk."],
+        ["Remember this: no.", "Fine.", "Step two: stir.", "Done."],
+        ["<v Ana>First: yes.", "<v Ben>Second: no."],
+    ],
+)
+def test_a_colon_in_what_is_said_makes_no_speaker(read, texts):
+    said = [text.rpartition(">")[2] for text in texts]
+    assert [line[2] for line in read("a.vtt", cues(*texts))] == said
+
+
 def test_rolling_captions_give_each_row_once(read):
     rolling = (
         "WEBVTT\nKind: captions\n\n"

@@ -65,3 +65,13 @@ def test_a_clip_that_was_set_aside_is_reported_until_its_file_is_imported_again(
     assert "import their file again" in service.upkeep(describe=False).problems[0]
     assert not service.import_files([path], describe=False)[0].failed
     assert service.status().problems == ()
+
+
+def test_progress_is_shown_through_silence_too(tmp_path, service):
+    notices, paths = [], [recording(tmp_path / "a.wav", silence(70)), tmp_path / "gone.wav"]
+    service.import_files(paths, NOON, False, notices.append)
+    assert notices == [
+        "Importing a.wav (1 of 2)",
+        "Importing a.wav (1 of 2): 2026-03-02 12:00:29, 41%",
+        "Importing a.wav (1 of 2): 2026-03-02 12:00:58, 83%",
+    ]

@@ -111,3 +111,21 @@ def test_speech_from_before_its_model_is_transcribed_afterwards(vault, models, m
         transcribe_kept_speech(vault, models, None)
     assert of(vault, Kind.SPEECH)[0].text == "Better late."
     assert vault.with_terms(["late"], 5, [kept.id]) == [kept.id]
+
+
+def call(models, ours, theirs):
+    """A clip with both the microphone and the computer's own audio."""
+    near, far = talk(models, *ours), talk(models, *theirs)
+    return replace(near, computer=far.audio, computer_speech=far.speech)
+
+
+def test_the_computers_side_is_marked_and_its_echo_is_not_stored_twice(vault, models, memorizer):
+    ours = [(BEN, "can you hear me"), (ANA, "Yes, I can hear you."), (ANA, "Can you hear me?")]
+    memorizer.memorize(call(models, ours, [(BEN, "Can you hear me?")]))
+    speech = of(vault, Kind.SPEECH)
+    assert [(r.text, r.category, r.source) for r in speech] == [
+        ("Can you hear me?", "computer", "live"),
+        ("Yes, I can hear you. Can you hear me?", None, "live"),
+    ]
+    assert [pitch(from_opus(vault.media.read(r.id))) for r in speech] == [BEN, ANA]
+    assert speech[0].people != speech[1].people

@@ -1,0 +1,85 @@
+"""The service's work in the background: memorizing first, and the language model when it suits."""
+
+from datetime import datetime, timedelta
+
+from lifelog.capture.spool import Spool
+from lifelog.home import Home
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.ledger import Task
+from lifelog.memory.vault import Vault
+from lifelog.service.chore import Chore
+from lifelog.service.machine import Machine
+from lifelog.service.memory import MemoryService
+from lifelog.service.tending import Tender
+from lifelog.settings import Settings
+from lifelog.times import Clock
+from lifelog_models.models import Models
+
+ASK_GPU_EVERY = timedelta(seconds=30)  # Asking takes over a second after a description.
+MAX_UNDESCRIBED = 10_000  # Live clips: a month of three hours' talk a day.
+
+
+class BackgroundService(MemoryService):
+    def __init__(
+        self,
+        home: Home,
+        vault: Vault,
+        settings: Settings,
+        models: Models,
+        clock: Clock,
+        machine: Machine,
+    ) -> None:
+        super().__init__(home, vault, settings, models, clock)
+        self._machine = machine
+        self._spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
+        self._memorizer = Memorizer(vault, models, settings.language, clock, settings.vocabulary)
+        self._tender = Tender(vault, models, self._memorizer, settings, clock)
+        self._memorizing = Chore("memorizing", self._memorize_waiting)
+        self._describing = Chore("describing", self._think_if_it_suits)
+        self._gpu_free_at: datetime | None = None
+        self._deferred: str | None = None  # Why the language model's work waits.
+
+    def work_in_background(self, describe: bool = True) -> None:
+        self._memorizing.start()
+        if describe:
+            self._describing.start()
+
+    def _memorize_waiting(self) -> None:
+        self._memorizer.drain(self._spool)
+        self._vault.ledger.shed_descriptions(MAX_UNDESCRIBED)
+        self._tender.tend()
+        self._describing.wake()
+
+    def _unmemorized(self) -> set[str]:
+        waiting = set(self._spool.waiting())
+        return waiting and waiting.difference(self._vault.ledger.set_aside(Task.MEMORIZE))
+
+    def _think_if_it_suits(self) -> None:
+        def suits() -> bool:
+            self._deferred = self._reason_to_wait()
+            return not self._deferred
+
+        self._deferred = None
+        self._think(suits)
+
+    def _reason_to_wait(self) -> str | None:
+        if self._unmemorized():
+            return "speech goes first"
+        if self._machine.on_battery():
+            return "the machine is on battery"
+        now = self._clock()
+        if (
+            self.settings.gpu
+            and abs(now - (self._gpu_free_at or now - ASK_GPU_EVERY)) >= ASK_GPU_EVERY
+        ):
+            if self._machine.gpu_busy():
+                return "the GPU is busy"
+            self._gpu_free_at = now
+        return None
+
+    def _retry_set_aside(self) -> None:
+        """An imported clip is not in the spool, and is retried when its file is imported again."""
+        ledger = self._vault.ledger
+        ledger.retry(Task.MEMORIZE, self._spool.waiting())
+        for task in set(Task) - {Task.MEMORIZE}:
+            ledger.retry(task, ledger.set_aside(task))

@@ -1,0 +1,110 @@
+"""The service's ways in: recording, importing and enrolling."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+
+from lifelog.capture.cutter import FindSpeech
+from lifelog.capture.devices import device_feeds
+from lifelog.capture.recorder import Feed
+from lifelog.errors import LifelogError
+from lifelog.home import Home
+from lifelog.ingest.enrolment import owners_records
+from lifelog.ingest.filing import COMPUTER
+from lifelog.ingest.importer import Importer, Outcome
+from lifelog.memory import corrections
+from lifelog.memory.people import Person
+from lifelog.memory.record import Filter, Kind
+from lifelog.memory.vault import Vault
+from lifelog.service.background import BackgroundService
+from lifelog.service.holds import Circumstances
+from lifelog.service.machine import Machine
+from lifelog.service.protocol import Progress, offered, quiet
+from lifelog.service.recording import Recording
+from lifelog.settings import Settings
+from lifelog.times import Clock, now
+from lifelog_models import activity
+from lifelog_models.models import Models
+
+
+class IntakeService(BackgroundService):
+    def __init__(
+        self,
+        home: Home,
+        vault: Vault,
+        settings: Settings,
+        models: Models,
+        find_speech: FindSpeech = activity.find_speech,
+        clock: Clock = now,
+        machine: Machine | None = None,
+    ) -> None:
+        super().__init__(home, vault, settings, models, clock, machine or Machine())
+        around = Circumstances(settings, self._machine, home.folder, self._spool)
+        self._importer = Importer(vault.ledger, self._memorizer, find_speech, around.disk_is_low)
+        self._opened_at = clock()
+        self.recording = Recording(
+            vault, self._spool, around, self._memorizing.wake, find_speech, clock
+        )
+
+    def record(self, feeds: Mapping[str, Feed] | None = None) -> None:
+        """From the devices of the settings, unless others are given."""
+        self.recording.start(feeds or self._feeds(self.settings.computer_audio))
+
+    def finish_clips(self, describe: bool, progress: Progress) -> None:
+        """Work off what this run has recorded, but no older backlog of descriptions."""
+        self._memorize_waiting()
+        if describe:
+            self._describer.drain(progress, set(self._vault.ledger.live_clips(self._opened_at)))
+
+    def has_consent(self) -> bool:
+        return bool(self._vault.state.get("consented_at"))
+
+    def give_consent(self) -> None:
+        self._vault.state.set("consented_at", self._clock().isoformat())
+
+    @offered
+    def import_files(
+        self,
+        paths: list[Path],
+        at: datetime | None = None,
+        describe: bool = True,
+        progress: Progress = quiet,
+    ) -> list[Outcome]:
+        began = self._clock()
+        self._catch_up()
+        outcomes = list(self._importer.run(paths, at, progress))
+        self._tender.tend(since=began)
+        if describe:
+            imports = (outcome.import_id for outcome in outcomes if outcome.import_id)
+            self._describer.drain(
+                progress, {c for i in imports for c in self._vault.ledger.clips_of(i)}
+            )
+        self._describing.wake()
+        return outcomes
+
+    @offered
+    def enrol(
+        self, name: str, paths: list[Path], seconds: float = 8, progress: Progress = quiet
+    ) -> Person:
+        """From the files or, without any, from a few seconds of the camera and microphone."""
+        name, clips = corrections.tidy_name(name), []
+        for outcome in self._importer.run(paths, None, progress):
+            if outcome.failed:
+                raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
+            clips += self._vault.ledger.clips_of(outcome.import_id or "")
+        if not paths:
+            clips = self.recording.sample(self._feeds("none"), seconds, progress)
+            self._memorizer.drain(self._spool)
+        kinds = (Kind.SPEECH, Kind.SIGHTING)
+        records = [r for clip in clips for r in self._vault.records.find(Filter(kinds, clip=clip))]
+        in_person = [r for r in records if r.media and r.category != COMPUTER]
+        return self._correct(corrections.enrol, name, owners_records(in_person))
+
+    def _catch_up(self) -> None:
+        """Memorize all that earlier runs have left in the spool."""
+        self.recording.recover()
+        self._retry_set_aside()
+        self._memorizer.drain(self._spool)
+
+    def _feeds(self, computer_audio: str) -> dict[str, Feed]:
+        return device_feeds(self.settings.camera, self.settings.microphone, computer_audio)
