@@ -15,6 +15,7 @@ from lifelog.capture.recordings import read_frames
 from lifelog.errors import DeviceError, Unreadable
 
 WIDTH_PX, HEIGHT_PX = 960, 540
+NAP_S = 0.5
 WARM_UP_S = 1  # The first frames are dark while the exposure settles.
 
 
@@ -97,7 +98,7 @@ def _replay(path: Path) -> Generator[bytes | None, None, None]:
         while True:
             for frame in read_frames(path, wants):
                 while (early_s := began + frame.at - time.monotonic()) > 0:
-                    time.sleep(min(early_s, 1 / FRAMES_PER_S))
+                    time.sleep(min(early_s, NAP_S))
                     yield None
                 pace.saw(frame.jpeg, began + frame.at)
                 yield frame.jpeg

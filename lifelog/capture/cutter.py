@@ -105,7 +105,7 @@ def render(sounds: Iterable[Sound], start: float, end: float) -> Audio:
     """Their sum between two times, with silence in the holes. Where there is no sound, nothing."""
     first = _sample(start)
     audio = np.zeros(_sample(end - start), np.float32)
-    for sound in sounds:
+    for sound in (sound for sound in sounds if sound.at < end and _end(sound) > start):
         offset = _sample(sound.at) - first
         part = sound.audio[max(0, -offset) : max(0, len(audio) - offset)]
         audio[max(0, offset) : max(0, offset) + len(part)] += part

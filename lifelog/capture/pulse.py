@@ -8,7 +8,7 @@ from typing import Any
 
 from lifelog.errors import DeviceError
 
-ASK_EVERY_S = 1
+ASK_EVERY_S = 2
 
 
 @contextmanager

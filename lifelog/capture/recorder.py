@@ -21,6 +21,7 @@ Feed = Callable[[], Generator[Audio | bytes | None, None, None]]
 
 MICROPHONE, CAMERA, COMPUTER_AUDIO = "microphone", "camera", "computer audio"
 REOPEN_S = 1.5
+ALL_GONE_S = 4
 STALLED = timedelta(seconds=8)
 QUEUED_ITEMS = 300  # Half a minute of a microphone and a camera.
 ASLEEP = "The machine was asleep."
@@ -147,7 +148,7 @@ class Recorder:
     def _write(self) -> None:
         while True:
             try:
-                step = self._steps.get(timeout=REOPEN_S)
+                step = self._steps.get(timeout=ALL_GONE_S)
             except queue.Empty:
                 step = self._spooler.close_clip  # Every device is gone: its clip need not wait.
             if step is None:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 WATCH_S = 1
+STATUS_S = 15
 STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -122,13 +123,16 @@ def _watch(service: "Service", stop: threading.Event, seconds: float) -> None:
     """Report each change of state, until the time is up or a signal comes."""
     deadline = time.monotonic() + seconds
     told: set[str] = set()
-    while not stop.is_set() and time.monotonic() < deadline:
-        time.sleep(max(0, min(WATCH_S, deadline - time.monotonic())))
+    seen: object = None
+    while not stop.is_set() and (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(WATCH_S, left))
         recorder = service.recording.recorder
         if recorder and recorder.found_nothing():
             raise DeviceError(" ".join(recorder.problems()))
-        if not recorder or not recorder.starting():
-            status = service.status()
+        # A whole status, asked for every second, would be a fifth of what a still room costs.
+        signs = service.recording.holds, recorder and recorder.problems(), time.time() // STATUS_S
+        if signs != seen and not (recorder and recorder.starting()):
+            seen, status = signs, service.status()
             lines = [f"{_headline(status)}.", *status.problems]
             for line in lines:
                 if line not in told:

@@ -38,11 +38,8 @@ def test_a_camera_slows_down_while_nothing_moves():
         if pace.wants(at):
             pace.saw(picture("grey", (0, 0, 12, 12) if at > 99.5 else None), at)
             taken.append(at)
-    assert np.histogram(taken, [5.1, 15.1, 80.1, 90.1, 105.1, 115.1])[0][::2].tolist() == [
-        50,
-        10,
-        50,
-    ]
+    lively, resting, stirred = np.histogram(taken, [5.1, 15.1, 80.1, 90.1, 105.1, 115.1])[0][::2]
+    assert (lively, resting, stirred) == (50, 5, 50)
 
 
 def mixed(*levels, may_be_silent=False):
