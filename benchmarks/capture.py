@@ -1,6 +1,6 @@
 """What being always on costs, with the tiny pack. Linux only.
 
-    .venv/bin/python -m benchmarks.capture DATA [still] [hours] [files] [day] [echo]
+    .venv/bin/python -m benchmarks.capture DATA [still] [hours] [files] [day] [words] [echo]
 
 DATA has the folders voices and talking, each with a manifest.json that lists {"file", "identity",
 "transcript"}. `still` needs PulseAudio. `day` lives a sixteenth of a day, and scales that up.
@@ -38,7 +38,7 @@ from lifelog.memory.vault import Vault, create_vault
 from lifelog.service.service import Service
 from lifelog.settings import Settings
 from lifelog.times import now
-from lifelog_models.activity import find_speech
+from lifelog_models.activity import amplified, find_speech
 from lifelog_models.models import Models
 from lifelog_models.shelf import Shelf
 from lifelog_models.values import SAMPLE_RATE, Role, unit
@@ -51,6 +51,7 @@ MB = 1e6
 VIEW_PX = (960, 540)
 BLOCK = SAMPLE_RATE // 10
 DAY_SHARE = 1 / 16
+NAMES = ["Siobhán", "Okonkwo", "Ana Lima", "Ben", "Priya", "Jürgen", "Mei Ling", "Tomasz"]
 RANDOM = np.random.default_rng(0)
 SHELF = Shelf(Home.from_environment().models, "tiny", {})
 
@@ -124,7 +125,7 @@ def fill_week(home):
     """Made-up records of seven days with three hours of talk, with their vectors and prints."""
     vault, models = Vault(home, PASSPHRASE), Models(SHELF)
     people = [vault.people.add(f"Name {number}") for number in range(20)]
-    words = [os.urandom(3).hex() for _ in range(5000)]
+    terms = [os.urandom(3).hex() for _ in range(5000)]
     for hour in range(21):
         records, begins = [], now() - timedelta(hours=8 * (21 - hour))
         for number in range(120):
@@ -138,7 +139,7 @@ def fill_week(home):
             }
             for kind in (*[Kind.SPEECH] * 5, Kind.FACT, Kind.EPISODE):
                 cited = () if kind is Kind.SPEECH else (records[-3].id,)
-                said = {"text": " ".join(random.choices(words, k=14)), "evidence": cited}
+                said = {"text": " ".join(random.choices(terms, k=14)), "evidence": cited}
                 records.append(Record(kind=kind, people=(random.choice(people),), **said, **common))
         vault.records.add(records)
         vectors = unit(RANDOM.normal(size=(len(records), 384)))
@@ -278,6 +279,25 @@ def day(data):
         print(f"Media: {media:.2f} MB, or {media / DAY_SHARE:.0f} MB a day")
 
 
+def words(data):
+    """Word errors with no vocabulary, with strangers' names, and with the missed words."""
+    rows, models = rows_of(data / "voices")[1::6], Models(SHELF)
+    sounds, said = [sound_of(row["path"]) for row in rows], " ".join(r["transcript"] for r in rows)
+
+    def heard(what, vocabulary):
+        found = (models.transcribe(amplified(sound), None, vocabulary) for sound in sounds)
+        text = "".join(word.text for some in found for word in some)
+        print(f"{len(said.split())} words, {what}: {word_errors(said, text):.3f} wrong")
+        return text.lower()
+
+    plain = heard("no vocabulary", [])
+    heard(f"{len(NAMES)} names that do not occur", NAMES)
+    missed = sorted({word for word in said.split() if len(word) > 5 and word not in plain})
+    helped = heard(f"the {len(missed)} long words that were missed", missed)
+    print(f"Of those, {sum(word in helped for word in missed)} are now right")
+    models.close()
+
+
 def echo(data):
     """Half-minutes of a call, in simulated rooms. Shares are of the sound's energy."""
     by_person, seconds = defaultdict(list), np.arange(30 * SAMPLE_RATE) / SAMPLE_RATE
@@ -305,7 +325,7 @@ def echo(data):
 
 
 def main(data, *wanted):
-    for part in (still, hours, files, day, echo):
+    for part in (still, hours, files, day, words, echo):
         if not wanted or part.__name__ in wanted:
             part(Path(data))
 

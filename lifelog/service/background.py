@@ -51,8 +51,7 @@ class BackgroundService(MemoryService):
         self._describing.wake()
 
     def _unmemorized(self) -> set[str]:
-        waiting = set(self._spool.waiting())
-        return waiting and waiting.difference(self._vault.ledger.set_aside(Task.MEMORIZE))
+        return set(self._spool.waiting()).difference(self._vault.ledger.set_aside(Task.MEMORIZE))
 
     def _think_if_it_suits(self) -> None:
         def suits() -> bool:
@@ -67,11 +66,8 @@ class BackgroundService(MemoryService):
             return "speech goes first"
         if self._machine.on_battery():
             return "the machine is on battery"
-        now = self._clock()
-        if (
-            self.settings.gpu
-            and abs(now - (self._gpu_free_at or now - ASK_GPU_EVERY)) >= ASK_GPU_EVERY
-        ):
+        now, free_at = self._clock(), self._gpu_free_at
+        if self.settings.gpu and not (free_at and abs(now - free_at) < ASK_GPU_EVERY):
             if self._machine.gpu_busy():
                 return "the GPU is busy"
             self._gpu_free_at = now

@@ -46,7 +46,7 @@ class Circumstances:
 
         applies = {
             Hold.QUIET_HOURS: any(now in hours for hours in self._settings.quiet_hours),
-            Hold.LOCK: self._settings.pause_when_locked and self._machine.locked(),
+            Hold.LOCK: self._settings.pause_when_locked and self._locked(Hold.LOCK in before),
             Hold.DISK: self.disk_is_low(margin(Hold.DISK)),
             Hold.BACKLOG: self._spool.size() * margin(Hold.BACKLOG) > MAX_SPOOL_BYTES,
         }
@@ -54,3 +54,9 @@ class Circumstances:
 
     def disk_is_low(self, margin: float = 1) -> bool:
         return self._machine.free_bytes(self._folder) < self._settings.min_free_gb * 1e9 * margin
+
+    def _locked(self, before: bool) -> bool:
+        try:
+            return self._machine.locked()
+        except TimeoutError:  # As it may on waking, which must not pass for unlocking.
+            return before

@@ -18,7 +18,10 @@ class Machine:
         return is_locked()
 
     def free_bytes(self, folder: Path) -> int:
-        return shutil.disk_usage(folder).free
+        try:
+            return shutil.disk_usage(folder).free
+        except OSError:  # Its drive has been unplugged.
+            return 0
 
     def on_battery(self) -> bool:
         battery = psutil.sensors_battery()

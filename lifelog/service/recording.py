@@ -37,7 +37,8 @@ class Recording:
         self._vault, self._spool, self._circumstances = vault, spool, circumstances
         self._on_clip, self._find_speech, self._clock = on_clip, find_speech, clock
         self._gaps = Gaps(vault)
-        self._lock = threading.RLock()
+        self._lock = threading.RLock()  # Never held while waiting for the vault.
+        self._ticker: threading.Thread | None = None
         self._feeds: Mapping[str, Feed] | None = None
         self._pause = vault.state.get("pause")
         self._held_since: dict[Hold, datetime] = {}
@@ -53,7 +54,7 @@ class Recording:
 
     @property
     def paused_until(self) -> datetime | None:
-        until = self._pause and self._pause["until"]
+        until = (self._pause or {}).get("until")
         return datetime.fromisoformat(until) if until else None
 
     @property
@@ -68,6 +69,7 @@ class Recording:
         return tuple(h for h in Hold if (self.paused if h is Hold.OWNER else h in held))
 
     def start(self, feeds: Mapping[str, Feed]) -> None:
+        accounted_until = self._gaps.accounted_until()
         with self._lock:
             if self.wanted:
                 return
@@ -75,19 +77,21 @@ class Recording:
                 self.recover()
             except OSError as error:  # A full disk, most likely. The pieces wait.
                 log_failure("recovering a clip", error)
-            self._note_absence()
+            if ends := [end for end in (accounted_until, self._recovered_until) if end]:
+                self._note_absence(max(ends))
             self._feeds, self._stopped = feeds, threading.Event()
-            threading.Thread(target=self._tick, args=(self._stopped,), daemon=True).start()
+            self._ticker = threading.Thread(target=self._tick, args=(self._stopped,), daemon=True)
+            self._ticker.start()
         self.settle()
 
     def stop(self) -> None:
         with self._lock:
-            if not self.wanted:
-                return
-            self._feeds = None
+            ticker, self._ticker, self._feeds = self._ticker, None, None
             self._stopped.set()
             self._switch()
-        self._gaps.save(self._clock())
+        if ticker:
+            ticker.join()
+            self._gaps.save(self._clock())
 
     def flush(self) -> None:
         """Return once all that was captured so far is in whole clips. Recording goes on."""
@@ -140,10 +144,10 @@ class Recording:
             self._gaps.save(self._clock())
 
     def _set_pause(self, pause: dict[str, object] | None) -> None:
-        with self._lock:
-            self._pause = pause
-            self.settle()  # The devices come first, so that a pause holds even on a full disk.
-            self._vault.state.set("pause", pause)
+        self._pause = pause
+        self._switch()  # First, so that a pause takes hold even when the disk is full.
+        self._vault.state.set("pause", self._pause)
+        self.settle()
 
     def _switch(self) -> None:
         with self._lock:
@@ -171,14 +175,12 @@ class Recording:
             except Exception as error:
                 log_failure("keeping to the holds", error)
 
-    def _note_absence(self) -> None:
+    def _note_absence(self, since: datetime) -> None:
         """The time since the last run, of which the first part may have been a pause."""
-        ends = [end for end in (self._gaps.accounted_until(), self._recovered_until) if end]
-        if ends:
-            since, now = max(ends), self._clock()
-            resumed = max(since, min(now, self.paused_until or now)) if self._pause else since
-            self._gaps.note(Gap(since, resumed, GAP_REASONS[Hold.OWNER]))
-            self._gaps.note(Gap(resumed, now, NOT_RUNNING))
+        now = self._clock()
+        resumed = max(since, min(now, self.paused_until or now)) if self._pause else since
+        self._gaps.note(Gap(since, resumed, GAP_REASONS[Hold.OWNER]))
+        self._gaps.note(Gap(resumed, now, NOT_RUNNING))
 
     def _spooled(self, clip: str) -> None:
         if self._sampled is not None:

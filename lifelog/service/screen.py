@@ -43,6 +43,8 @@ else:
             with open_dbus_connection(bus) as connection:
                 question = Properties(session).get("LockedHint")
                 reply = connection.send_and_get_reply(question, timeout=ANSWER_S)
-        except OSError:
+        except TimeoutError:
+            raise
+        except (OSError, ValueError):  # There is no bus, or it turns this user away.
             return False
         return bool(reply.body == (("b", True),))

@@ -10,7 +10,7 @@ from lifelog_models.errors import Unavailable, WorkerDied
 from lifelog_models.models import Models
 from lifelog_models.process import Worker
 from lifelog_models.values import Prompt, Role
-from lifelog_models.worker import Call
+from lifelog_models.worker import NICENESS, Call
 from tests.support.making import eventually
 
 COUNT = Prompt(
@@ -67,3 +67,16 @@ def test_a_question_goes_ahead_of_a_description(models):
         finished.append(models.complete(Prompt("", "Yes?", (), {"const": "question"})))
     background.join()
     assert (finished[0], finished[1].count("1")) == ('"question"', 60)
+
+
+def test_a_provider_that_fails_on_the_gpu_falls_back_visibly(models):
+    class Clashing(Worker):
+        def call(self, call, on_piece):
+            if call.gpu:
+                raise WorkerDied("The text model crashed.")
+            return super().call(call, on_piece)
+
+    models._senses = Clashing()
+    assert models.embed_texts(["still works"]).shape == (1, 384)
+    assert "The text model fell back to the CPU after a failure." in models.problems()
+    assert os.getpriority(os.PRIO_PROCESS, models._senses.pid) >= NICENESS
