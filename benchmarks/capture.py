@@ -3,7 +3,7 @@
     .venv/bin/python -m benchmarks.capture DATA [still] [hours] [files] [day] [words] [echo]
 
 DATA has the folders voices and talking, each with a manifest.json that lists {"file", "identity",
-"transcript"}. `still` needs PulseAudio. `day` lives a sixteenth of a day, and scales that up.
+"transcript"}. `still` needs PulseAudio. `day` lives a quarter of an hour, and scales that up.
 """
 
 import io
@@ -50,7 +50,7 @@ from tests.support.servers import virtual_microphone
 MB = 1e6
 VIEW_PX = (960, 540)
 BLOCK = SAMPLE_RATE // 10
-DAY_SHARE = 1 / 16
+DAY_SHARE = 1 / 32
 NAMES = ["Siobhán", "Okonkwo", "Ana Lima", "Ben", "Priya", "Jürgen", "Mei Ling", "Tomasz"]
 RANDOM = np.random.default_rng(0)
 SHELF = Shelf(Home.from_environment().models, "tiny", {})

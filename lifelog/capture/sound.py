@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from lifelog_models.values import SAMPLE_RATE, Audio
 
-OPUS_BITS_PER_S = 24_000
+OPUS_BITS_PER_S = 20_000
+OPUS_EFFORT = 4  # Of 10, which takes four times as long.
 
 
 class Mixer:
@@ -49,6 +50,7 @@ def to_opus(audio: Audio) -> bytes:
     with av.open(file, "w", "ogg") as container:
         stream = container.add_stream("libopus", SAMPLE_RATE, layout="mono")
         stream.bit_rate = OPUS_BITS_PER_S
+        stream.options = {"compression_level": str(OPUS_EFFORT)}
         container.mux([*stream.encode(_frame(audio, SAMPLE_RATE)), *stream.encode(None)])
     return file.getvalue()
 

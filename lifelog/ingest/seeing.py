@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lifelog.capture.clip import Clip, Frame
-from lifelog.capture.gate import LOOK_EVERY_S, spaced
+from lifelog.capture.gate import GLANCE_EVERY_S, LOOK_EVERY_S, spaced
 from lifelog.ingest.movement import Film
 from lifelog_models.models import Models
 from lifelog_models.values import Box, Face, Role, Thresholds, Vectors, unit
@@ -35,7 +35,9 @@ class Track:
 def see(clip: Clip, models: Models) -> list[Track]:
     if not clip.frames or not models.name(Role.FACES):
         return []
-    thresholds, looks = models.thresholds(Role.FACES), list(spaced(clip.frames, LOOK_EVERY_S))
+    watching = clip.follows and clip.import_id is None
+    looks = list(spaced(clip.frames, GLANCE_EVERY_S if watching else LOOK_EVERY_S))
+    thresholds = models.thresholds(Role.FACES)
     tracks: list[Track] = []
     for frame in looks:
         faces = dict(enumerate(models.find_faces(frame.jpeg)))

@@ -13,6 +13,9 @@ from lifelog_models.values import Box
 
 MAX_STEP_S = 0.5
 FOLLOW_S = 1  # How long a face is followed from where it was last recognised.
+# Following a mouth through all talk would cost half as much as transcribing it.
+WATCHED_S = 10  # In a clip, shared among its turns,
+MIN_WATCHED_S = 2  # of which each gets at least this.
 MIN_STEPS = 2
 # Of the steps that are clear. At five frames a second, a talking mouth looks still in up to half.
 TALKING_SHARE = 0.35
@@ -35,13 +38,10 @@ def vote(
 ) -> Iterator[Ballot]:
     # A voice from the computer is nobody's in the room.
     spoken = {n: t.span for n, t in enumerate(turns) if t.speaker is not None and not t.computer}
+    watched = _watched(frames, turns)
     for t, track in enumerate(tracks if spoken else ()):
-        steps = list(_follow(frames, track, models))
-        quiet = [
-            m
-            for at, _, m in steps
-            if not any(u.span[0] - 0.5 < at < u.span[1] + 0.5 for u in turns)
-        ]
+        steps = list(_follow(watched, track, models))
+        quiet = [mouth for at, _, mouth in steps if _is_quiet(at, turns)]
         idle = _share(quiet) if len(quiet) >= QUIET_STEPS else 0
         for n, (start, end) in spoken.items():
             within = [(seconds, mouth) for at, seconds, mouth in steps if start <= at <= end]
@@ -55,6 +55,23 @@ def vote(
                 and share <= SILENT_SHARE
             ):
                 yield Ballot(n, t, seconds, False)
+
+
+def _is_quiet(at: float, turns: Sequence[Turn]) -> bool:
+    return not any(turn.span[0] - 0.5 < at < turn.span[1] + 0.5 for turn in turns)
+
+
+def _watched(frames: Sequence[Frame], turns: Sequence[Turn]) -> list[Frame]:
+    """The beginning of each turn of the room, and some quiet to compare with."""
+    spans = [turn.span for turn in turns if not turn.computer]
+    each_s = max(MIN_WATCHED_S, WATCHED_S / max(1, len(spans)))
+    quiet = [frame for frame in frames if _is_quiet(frame.at, turns)][: 3 * QUIET_STEPS]
+    return [
+        frame
+        for frame in frames
+        if frame in quiet
+        or any(a - MAX_STEP_S < frame.at < min(b, a + each_s) + MAX_STEP_S for a, b in spans)
+    ]
 
 
 def _share(mouths: list[Mouth]) -> float:

@@ -1,5 +1,7 @@
 """Background work that is done again whenever there is more of it."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Callable
 
@@ -46,3 +48,10 @@ class Chore:
             except Exception as error:
                 log_failure(self._name, error)
                 self.problem = f"{self._name.capitalize()} has failed. {explain(error)}"
+            _give_memory_back()
+
+
+def _give_memory_back() -> None:
+    """glibc would keep what a clip once needed, for each thread that has handled one."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -19,7 +19,7 @@ def text_of(models, audio, *vocabulary):
     return "".join(word.text for word in models.transcribe(amplified(audio), None, vocabulary))
 
 
-def test_fan_keys_music_and_a_burst_of_breath_make_no_words(models):
+def test_fan_keys_music_and_a_sneeze_make_no_words_and_a_short_remark_does(models, conversation):
     hiss = np.random.default_rng(0).normal(0, 0.1, 3 * SAMPLE_RATE)
     seconds = np.arange(len(hiss)) / SAMPLE_RATE
     fan, keys = np.convolve(hiss, np.ones(40) / 10, "same"), hiss * np.exp(-90 * (seconds % 0.17))
@@ -27,12 +27,8 @@ def test_fan_keys_music_and_a_burst_of_breath_make_no_words(models):
     sneeze = (3 * hiss + tone(380, 3)) * np.exp(-(((seconds - 1) / 0.15) ** 2))
     noise = np.concatenate([fan, keys, music, sneeze]).astype(np.float32)
     assert text_of(models, noise, "Siobhán", "kubectl", "Okonkwo") == ""
-
-
-def test_two_real_words_on_their_own_are_kept(models, conversation):
-    first, second = models.transcribe(conversation[: 5 * SAMPLE_RATE], "en")[:2]
-    alone = np.r_[silence(2), conversation[: int(second.end * SAMPLE_RATE)], silence(2)]
-    assert text_of(models, alone).lower().split()[0].strip(",.") == first.text.lower().strip(" ,.")
+    remark = np.r_[silence(2), conversation[: int(1.3 * SAMPLE_RATE)], silence(2)]
+    assert "morning" in text_of(models, remark).lower()
 
 
 def test_a_call_over_the_loudspeaker_is_stored_once(vault, models, conversation):
