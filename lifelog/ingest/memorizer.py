@@ -38,9 +38,8 @@ class Memorizer:
         words: Sequence[str] = (),
     ) -> None:
         """`words` are the owner's own additions to the vocabulary."""
-        self._words = words
         self._vault, self._models, self._language, self._clock = vault, models, language, clock
-        self._lock = threading.Lock()
+        self._words, self._lock = words, threading.Lock()
 
     def drain(self, spool: Spool) -> None:
         """Memorize the clips that wait in the spool."""
@@ -86,9 +85,8 @@ class Memorizer:
             records = [*filing.lines(), *speech, *arrivals, *filing.frames(sightings)]
             vault.records.add(records)
             # Two tracks can prolong one sighting.
-            for ids, ballot in {
-                (speech[b.turn].id, sightings[b.track].id): b for b in ballots
-            }.items():
+            votes = {(speech[b.turn].id, sightings[b.track].id): b for b in ballots}
+            for ids, ballot in votes.items():
                 vault.prints.add_vote(*ids, ballot.seconds, ballot.moving)
             vault.suggestions.add(list(heard_names(speech)))
             vault.ledger.add_clip(clip.id, clip.import_id, clip.start, clip.end)

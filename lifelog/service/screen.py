@@ -15,7 +15,7 @@ if sys.platform == "win32":
             None, CURRENT_SESSION, SESSION_INFO_EX, ctypes.byref(info), ctypes.byref(size)
         ):
             return False
-        locked = info[FLAGS_AT] == LOCKED
+        locked = bool(info[FLAGS_AT] == LOCKED)
         sessions.WTSFreeMemory(info)
         return locked
 
