@@ -10,6 +10,7 @@ from lifelog.capture.cutter import SLACK_S, Cutter, FindSpeech
 from lifelog.capture.gate import Gate, spaced
 from lifelog.capture.spool import Spool
 from lifelog.errors import explain
+from lifelog.heap import give_memory_back
 from lifelog.logs import log_failure
 from lifelog_models.values import SAMPLE_RATE, Audio
 
@@ -83,6 +84,7 @@ class Spooler:
                 self._save_pieces(cutter)  # The old ones reach beyond the cut.
             finally:
                 self._spool.remove_pieces(clip.id)
+                give_memory_back()
 
     def _save_pieces(self, cutter: Cutter) -> None:
         start, end = cutter.extent()

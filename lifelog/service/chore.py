@@ -1,11 +1,10 @@
 """Background work that is done again whenever there is more of it."""
 
-import ctypes
-import platform
 import threading
 from collections.abc import Callable
 
 from lifelog.errors import explain
+from lifelog.heap import give_memory_back
 from lifelog.logs import log_failure
 from lifelog_models.errors import Interrupted
 
@@ -48,10 +47,4 @@ class Chore:
             except Exception as error:
                 log_failure(self._name, error)
                 self.problem = f"{self._name.capitalize()} has failed. {explain(error)}"
-            _give_memory_back()
-
-
-def _give_memory_back() -> None:
-    """glibc would keep what a clip once needed, for each thread that has handled one."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+            give_memory_back()
