@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from lifelog.errors import explain
+from lifelog.heap import give_memory_back
 from lifelog.logs import log_failure
 from lifelog_models.errors import Interrupted
 
@@ -46,3 +47,4 @@ class Chore:
             except Exception as error:
                 log_failure(self._name, error)
                 self.problem = f"{self._name.capitalize()} has failed. {explain(error)}"
+            give_memory_back()
