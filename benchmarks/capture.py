@@ -202,7 +202,7 @@ def long_video(path, minutes, voice):
     with av.open(str(path), "w") as container:
         video = container.add_stream("mpeg4", 5, width=view.width, height=view.height)
         sound = container.add_stream("flac", SAMPLE_RATE, layout="mono")
-        for second, number in zip(range(60 * minutes), count(0, 5), strict=False):
+        for second, number in zip(range(int(60 * minutes)), count(0, 5), strict=False):
             said = voice[second % 120 * SAMPLE_RATE :][:SAMPLE_RATE]
             audio = hiss(1) + np.pad(said, (0, SAMPLE_RATE - len(said)))
             block = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
@@ -216,7 +216,8 @@ def long_video(path, minutes, voice):
 
 def files(data):
     voice = sound_of(rows_of(data / "voices")[0]["path"])
-    for minutes in (2, 20):
+    # Only from the second clip of speech on does the transcriber run beside all other models.
+    for minutes in (2.5, 20):
         with new_home() as home:
             path = long_video(home.folder.parent / "long.mkv", minutes, voice)
             command = Command(home.folder, home.models)

@@ -114,11 +114,10 @@ def test_a_file_over_a_limit_is_refused_by_its_header(tmp_path):
     small = Image.new("RGB", (32, 32))
     with pytest.raises(Unreadable, match="limit of 100 hours"):
         examine(video(tmp_path / "long.mkv", [0, 101 * 3600 * 1000], small))
-    wide = bytearray(video(tmp_path / "wide.mov", [0], small).read_bytes())
-    struct.pack_into(">HH", wide, wide.index(b"\xff\xc0\x00\x11") + 5, 9000, 9000)
-    (tmp_path / "wide.mov").write_bytes(wide)
+    wide, sides = video(tmp_path / "wide.mov", [0], small), struct.Struct(">HH")
+    wide.write_bytes(wide.read_bytes().replace(sides.pack(32, 32), sides.pack(9000, 9000)))
     with pytest.raises(Unreadable, match="limit of 70 million pixels"):
-        examine(tmp_path / "wide.mov")
+        examine(wide)
     with (path := tmp_path / "a.srt").open("wb") as file:
         file.truncate(200_000_001)
     with pytest.raises(Unreadable, match="limit of 200 MB"):
