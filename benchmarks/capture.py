@@ -102,7 +102,7 @@ class Life:
     def __init__(self, home):
         vault, self.now = Vault(home, PASSPHRASE), now()
         self.service = Service(home, vault, Settings(), Models(SHELF), clock=lambda: self.now)
-        spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
+        spool = Spool(home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
         self._spooled = []
         self._spooler = Spooler(spool, LIVE, find_speech, self._spooled.append, print)
 

@@ -41,9 +41,9 @@ class Measured(Models):
     def name(self, role):
         return None if role in (Role.TEXT, Role.PICTURES) else super().name(role)
 
-    def transcribe(self, audio, language):
+    def transcribe(self, audio, language, vocabulary=()):
         if (key := hash(audio.tobytes())) not in TRANSCRIPTS:
-            TRANSCRIPTS[key] = super().transcribe(audio, language)
+            TRANSCRIPTS[key] = super().transcribe(audio, language, vocabulary)
         return TRANSCRIPTS[key]
 
 

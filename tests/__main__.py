@@ -8,9 +8,10 @@ from tests.support.system import missing_for
 
 NO_QT = ("-p", "no:pytest-qt", "--ignore", "tests/ui")
 
-if missing := missing_for("qt", "screen", "microphone", "keyring"):
+if missing := missing_for("qt", "screen", "microphone", "keyring", "tracer"):
     bootstrap.say(f"Some tests need more than this machine has. {bootstrap.install_line(missing)}")
     if os.environ.get("CI"):
         sys.exit(1)
 bootstrap.set_up()
-bootstrap.hand_over("python", "-m", "pytest", *(NO_QT if missing_for("qt") else ()), *sys.argv[1:])
+options = ("--numprocesses=2", *(NO_QT if missing_for("qt") else ()), *sys.argv[1:])
+bootstrap.hand_over("python", "-m", "pytest", *options)

@@ -14,6 +14,7 @@ from lifelog.memory.vault import Vault, create_vault
 from lifelog.service.service import Service
 from lifelog.settings import Settings
 from tests.support.command import Command
+from tests.support.devices import Machine
 from tests.support.home_life import HomeLife
 from tests.support.making import PASSPHRASE, Clock
 from tests.support.scripted import ScriptedModels, find_tones
@@ -80,7 +81,7 @@ def trust():
 @pytest.fixture
 def service(home, vault, models, clock, trust):
     settings = Settings(trust={job: job in trust for job in Job})
-    service = Service(home, vault, settings, models, find_tones, clock)
+    service = Service(home, vault, settings, models, find_tones, clock, Machine())
     yield service
     service.close()
 

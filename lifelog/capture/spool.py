@@ -3,6 +3,7 @@
 A clip that is still open is there too, in pieces, so that a crash does not lose it.
 """
 
+import threading
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -38,8 +39,18 @@ class _Stored(BaseModel):
 
 
 class Spool:
-    def __init__(self, folder: Path, key: bytes) -> None:
-        self._folder, self._key = folder, key
+    def __init__(self, folder: Path, *keys: bytes) -> None:
+        """It writes under the first key. There are more only if `rekey` was broken off."""
+        self._folder, self._keys = folder, keys
+        self._lock = threading.RLock()
+
+    def rekey(self, key: bytes) -> None:
+        with self._lock:
+            self._keys = (key, *self._keys)
+        for path in [*self._folder.glob("*.clip"), *self._folder.glob("*.piece")]:
+            with self._lock, suppress(FileNotFoundError, InvalidTag):
+                write_private(path, seal(key, self._unsealed(path), path.stem))
+        self._keys = (key,)
 
     def put(self, clip: Clip) -> None:
         self._write(self._path(clip.id), clip)
@@ -52,7 +63,8 @@ class Spool:
         return self._read(self._path(clip), clip)
 
     def remove(self, clip: str) -> None:
-        self._path(clip).unlink(missing_ok=True)
+        with self._lock:
+            self._path(clip).unlink(missing_ok=True)
 
     def size(self) -> int:
         """In bytes."""
@@ -79,19 +91,28 @@ class Spool:
         return pieces
 
     def remove_pieces(self, clip: str) -> None:
-        for pattern in (f"{clip}.*.piece", f"{clip}.*.part"):
-            for file in self._folder.glob(pattern):
-                file.unlink()
+        with self._lock:
+            for pattern in (f"{clip}.*.piece", f"{clip}.*.part"):
+                for file in self._folder.glob(pattern):
+                    file.unlink()
 
     def _write(self, path: Path, clip: Clip) -> None:
         sounds = {"pcm": _to_pcm(clip.audio), "computer_pcm": _to_pcm(clip.computer)}
         stored = _Stored.model_validate(vars(clip) | sounds)
-        write_private(path, seal(self._key, stored.model_dump_json().encode(), path.stem))
+        with self._lock:
+            write_private(path, seal(self._keys[0], stored.model_dump_json().encode(), path.stem))
+
+    def _unsealed(self, path: Path) -> bytes:
+        with self._lock:
+            keys, sealed = self._keys, path.read_bytes()
+        for key in keys:
+            with suppress(InvalidTag):
+                return unseal(key, sealed, path.stem)
+        raise InvalidTag
 
     def _read(self, path: Path, clip: str) -> Clip:
         try:
-            data = unseal(self._key, path.read_bytes(), path.stem)
-            stored = dict(_Stored.model_validate_json(data))
+            stored = dict(_Stored.model_validate_json(self._unsealed(path)))
         except (InvalidTag, ValidationError):
             raise Unreadable("a clip in the spool is damaged") from None
         del stored["format"]

@@ -73,15 +73,18 @@ def enrol(
     name: str,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", readable=False)] = None,
     seconds: Annotated[float, typer.Option(min=3, max=30, help="How long to record.")] = 8,
+    guest: Annotated[bool, typer.Option("--guest", help="Someone other than you.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show Lifelog its owner: through the camera and microphone, or in files."""
+    """Show Lifelog its owner or a guest: through the camera and microphone, or in files."""
     if not files:
         from lifelog.capture.camera import ask_permission
 
         ask_permission()
     with connect(create=True) as service:
-        owner = service.enrol(name, [file.absolute() for file in files or ()], seconds, notice)
+        owner = service.enrol(
+            name, [file.absolute() for file in files or ()], seconds, notice, guest
+        )
     if not owner.faces or not owner.voices:
         notice(f"No {'voice' if owner.faces else 'face'} is known yet. Enrol again to add it.")
     show(owner, as_json or context.obj, lambda person: [_line(person)])

@@ -1,7 +1,8 @@
 """Commits each clip's evidence in one transaction."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from lifelog.capture.clip import Clip, Frame
@@ -12,14 +13,16 @@ from lifelog.ingest.filing import Filing
 from lifelog.ingest.hearing import Turn, hear, quality_of, transcribe, without_repeats
 from lifelog.ingest.identifying import Identifier
 from lifelog.ingest.names import heard_names
-from lifelog.ingest.screening import without_excluded_faces, without_excluded_voices
+from lifelog.ingest.screening import Screen
 from lifelog.ingest.seeing import see
 from lifelog.ingest.speakers import MIN_ANCHOR_S
 from lifelog.ingest.voting import vote
 from lifelog.logs import log_failure
 from lifelog.memory.embedding import embed
+from lifelog.memory.forgetting import erase
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import Record
+from lifelog.memory.rules import rules_of
 from lifelog.memory.vault import Vault
 from lifelog.memory.vocabulary import vocabulary
 from lifelog.times import Clock, now
@@ -36,10 +39,22 @@ class Memorizer:
         language: str | None,
         clock: Clock = now,
         words: Sequence[str] = (),
+        approved_only: bool = False,
     ) -> None:
         """`words` are the owner's own additions to the vocabulary."""
         self._vault, self._models, self._language, self._clock = vault, models, language, clock
-        self._words, self._lock = words, threading.Lock()
+        self._words, self._screen = words, Screen(vault, models, approved_only)
+        self._welcome: Callable[[Clip], bool] | None = None
+        self.lock = threading.RLock()  # Whoever holds it knows that no clip is under way.
+
+    @contextmanager
+    def welcoming(self, welcome: Callable[[Clip], bool]) -> Iterator[None]:
+        """These clips are of someone who is being approved, and is not known yet."""
+        self._welcome = welcome
+        try:
+            yield
+        finally:
+            self._welcome = None
 
     def drain(self, spool: Spool) -> None:
         """Memorize the clips that wait in the spool."""
@@ -58,7 +73,7 @@ class Memorizer:
     def memorize(self, clip: Clip) -> bool:
         """False if the clip failed so often that it is set aside. A second call adds nothing."""
         ledger = self._vault.ledger
-        with self._lock:
+        with self.lock:
             while not ledger.has_clip(clip.id):
                 if clip.id in ledger.set_aside(Task.MEMORIZE):
                     return False
@@ -75,8 +90,9 @@ class Memorizer:
 
     def _memorize(self, clip: Clip) -> None:
         vault, models = self._vault, self._models
-        clip = without_excluded_faces(clip, vault, models)
-        turns, tracks = self._turns(clip), see(clip, models)
+        screen = Screen(vault, models) if self._welcome and self._welcome(clip) else self._screen
+        clip = screen.clip(clip)
+        turns, tracks = self._turns(clip, screen), see(clip, models)
         ballots = list(vote(clip.frames, turns, tracks, models))
         filing = Filing(clip, turns, tracks, vault, models, self._clock())
         with vault.transaction():
@@ -95,17 +111,19 @@ class Memorizer:
                 vault.ledger.queue(Task.DESCRIBE, clip.id)
         embed(vault, models, records)
 
-    def _turns(self, clip: Clip) -> list[Turn]:
+    def _turns(self, clip: Clip, screen: Screen) -> list[Turn]:
         """Of the microphone and of the computer's own audio, in order of time."""
         vault, models, computer = self._vault, self._models, clip.computer_side()
         known = vocabulary(vault, self._words)
         said, played = (transcribe(c, models, self._language, known) for c in (clip, computer))
         near, far = (
-            without_excluded_voices(hear(side, words, models), side, vault, models)
+            screen.turns(hear(side, words, models), side)
             for side, words in ((clip, without_repeats(said, played)), (computer, played))
         )
         far = [replace(turn, computer=True) for turn in far]
-        return sorted([*near, *far], key=lambda turn: turn.span)
+        spelled = rules_of(vault).spelled
+        turns = (replace(turn, text=spelled(turn.text)) for turn in (*near, *far))
+        return sorted(turns, key=lambda turn: turn.span)
 
     def identify_late(self) -> None:
         """Find the people in media that was kept while their role was switched off."""
@@ -119,7 +137,7 @@ class Memorizer:
                 ledger.waiting(task) if self._models.name(role) else []
             ):
                 try:
-                    with self._lock:
+                    with self.lock:
                         identify(record)
                 except Interrupted:
                     raise
@@ -132,7 +150,10 @@ class Memorizer:
     def _late_faces(self, frame: Record) -> None:
         frames = (Frame(0, self._vault.media.read(frame.id)),)
         clip = Clip(id=str(frame.clip), source=frame.source, start=frame.start, frames=frames)
-        tracks = see(without_excluded_faces(clip, self._vault, self._models), self._models)
+        if not self._screen.clip(clip).frames:
+            erase(self._vault, [frame.id])
+            return
+        tracks = see(clip, self._models)
         filing = Filing(clip, (), tracks, self._vault, self._models, self._clock())
         with self._vault.transaction():
             self._vault.records.add(filing.sightings())

@@ -65,7 +65,8 @@ class Scene:
     def _line(self, record: Record) -> str:
         who = self.tags.get(record.people[0], "Someone") if record.people else "Someone"
         if record.kind is Kind.SPEECH:
-            return f"{who} says: {quoted(record.text)}"
+            where = ", through the computer (a call, or something played)" * bool(record.category)
+            return f"{who} says{where}: {quoted(record.text)}"
         if record.box:
             middle = record.box[0] + record.box[2] / 2
             side = ("on the left", "in the middle", "on the right")[min(2, int(middle * 3))]

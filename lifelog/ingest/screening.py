@@ -1,71 +1,137 @@
-"""Leaves excluded people out of a clip.
+"""Leaves people out of a clip: the excluded or, in the stricter mode, all but the approved.
 
-They have no media from which to make new prints, so each is looked for with the encoder that made
-their prints, even after the role has gone to another model.
+The excluded have no media from which to make new prints, so each is looked for with the encoder
+that made their prints, even after the role has gone to another model.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lifelog.capture.clip import Clip
+from lifelog.capture.clip import Clip, Frame, Line
+from lifelog.capture.gate import LOOK_EVERY_S, spaced
 from lifelog.errors import LifelogError
 from lifelog.ingest.hearing import Turn, excerpt
 from lifelog.memory.directory import Standing
+from lifelog.memory.selection import FRAGMENT_GAP_S
 from lifelog.memory.vault import Vault
 from lifelog_models.activity import amplified
 from lifelog_models.models import Models
-from lifelog_models.values import Role, Vectors
+from lifelog_models.values import Role, Vectors, unit
 
 
-def without_excluded_faces(clip: Clip, vault: Vault, models: Models) -> Clip:
-    for encoder, wanted in _watch_lists(Role.FACES, vault, models) if clip.frames else ():
-        frames = (
-            frame
-            for frame in clip.frames
-            if not any(
-                _matches(face.print, wanted, encoder, Role.FACES)
-                for face in encoder.find_faces(frame.jpeg)
-            )
+@dataclass(frozen=True)
+class _Watched:
+    """Some people's prints, with the encoder that made them."""
+
+    encoder: Models
+    prints: Vectors
+    threshold: float
+
+    def match(self, vector: Vectors) -> bool:
+        return bool(len(self.prints) and (self.prints @ vector).max() >= self.threshold)
+
+
+@dataclass(frozen=True)
+class Screen:
+    vault: Vault
+    models: Models
+    approved_only: bool = False
+
+    def clip(self, clip: Clip) -> Clip:
+        """One sight of them costs the clip every frame, since a face that turns away is missed."""
+        lines = tuple(line for line in clip.lines if self._may_speak(line))
+        if clip.frames and not self._may_show(clip.frames):
+            return replace(clip, lines=lines, frames=(), follows=None)
+        return replace(clip, lines=lines)
+
+    def turns(self, turns: list[Turn], clip: Clip) -> list[Turn]:
+        unwanted: set[int] = set()
+        for excluded in self._excluded(Role.VOICES) if turns else ():
+            alone, together = _voices(turns, clip, excluded.encoder)
+            unwanted |= {
+                n for n in alone if excluded.match(alone[n]) or excluded.match(together[n])
+            }
+        if turns and self.approved_only:
+            if not (approved := self._approved(Role.VOICES)):
+                return []
+            _, together = _voices(turns, clip, self.models)
+            unwanted |= {n for n in together if not approved.match(together[n])}
+        speakers = {turns[n].speaker for n in unwanted} - {None}
+        theirs = [t for n, t in enumerate(turns) if n in unwanted or t.speaker in speakers]
+
+        def may_be_theirs(turn: Turn) -> bool:
+            gaps = (max(t.span[0] - turn.span[1], turn.span[0] - t.span[1]) for t in theirs)
+            return turn.speaker is None and any(gap <= FRAGMENT_GAP_S for gap in gaps)
+
+        return [t for t in turns if not any(t is one for one in theirs) and not may_be_theirs(t)]
+
+    def _may_speak(self, line: Line) -> bool:
+        directory = self.vault.people.directory
+        people = self.vault.people.called_in_transcripts(line.speaker) if line.speaker else []
+        if any(directory.standing(person) is Standing.EXCLUDED for person in people):
+            return False
+        return not self.approved_only or any(map(directory.is_approved, people))
+
+    def _may_show(self, frames: Sequence[Frame]) -> bool:
+        looks = dict.fromkeys(
+            [*spaced(frames, LOOK_EVERY_S), *(frame for frame in frames if frame.key)]
         )
-        clip = replace(clip, frames=tuple(frames))
-    return clip
 
+        def faces(encoder: Models) -> Iterator[Vectors]:
+            return (face.print for frame in looks for face in encoder.find_faces(frame.jpeg))
 
-def without_excluded_voices(
-    turns: list[Turn], clip: Clip, vault: Vault, models: Models
-) -> list[Turn]:
-    for encoder, wanted in _watch_lists(Role.VOICES, vault, models) if turns else ():
-        prints = encoder.embed_voices([excerpt(amplified(clip.audio), turn.span) for turn in turns])
-        heard = [_matches(vector, wanted, encoder, Role.VOICES) for vector in prints]
-        speakers = {turn.speaker for turn, match in zip(turns, heard, strict=True) if match}
-        turns = [turn for turn in turns if turn.speaker not in speakers]
-        if not turns:
-            break
-    return turns
+        if any(any(map(one.match, faces(one.encoder))) for one in self._excluded(Role.FACES)):
+            return False
+        if not self.approved_only:
+            return True
+        approved = self._approved(Role.FACES)
+        return bool(approved and all(map(approved.match, faces(self.models))))
 
-
-def _matches(vector: Vectors, wanted: Vectors, encoder: Models, role: Role) -> bool:
-    thresholds = encoder.thresholds(role)
-    return bool(
-        (wanted @ vector).max() >= thresholds.same - thresholds.doubt
-    )  # In doubt, leave out.
-
-
-def _watch_lists(role: Role, vault: Vault, models: Models) -> Iterator[tuple[Models, Vectors]]:
-    directory = vault.people.directory
-    excluded = {e for e in directory.entities if directory.standing(e) is Standing.EXCLUDED}
-    for model in (m for r, m in vault.prints.models_of(excluded) if r is role) if excluded else ():
-        choice = (vault.state.get("encoders") or {}).get(model, model)
-        encoder = models if models.name(role) == model else models.former(role, choice)
-        if encoder.name(role) != model:
-            raise LifelogError(
-                f"Clips wait, since only the {role} model {choice} knows whom to leave out. "
-                "Put it back."
+    def _excluded(self, role: Role) -> Iterator[_Watched]:
+        vault, directory = self.vault, self.vault.people.directory
+        excluded = {e for e in directory.entities if directory.standing(e) is Standing.EXCLUDED}
+        for model in (
+            (m for r, m in vault.prints.models_of(excluded) if r is role) if excluded else ()
+        ):
+            choice = (vault.state.get("encoders") or {}).get(model, model)
+            encoder = (
+                self.models if self.models.name(role) == model else self.models.former(role, choice)
             )
-        likenesses = vault.prints.likenesses(role, model)
-        yield (
-            encoder,
-            np.array([likenesses[entity].mean for entity in excluded & likenesses.keys()]),
-        )
+            if encoder.name(role) != model:
+                raise LifelogError(
+                    f"Clips wait, since only the {role} model {choice} knows whom to leave out. "
+                    "Put it back."
+                )
+            thresholds = encoder.thresholds(role)  # In doubt, they are left out.
+            yield _Watched(
+                encoder, self._prints(role, model, excluded), thresholds.same - thresholds.doubt
+            )
+
+    def _approved(self, role: Role) -> _Watched | None:
+        """None without the model, when nobody can be told to be approved."""
+        if not (model := self.models.name(role)):
+            return None
+        directory = self.vault.people.directory
+        prints = self._prints(role, model, set(filter(directory.is_approved, directory.entities)))
+        return _Watched(self.models, prints, self.models.thresholds(role).same)
+
+    def _prints(self, role: Role, model: str, entities: set[str]) -> Vectors:
+        likenesses = self.vault.prints.likenesses(role, model)
+        return np.array([likenesses[entity].mean for entity in entities & likenesses.keys()])
+
+
+def _voices(
+    turns: Sequence[Turn], clip: Clip, encoder: Models
+) -> tuple[dict[int, Vectors], dict[int, Vectors]]:
+    """By each turn's place: its own print, and that of all its speaker's turns."""
+    audio = amplified(clip.audio)
+    alone = dict(enumerate(encoder.embed_voices([excerpt(audio, turn.span) for turn in turns])))
+
+    def together(n: int) -> Vectors:
+        speaker = turns[n].speaker
+        own = [k for k in alone if k == n or (speaker is not None and turns[k].speaker == speaker)]
+        return unit(np.sum([alone[k] * max(turns[k].quality, 0.01) for k in own], axis=0))
+
+    return alone, {n: together(n) for n in alone}

@@ -84,15 +84,16 @@ def deny(vault: Vault, who: str, records: Sequence[str]) -> list[str]:
         return [_set_apart(vault, edit, person, [record]) for record in dict.fromkeys(records)]
 
 
-def enrol(vault: Vault, name: str, records: Sequence[str]) -> str:
-    """The records show the owner. Their earlier faces and voices join by their prints."""
+def enrol(vault: Vault, name: str, records: Sequence[str], guest: bool = False) -> str:
+    """The records show the owner, or a guest. Earlier faces and voices join by their prints."""
     with vault.edits.making("enrol") as edit:
-        directory = vault.people.directory
-        owners = [p for p in directory.people if directory.standing(p) is Standing.OWNER]
-        owner = owners[0] if owners else vault.people.add()
-        _bind(edit, [owner, *_move(vault, edit, records)])
-        _mark(vault, edit, owner, tidy_name(name), Standing.OWNER)
-    return owner
+        directory, standing = vault.people.directory, None if guest else Standing.OWNER
+        known = directory.called(name) if guest else directory.people
+        same = [person for person in known if directory.standing(person) is standing]
+        person = same[0] if same else vault.people.add()
+        _bind(edit, [person, *_move(vault, edit, records)])
+        _mark(vault, edit, person, tidy_name(name), standing)
+    return person
 
 
 def accept(vault: Vault, wanted: str) -> str:

@@ -23,6 +23,7 @@ CONFIG: dict[str, Any] = {
     "temp_file_encryption": True,  # Spill files are plaintext otherwise.
     "checkpoint_threshold": "1MB",  # A long log takes many seconds to replay after a crash.
 }
+OPTIONS = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0'"
 STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
 UNKNOWN_CAUSE = "the disk fails"
 FEW = 16
@@ -115,8 +116,7 @@ class Database:
 
     def _attach(self, path: Path, key: bytes, name: str) -> None:
         # The key is bound, since DuckDB's errors repeat a literal.
-        options = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0'"
-        self._connection.execute(f"ATTACH {_literal(path)} AS {name} ({options})", [key.hex()])
+        self._connection.execute(f"ATTACH {_literal(path)} AS {name} ({OPTIONS})", [key.hex()])
 
     def _prepare(self, key: bytes, migrations: Sequence[str]) -> None:
         (extension,) = Path(duckdb_extension_httpfs.__file__).parent.rglob("*.duckdb_extension")

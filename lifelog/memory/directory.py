@@ -100,6 +100,11 @@ class Directory:
     def standing(self, entity: str) -> Standing | None:
         return next(filter(None, (self.entities[m].standing for m in self._members[entity])), None)
 
+    def is_approved(self, entity: str) -> bool:
+        """For the stricter mode: the owner, and people who have a name."""
+        standing = self.standing(entity)
+        return standing is Standing.OWNER or (not standing and bool(self.name(entity)))
+
     def aliases(self, entity: str) -> list[str]:
         return sorted({alias for m in self._members[entity] for alias in self.entities[m].aliases})
 

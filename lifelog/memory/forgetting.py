@@ -10,7 +10,7 @@ from lifelog.memory.directory import Bond, Standing, Tie
 from lifelog.memory.edits import FORGET
 from lifelog.memory.record import Record
 from lifelog.memory.removal import Reach
-from lifelog.memory.selection import Selection, of_person, select
+from lifelog.memory.selection import Selection, cut_sightings, of_person, select
 from lifelog.memory.vault import Vault
 
 SHOWN = 200  # Records in a preview. Its counts are of them all.
@@ -52,6 +52,8 @@ def forget(vault: Vault, selection: Selection) -> Receipt:
         entities = []
         if selection.person is not None:
             entities = directory.members(vault.people.find(selection.person))
+        if selection.since:
+            cut_sightings(vault, selection.since, selection.until)
         receipt = erase(vault, ids)
         if selection.everything:  # A promise to leave someone out is still to be kept.
             entities = [e for e in directory.entities if directory.standing(e) != Standing.EXCLUDED]

@@ -13,6 +13,7 @@ from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing,
 from lifelog.memory.record import OWNER
 from lifelog_models.values import Role
 
+IMPORTED_AS = "SELECT entity_id FROM aliases WHERE alias = ? AND written_by = 'import'"
 KNOWN_AFTER_DAYS = 3  # Someone met on this many different days is no stranger, named or not.
 
 
@@ -113,11 +114,14 @@ class People:
 
     def named(self, name: str) -> str:
         """A transcript's speaker. The owner says whether a face of that name is theirs."""
-        sql = "SELECT entity_id FROM aliases WHERE alias = ? AND written_by = 'import'"
-        if not (entity := self._db.value(sql, folded(name))):
+        if not (entity := self._db.value(IMPORTED_AS, folded(name))):
             entity = self.add(" ".join(name.split()))
             self._db.run("INSERT INTO aliases VALUES (?, ?, 'import')", entity, folded(name))
         return str(entity)
+
+    def called_in_transcripts(self, name: str) -> list[str]:
+        """Everyone whom a transcript may mean by this name."""
+        return [*self._db.column(IMPORTED_AS, folded(name)), *self.directory.called(name)]
 
     def interlocutors(self) -> list[tuple[str, str]]:
         """Entities that were told apart as two speakers of one clip."""

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lifelog.errors import LifelogError
-from lifelog.memory.database import ANY_OF, micros
-from lifelog.memory.record import DERIVED, REFERENCE, Kind
+from lifelog.memory.database import ANY_OF
+from lifelog.memory.record import REFERENCE, Kind
 from lifelog.memory.vault import Vault
 from lifelog.memory.words import UNSPACED, plain
 
 FRAGMENT_GAP_S = 3  # A turn of nobody's that is this near to theirs may well be theirs.
+
+NEVER = 2**62
+# A sighting's picture is from its first clip, so this one's is from before the time $1.
+ARRIVED_EARLIER = "kind = 'sighting' AND start_at < $1 - 60000000"
 
 
 @dataclass(frozen=True)
@@ -61,13 +65,17 @@ def select(vault: Vault, selection: Selection) -> set[str]:
 
 def _during(vault: Vault, since: datetime, until: datetime | None) -> set[str]:
     """Gaps stay: they hold nothing, and tell why nothing is there."""
-    return set(
-        vault.db.column(
-            f"""SELECT id FROM records WHERE kind NOT IN {ANY_OF}
-            AND end_at >= ? AND start_at < ?""",
-            *((*DERIVED, Kind.GAP), since, micros(until) if until else 2**62),
-        )
-    )
+    sql = f"""SELECT id FROM records WHERE end_at >= $1 AND start_at < $2
+        AND kind IN ('speech', 'sighting', 'frame', 'message') AND NOT ({ARRIVED_EARLIER})"""
+    return set(vault.db.column(sql, since, until or NEVER))
+
+
+def cut_sightings(vault: Vault, since: datetime, until: datetime | None) -> None:
+    """Someone's hour at the desk loses only its end. The day's summary counted that, and goes."""
+    sql = f"SELECT id FROM records WHERE end_at >= $1 AND start_at < $2 AND {ARRIVED_EARLIER}"
+    cut = vault.db.column(sql, since, until or NEVER)
+    vault.db.run(f"UPDATE records SET end_at = ? - 1 WHERE id IN {ANY_OF}", since, cut)
+    vault.removal.withdraw(vault.queues.summaries_of(cut, "day"))
 
 
 def of_person(vault: Vault, entities: Collection[str]) -> set[str]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from lifelog.memory.database import Database
 
 Name = Literal[
-    "spool_key",
+    "spool_keys",
     "consented_at",
     "pause",
     "recorded_until",

@@ -53,7 +53,7 @@ def create_vault(home: Home, passphrase: str | None) -> str:
     home.create()
     remove(staged := staged_database(home, keys.file))
     db = Database(staged, keys.database_key, migrations.scripts())
-    State(db).set("spool_key", new_key().hex())
+    State(db).set("spool_keys", [new_key().hex()])
     db.close()
     commit_keys(home, keys.file)
     return keys.recovery_key

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from lifelog.memory.directory import Standing
+from lifelog.memory.rules import rules_of
 from lifelog.memory.vault import Vault
 
 
 def vocabulary(vault: Vault, words: Sequence[str]) -> list[str]:
-    """The owner's words, then the names of the people. The transcriber reads only the first."""
-    directory = vault.people.directory
-    people = (p for p in directory.people if directory.standing(p) is not Standing.EXCLUDED)
-    return list(dict.fromkeys([*words, *filter(None, map(directory.name, people))]))
+    """The owner's words, then learned spellings. Not everyone's name: hints cost other words."""
+    return list(dict.fromkeys([*words, *rules_of(vault).spellings.values()]))

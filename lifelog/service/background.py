@@ -1,5 +1,6 @@
 """The service's work in the background: memorizing first, and the language model when it suits."""
 
+import threading
 from datetime import datetime, timedelta
 
 from lifelog.capture.spool import Spool
@@ -7,12 +8,15 @@ from lifelog.home import Home
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.ledger import Task
 from lifelog.memory.vault import Vault
+from lifelog.sealing import new_key
 from lifelog.service.chore import Chore
 from lifelog.service.machine import Machine
 from lifelog.service.memory import MemoryService
+from lifelog.service.protocol import Progress, quiet
 from lifelog.service.tending import Tender
 from lifelog.settings import Settings
 from lifelog.times import Clock
+from lifelog.upkeep import retention
 from lifelog_models.models import Models
 
 ASK_GPU_EVERY = timedelta(seconds=30)  # Asking takes over a second after a description.
@@ -31,11 +35,14 @@ class BackgroundService(MemoryService):
     ) -> None:
         super().__init__(home, vault, settings, models, clock)
         self._machine = machine
-        self._spool = Spool(home.spool, bytes.fromhex(vault.state.get("spool_key")))
-        self._memorizer = Memorizer(vault, models, settings.language, clock, settings.vocabulary)
+        self._spool = Spool(home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
+        self._memorizer = Memorizer(
+            vault, models, settings.language, clock, settings.vocabulary, settings.approved_only
+        )
         self._tender = Tender(vault, models, self._memorizer, settings, clock)
         self._memorizing = Chore("memorizing", self._memorize_waiting)
         self._describing = Chore("describing", self._think_if_it_suits)
+        self._erasing = threading.Lock()
         self._gpu_free_at: datetime | None = None
         self._deferred: str | None = None  # Why the language model's work waits.
 
@@ -45,10 +52,25 @@ class BackgroundService(MemoryService):
             self._describing.start()
 
     def _memorize_waiting(self) -> None:
+        self._expire_and_erase(retention.is_due(self._vault, self._clock()), quiet)
         self._memorizer.drain(self._spool)
         self._vault.ledger.shed_descriptions(MAX_UNDESCRIBED)
         self._tender.tend()
         self._describing.wake()
+
+    def _expire_and_erase(self, expire: bool, progress: Progress) -> None:
+        vault = self._vault
+        if expire:
+            retention.retain(vault, self.settings.retention, self._clock())
+        with self._erasing:
+            if vault.state.get("erasure_pending"):
+                progress("Erasing: the vault is rewritten under a new key")
+                # Deleted spool files may linger on the disk, so their key goes too.
+                key = new_key()
+                vault.state.set("spool_keys", [key.hex(), *vault.state.get("spool_keys")])
+                self._spool.rekey(key)
+                vault.state.set("spool_keys", [key.hex()])
+                vault.rewrite()
 
     def _unmemorized(self) -> set[str]:
         return set(self._spool.waiting()).difference(self._vault.ledger.set_aside(Task.MEMORIZE))

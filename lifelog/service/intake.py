@@ -1,9 +1,10 @@
 """The service's ways in: recording, importing and enrolling."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from lifelog.capture.clip import Clip
 from lifelog.capture.cutter import FindSpeech
 from lifelog.capture.devices import device_feeds
 from lifelog.capture.recorder import Feed
@@ -25,6 +26,8 @@ from lifelog.settings import Settings
 from lifelog.times import Clock, now
 from lifelog_models import activity
 from lifelog_models.models import Models
+
+FIRST_BLOCK = timedelta(seconds=1)  # A clip begins with sound from just before it was asked for.
 
 
 class IntakeService(BackgroundService):
@@ -84,21 +87,32 @@ class IntakeService(BackgroundService):
 
     @offered
     def enrol(
-        self, name: str, paths: list[Path], seconds: float = 8, progress: Progress = quiet
+        self,
+        name: str,
+        paths: list[Path],
+        seconds: float = 8,
+        progress: Progress = quiet,
+        guest: bool = False,
     ) -> Person:
         """From the files or, without any, from a few seconds of the camera and microphone."""
         name, clips = corrections.tidy_name(name), []
-        for outcome in self._importer.run(paths, None, progress):
-            if outcome.failed:
-                raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
-            clips += self._vault.ledger.clips_of(outcome.import_id or "")
-        if not paths:
-            clips = self.recording.sample(self._feeds("none"), seconds, progress)
-            self._memorizer.drain(self._spool)
+        given, began = {path.name for path in paths}, self._clock() - FIRST_BLOCK
+
+        def is_for_this(clip: Clip) -> bool:
+            return clip.source in given if paths else not clip.import_id and clip.start >= began
+
+        with self._memorizer.welcoming(is_for_this):
+            for outcome in self._importer.run(paths, None, progress):
+                if outcome.failed:
+                    raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
+                clips += self._vault.ledger.clips_of(outcome.import_id or "")
+            if not paths:
+                clips = self.recording.sample(self._feeds("none"), seconds, progress)
+                self._memorizer.drain(self._spool)
         kinds = (Kind.SPEECH, Kind.SIGHTING)
         records = [r for clip in clips for r in self._vault.records.find(Filter(kinds, clip=clip))]
         in_person = [r for r in records if r.media and r.category != COMPUTER]
-        return self._correct(corrections.enrol, name, owners_records(in_person))
+        return self._correct(corrections.enrol, name, owners_records(in_person), guest)
 
     def _catch_up(self) -> None:
         """Memorize all that earlier runs have left in the spool."""

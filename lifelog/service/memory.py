@@ -12,22 +12,18 @@ from lifelog.recall.loop import Loop
 from lifelog.service.facts import FactService
 from lifelog.service.learning import LearningService
 from lifelog.service.people import PeopleService
-from lifelog.service.privacy import PrivacyService
 from lifelog.service.protocol import Progress, quiet
 from lifelog.service.recall import RecallService
-from lifelog.upkeep import consolidation, retention, summarizing
+from lifelog.upkeep import consolidation, summarizing
 from lifelog.upkeep.revision import end_plans
 from lifelog_models.errors import Unavailable
 
 LONGEST_WAIT = timedelta(hours=2)  # For a lull in which to summarize.
 
 
-class MemoryService(PeopleService, RecallService, FactService, PrivacyService, LearningService):
+class MemoryService(PeopleService, RecallService, FactService, LearningService):
     def _think(self, go_on: Callable[[], bool]) -> None:
         """The background's work that may need the language model. `go_on` is asked at each step."""
-        if retention.is_due(self._vault, self._clock()):
-            retention.retain(self._vault, self.settings.retention, self._clock())
-        self.finish_erasure()
         self._describer.drain(quiet, go_on=go_on)
         if go_on():
             for _ in self._upkeep_steps(True, self._is_lull()):
@@ -36,8 +32,6 @@ class MemoryService(PeopleService, RecallService, FactService, PrivacyService, L
                     break
 
     def _keep_up(self, describe: bool, progress: Progress) -> None:
-        retention.retain(self._vault, self.settings.retention, self._clock())
-        self.finish_erasure(progress)
         if describe:
             self._describer.drain(progress)
         for step in self._upkeep_steps(describe, True):

@@ -1,43 +1,42 @@
 """The part of the service that forgets, hands the owner their data, and changes the keys."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from lifelog.errors import LifelogError
+from lifelog.errors import LifelogError, Unreadable
 from lifelog.memory import forgetting
 from lifelog.memory.backup import write_backup
 from lifelog.memory.export import Exported, export
 from lifelog.memory.forgetting import Preview, Receipt
 from lifelog.memory.keys import KeyFile
+from lifelog.memory.ledger import Task
 from lifelog.memory.selection import Selection
 from lifelog.memory.soundness import faults
-from lifelog.service.core import Core
+from lifelog.service.intake import IntakeService
 from lifelog.service.protocol import Progress, offered, quiet
 
 
-class PrivacyService(Core):
+class PrivacyService(IntakeService):
     @offered
     def preview_forgetting(self, selection: Selection, progress: Progress = quiet) -> Preview:
-        clips = self._unmemorized(selection, progress)
+        clips = self._clips_to_drop(selection, progress)
         preview = forgetting.preview(self._vault, selection)
         return replace(preview, receipt=replace(preview.receipt, clips=len(clips)))
 
     @offered
     def forget(self, selection: Selection, progress: Progress = quiet) -> Receipt:
         """It is gone from every view when this returns, and from the file after an erasure."""
-        clips = self._unmemorized(selection, progress)
-        return replace(forgetting.forget(self._vault, selection), clips=len(clips))
+        return self._erase(selection, lambda: forgetting.forget(self._vault, selection), progress)
 
     @offered
     def exclude(self, person: str, progress: Progress = quiet) -> Receipt:
-        self._unmemorized(Selection(person=person), progress)
-        return forgetting.exclude(self._vault, person)
+        selection = Selection(person=person)
+        return self._erase(selection, lambda: forgetting.exclude(self._vault, person), progress)
 
     @offered
     def finish_erasure(self, progress: Progress = quiet) -> None:
-        if self._vault.state.get("erasure_pending"):
-            progress("Erasing: the vault is rewritten under a new key")
-            self._vault.rewrite()
+        self._expire_and_erase(False, progress)
 
     @offered
     def export(
@@ -48,6 +47,7 @@ class PrivacyService(Core):
     @offered
     def backup(self, file: Path, progress: Progress = quiet) -> list[str]:
         """Returns what opens it."""
+        self.recording.flush()
         write_backup(self._vault, file, progress)
         return sorted(self._vault.keys.portable().slots)
 
@@ -78,6 +78,46 @@ class PrivacyService(Core):
         self._vault.rewrite(keys)
         return sorted(keys.slots)
 
-    def _unmemorized(self, selection: Selection, progress: Progress) -> list[str]:
+    def _erase(
+        self, selection: Selection, erase: Callable[[], Receipt], progress: Progress
+    ) -> Receipt:
+        vault, now = self._vault, self._clock()
+        with self._memorizer.lock:
+            clips = self._clips_to_drop(selection, progress)
+            with vault.transaction():
+                receipt = erase()
+                for clip in clips:  # As if memorized, so that no crash or thread brings it back.
+                    vault.ledger.finish(Task.MEMORIZE, clip)
+                    if not vault.ledger.has_clip(clip):
+                        vault.ledger.add_clip(clip, None, now, now)
+            for clip in clips:
+                self._spool.remove(clip)
+        return replace(receipt, clips=len(clips))
+
+    def _clips_to_drop(self, selection: Selection, progress: Progress) -> list[str]:
+        """Those in the spool that go whole. Any that may go in part is memorized first."""
         selection.check()
-        return []
+        if selection.person is not None:
+            self._vault.people.find(selection.person)
+        if selection.ids:
+            return []
+        self.recording.flush()
+        dropped, since, until = [], selection.since, selection.until
+        for left, waiting in reversed(list(enumerate(self._spool.waiting()[::-1], 1))):
+            try:
+                clip = self._spool.get(waiting)
+            except FileNotFoundError:
+                continue
+            except Unreadable:
+                dropped.append(waiting)
+                continue
+            if since and (clip.end < since or (until and clip.start >= until)):
+                continue
+            within = since and clip.start >= since and (not until or clip.end <= until)
+            if not (within or selection.everything):
+                progress(f"Memorizing clips, to see what is in them: {left} to go")
+                if self._memorizer.memorize(clip):
+                    self._spool.remove(waiting)
+                    continue
+            dropped.append(waiting)  # Also one that cannot be looked into.
+        return dropped

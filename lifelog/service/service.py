@@ -6,7 +6,7 @@ from typing import Literal
 
 from lifelog.memory.ledger import Task
 from lifelog.service.holds import PROBLEMS, Hold
-from lifelog.service.intake import IntakeService
+from lifelog.service.privacy import PrivacyService
 from lifelog.service.protocol import Progress, offered, quiet
 
 DAWN = datetime.min.replace(tzinfo=UTC)
@@ -27,7 +27,7 @@ class Status:
     deferred: str | None = None  # Why the language model's work waits.
 
 
-class Service(IntakeService):
+class Service(PrivacyService):
     """Safe to call from any thread. Methods marked `offered` are also served over the socket."""
 
     def close(self) -> None:
@@ -83,6 +83,7 @@ class Service(IntakeService):
     @offered
     def upkeep(self, describe: bool = True, progress: Progress = quiet) -> Status:
         self._vault.media.sweep()
+        self._expire_and_erase(True, progress)
         self._catch_up()
         self._tender.tend(since=DAWN)
         self._keep_up(describe, progress)

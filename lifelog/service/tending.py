@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.embedding import embed_missing
+from lifelog.memory.forgetting import erase_excluded
 from lifelog.memory.vault import Vault
 from lifelog.settings import Settings
 from lifelog.times import Clock
@@ -30,9 +31,12 @@ class Tender:
         vault, models = self._vault, self._models
         with self._lock:
             now = self._clock()
-            transcribe_kept_speech(vault, models, self._settings.language)
+            transcribe_kept_speech(
+                vault, models, self._settings.language, self._settings.vocabulary
+            )
             remake_prints(vault, models)
             self._memorizer.identify_late()
+            erase_excluded(vault)
             if grown := vault.prints.grown_since(since or self._last):
                 regroup(vault, models, grown)
             expire_strangers(vault, now - timedelta(self._settings.stranger_days))

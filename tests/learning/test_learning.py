@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from lifelog.errors import LifelogError
+from lifelog.ingest.memorizer import Memorizer
 from lifelog.learning import retrieval, searching
 from lifelog.learning.habits import propose_life
 from lifelog.learning.trial import probes
@@ -14,7 +15,7 @@ from lifelog.memory.selection import Selection
 from lifelog.recall.moves import SIGNS, Move, moves_of
 from lifelog.recall.ranking import WEIGHTS
 from tests.support.home_life import fact
-from tests.support.making import NOON, said
+from tests.support.making import NOON, said, talk
 
 TOPICS = ("roof", "ferry", "piano", "fence", "lamp", "kayak", "flute", "oven", "garden", "cellar")
 
@@ -105,13 +106,15 @@ def test_the_shipped_policy_finds_more_than_one_pass(vault):
     assert searching.probed(moves_of(vault)) > searching.probed(one_pass)
 
 
-def test_a_name_corrected_twice_becomes_a_rule_and_a_number_does_not(living):
+def test_a_name_corrected_twice_becomes_a_rule_and_a_number_does_not(living, vault, models):
     service = living.service
     for n in range(2):
         (turn,) = living.say(f"Ana: I owe Shivon fifty for lesson {n}.")
         service.edit(turn.id, f"I owe Siobhan fifteen for lesson {n}.")
     living.settle()
     assert service.policy().rules == ("Write “Siobhan” where “shivon” is heard.",)
+    Memorizer(vault, models, None).memorize(talk(models, (300, "Ask Shivon.")))
+    assert (living.of(Kind.SPEECH)[0].text, models.vocabulary[0]) == ("Ask Siobhan.", "Siobhan")
     service.forget(Selection(ids=(turn.id,)))
     assert service.policy().rules == ()
 

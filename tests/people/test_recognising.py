@@ -181,7 +181,7 @@ def test_the_old_encoder_still_leaves_out_the_excluded(life, vault, models, cloc
     kept = [
         (record.kind, record.text, record.start.second) for record in life.service.log(Filter())
     ]
-    assert kept == [("frame", "", 1), ("speech", "Public.", 4)]
+    assert kept == [("speech", "Public.", 4)]
     old.names = {}
     with pytest.raises(LifelogError, match="whom to leave out"):
         life.hear((300, "Secret."))

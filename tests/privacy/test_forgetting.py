@@ -13,6 +13,7 @@ from lifelog.memory.selection import Selection
 from lifelog.memory.vault import Vault
 from lifelog.service.service import Service
 from lifelog.settings import Settings
+from tests.support.devices import Machine
 from tests.support.home_life import HomeLife, fact
 from tests.support.making import NOON, PASSPHRASE, talk
 from tests.support.scripted import find_tones
@@ -175,7 +176,7 @@ def test_any_history_leaves_a_sound_vault_whose_indexes_equal_it(
 ):
     def opened():
         vault, settings = Vault(home, empty_vault[1]), Settings(trust=dict.fromkeys(Job, True))
-        return Service(home, vault, settings, models, find_tones, clock)
+        return Service(home, vault, settings, models, find_tones, clock, Machine())
 
     def views():
         return [[(r.id, r.text) for r in service.search(word, 500, Filter())] for word in words]

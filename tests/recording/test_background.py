@@ -58,14 +58,9 @@ def test_only_the_oldest_live_descriptions_are_shed(vault):
 
 
 @pytest.mark.parametrize("chosen", [{"vocabulary": ["kubectl", "Ana"]}])
-def test_the_transcriber_is_told_the_owners_words_and_peoples_names(
-    service, vault, models, microphone
-):
-    for name in ("Ana", None, "Siobhán"):
-        vault.people.add(name)
-    vault.people.set_marks(vault.people.add(), "Left Out", "excluded")
+def test_the_transcriber_is_told_the_owners_words(service, models, microphone):
     models.words = [[]]
     microphone.hear(tone(300, 3))
     service.recording.flush()
     service.upkeep(describe=False)
-    assert models.vocabulary == ["kubectl", "Ana", "Siobhán"]
+    assert models.vocabulary == ["kubectl", "Ana"]

@@ -13,6 +13,7 @@ LIBRARIES = {
 PROGRAMS = {
     "screen": {"Xvfb": "xvfb", "xdotool": "xdotool"},
     "microphone": {"pulseaudio": "pulseaudio", "pactl": "pulseaudio-utils"},
+    "tracer": {"strace": "strace"},
     "keyring": {"dbus-daemon": "dbus", "gnome-keyring-daemon": "gnome-keyring"},
 }
 ALSA_PLUGIN = "*/alsa-lib/libasound_module_pcm_pulse.so"

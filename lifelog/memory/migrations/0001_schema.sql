@@ -2,7 +2,7 @@
 -- There are primary keys only: foreign keys break COPY FROM DATABASE, which erasure depends on,
 -- and DuckDB's secondary indexes can lose rows in a crash.
 
--- Single values as JSON: consent, a pause, the spool's key, a pending erasure.
+-- Single values as JSON: consent, a pause, the spool's keys, a pending erasure.
 CREATE TABLE state (name VARCHAR PRIMARY KEY, value VARCHAR NOT NULL);
 
 -- An imported file, known by the SHA-256 of its bytes.

@@ -1,0 +1,80 @@
+"""Writes the present format's fixture: a small vault with a bit of everything, and what it holds.
+
+    .venv/bin/python -m tests.formats.make
+
+Once a format is released, its fixture never changes.
+"""
+
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from lifelog.home import Home
+from lifelog.jobs import Job
+from lifelog.memory import database, migrations
+from lifelog.memory.record import Filter, Kind
+from lifelog.memory.showing import json_value
+from lifelog.memory.vault import Vault, create_vault
+from lifelog.service.service import Service
+from lifelog.settings import Settings
+from tests.support.devices import Machine
+from tests.support.home_life import HomeLife, fact
+from tests.support.making import PASSPHRASE, Clock, face, film, talk
+from tests.support.scripted import ScriptedModels, find_tones
+
+FOLDER = Path(__file__).parent
+
+
+def serve(home, models):
+    settings = Settings(trust=dict.fromkeys(Job, True))
+    return Service(home, Vault(home, PASSPHRASE), settings, models, find_tones, Clock(), Machine())
+
+
+def contents(service):
+    records = service.log(Filter())
+    held = {
+        "records": records,
+        "media": {record.id: len(service.media(record.id)) for record in records if record.media},
+        "people": service.people(),
+        "versions": [old for record in records for old in service.history(record.id).versions],
+        "policy": {"rules": service.policy().rules, "signals": service.policy().signals},
+        "backlog": service.status().backlog,
+    }
+    return json.loads(json.dumps(held, default=json_value))
+
+
+def live(service, models, folder):
+    life = HomeLife(service, models, service._clock, folder)
+    life.verdicts["rent"] = "change"
+    for sum_ in (900, 950):
+        noted = fact(f"The rent is {sum_}.", subject="rent", link="is", object=str(sum_))
+        (turn,) = life.say(f"Ana: The rent is {sum_}, says Shivon.", facts=[noted])
+        service.edit(turn.id, turn.text.replace("Shivon", "Siobhán"))
+        life.notes = {str(sum_): [noted]}
+        life.settle()
+    service._spool.put(talk(models, (300, "Hello."), (500, "Leave me out.")))
+    service._spool.put(film(models, [face("guest")], id="film-0"))
+    life.settle()
+    service.exclude(life.of(Kind.SPEECH)[1].people[0])
+    service.rate(service.ask("What is the rent?").id, True)
+    life.settle()
+    service.edit(service.remember("The gate sticks.").id, "The gate squeaks.")
+    clip = talk(models, (300, "Later."), id="later-0")
+    service._spool.put(replace(clip, audio=clip.audio[:16_000], speech=((0, 1),)))
+
+
+def main():
+    database.OPTIONS += ", BLOCK_SIZE 16384"  # Or it would be megabytes of encrypted nothing.
+    name = len(migrations.scripts())
+    with tempfile.TemporaryDirectory() as scratch:
+        home, models = Home(Path(scratch, "home"), Path(scratch)), ScriptedModels()
+        create_vault(home, PASSPHRASE)
+        live(service := serve(home, models), models, Path(scratch))
+        service.backup(FOLDER / f"{name}.lifelog")
+        (FOLDER / f"{name}.json").write_text(json.dumps(contents(service)) + "\n")
+        service.close()
+
+
+if __name__ == "__main__":
+    main()

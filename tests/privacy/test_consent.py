@@ -1,0 +1,140 @@
+"""Excluding people, the stricter mode, and forgetting what is not yet memorized."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from lifelog.capture.spool import Spool
+from lifelog.errors import LifelogError, Unreadable
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.selection import Selection
+from lifelog.service.service import Service
+from lifelog_models.values import Word
+from tests.support.devices import Machine, Microphone
+from tests.support.making import NOON, eventually, face, film, recording, said, talk, transcript
+from tests.support.scripted import find_tones, tone
+
+
+@pytest.fixture
+def trust():
+    return set()
+
+
+def words(service):
+    return [record.text for record in service.log(Filter((Kind.SPEECH,)))]
+
+
+def spool_of(vault):
+    return Spool(vault.home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
+
+
+def test_an_excluded_person_is_erased_and_left_out_until_they_are_forgotten(
+    tmp_path, service, vault, models, stored
+):
+    memorizer = Memorizer(vault, models, None)
+
+    def visit(n):
+        memorizer.memorize(talk(models, (300, "Private."), (500, "Public."), id=f"talk-{n}"))
+        memorizer.memorize(film(models, [face("guest")], [face("host")], id=f"film-{n}"))
+
+    visit(0)
+    vault.records.add([said("Mm.", at=NOON + timedelta(seconds=3.2))])
+    service.name_person("Person 1", "Gus")
+    service.merge_people("Gus", "Person 3")
+    service.upkeep()
+    assert service.exclude("Gus").kinds["speech"] == 2
+    visit(1)
+    service.import_files([transcript(tmp_path / "a.jsonl", ("GUS", "Private."), ("Ana", "Yes."))])
+    assert sorted(words(service)) == ["Public.", "Public.", "Yes."] and "Private" not in stored()
+    assert [r.who for r in service.log(Filter((Kind.FRAME, Kind.SIGHTING)))] == ["Person 4"]
+    for _ in range(3):
+        with pytest.raises(LifelogError):
+            service.undo()
+    service.forget(Selection(everything=True))
+    assert [(p.name, p.standing, p.faces, p.voices) for p in service.people()] == [
+        ("Gus", "excluded", 1, 1)
+    ]
+    service.forget(Selection(person="Gus"))
+    visit(2)
+    assert "Private." in words(service) and service.verify() == []
+
+
+def test_a_fragment_beside_an_excluded_voice_goes_with_it(service, vault, models):
+    memorizer = Memorizer(vault, models, None)
+    memorizer.memorize(talk(models, (300, "Hello.")))
+    service.exclude("Person 1")
+    clip = talk(models, (300, "-"), (700, "-"), (500, "-"), (700, "-"), id="clip-1")
+    turns = [("Private.", 0, 3), ("Mm.", 4, 4.2), ("Public.", 8, 11), ("Aha.", 12, 12.2)]
+    models.words = [[Word(*turn) for turn in turns]]
+    memorizer.memorize(clip)
+    assert words(service) == ["Public.", "Aha."]
+
+
+def test_the_stricter_mode_keeps_only_those_who_were_enrolled(
+    tmp_path, home, service, vault, models, clock
+):
+    settings = service.settings.model_copy(update={"approved_only": True})
+    strict = Service(home, vault, settings, models, find_tones, clock, Machine())
+    models.words = [[Word("I agree.", 0, 3)]]
+    assert (
+        strict.enrol("Gus", [recording(tmp_path / "gus.wav", tone(300, 3))], guest=True).standing
+        == "known"
+    )
+    clip = talk(models, (300, "Mine."), (500, "Not approved."))
+    spool_of(vault).put(replace(clip, frames=film(models, [face("stranger")]).frames))
+    strict.import_files(
+        [transcript(tmp_path / "a.jsonl", ("Gus", "Typed."), ("Ana", "No."))], None, False
+    )
+    assert sorted(record.text for record in strict.log(Filter())) == ["I agree.", "Mine.", "Typed."]
+
+
+def test_forgetting_a_time_reaches_the_spool_and_the_open_clip(service, vault, models, clock):
+    spool = spool_of(vault)
+    for n, seconds in enumerate((-900, -604, -300)):
+        start = NOON + timedelta(seconds=seconds)
+        spool.put(
+            talk(
+                models,
+                (300, f"Early {n}."),
+                (300, "-"),
+                (500, f"Late {n}."),
+                id=f"a-{n}",
+                start=start,
+            )
+        )
+    models.words = [models.words[1], models.words[0]]  # The clip on the edge is looked into first.
+    for script in models.words:
+        del script[2]
+    service.record({"microphone": (microphone := Microphone(clock))})
+    eventually(lambda: service.status().state == "recording")
+    microphone.hear(tone(300, 3))
+    receipt = service.forget(Selection(since=NOON - timedelta(minutes=10)))
+    assert (receipt.records, receipt.clips, spool.waiting()) == (1, 2, ["a-0"])
+    service.finish_erasure()
+    with pytest.raises(Unreadable):
+        spool.get("a-0")  # The key that could read the deleted clips is no longer the spool's.
+    service.recording.stop()
+    service.upkeep(describe=False)
+    assert words(service) == ["Early 0.", "Late 0.", "Early 1."]
+
+
+def test_forgetting_words_looks_into_the_spool(service, vault, models):
+    spool_of(vault).put(talk(models, (300, "Marzipan."), (500, "Hello.")))
+    assert service.forget(Selection(matching="marzipan")).records == 1
+    assert (words(service), spool_of(vault).waiting()) == (["Hello."], [])
+
+
+def test_a_long_stay_loses_only_the_forgotten_end(service, vault):
+    end = NOON + timedelta(hours=1)
+    stay = Record(
+        kind=Kind.SIGHTING, start=NOON, end=end, source="live", people=(vault.people.add("Ana"),)
+    )
+    vault.records.add([stay])
+    service.upkeep()
+    service.forget(Selection(since=end - timedelta(minutes=10)))
+    service.upkeep()
+    assert (
+        "Ana was there for 50 min" in service.log(Filter((Kind.SUMMARY,), category="day"))[0].text
+    )
