@@ -26,6 +26,16 @@ NOW = datetime.fromisoformat("2026-04-01T15:00+02:00")  # A Wednesday. The clock
         ("Wednesday", "04-01 00:00", "04-02 00:00"),
         ("last Wednesday", "03-25 00:00", "03-26 00:00"),
         ("next Monday", "04-06 00:00", "04-07 00:00"),
+        ("Tuesday last week", "03-24 00:00", "03-25 00:00"),
+        ("last week on Tuesday", "03-24 00:00", "03-25 00:00"),
+        ("twenty-four minutes ago", "04-01 14:30", "04-01 14:42"),
+        ("the last half hour", "04-01 14:30", "04-01 15:00"),
+        ("last night at 1 am", "04-01 00:30", "04-01 01:30"),
+        ("yesterday 15:00", "03-31 14:30", "03-31 15:30"),
+        ("yesterday after 3pm", "03-31 15:00", "04-01 00:00"),
+        ("3 to 5 March", "03-03 00:00", "03-06 00:00"),
+        ("Monday to Friday", "03-23 00:00", "03-28 00:00"),
+        ("over the weekend", "03-28 00:00", "03-30 00:00"),
         ("last week", "03-23 00:00", "03-30 00:00"),
         ("last weekend", "03-28 00:00", "03-30 00:00"),
         ("the last ten minutes", "04-01 14:50", "04-01 15:00"),
@@ -49,6 +59,24 @@ def test_a_time_is_read_and_taken_out_of_the_question(words, start, end):
 def test_the_day_on_which_the_clocks_change_is_whole():
     period, _ = asked_period("on Sunday", NOW)
     assert period.end - period.start == timedelta(hours=23)
+
+
+def test_the_last_minutes_are_the_last_ones_in_the_repeated_hour_too():
+    now = datetime.fromisoformat("2026-10-25T02:30+01:00")
+    period, _ = asked_period("the last ten minutes", now)
+    assert (period.start, period.end) == (now - timedelta(minutes=10), now)
+
+
+@pytest.mark.parametrize(
+    ("question", "day"),
+    [
+        ("What did Will say on Monday?", "2026-03-30"),
+        ("What was due on the 3rd?", "2026-03-03"),
+        ("Who came last April?", "2025-04-01"),
+    ],
+)
+def test_the_past_tense_looks_back(question, day):
+    assert str(asked_period(question, NOW)[0].start.date()) == day
 
 
 def test_a_date_without_a_year_is_the_last_one_unless_the_question_looks_ahead():
@@ -77,6 +105,26 @@ def test_no_words_make_it_fail_or_run_backwards(words):
     [
         ("I fly tomorrow.", None, "I fly tomorrow (Thursday 2 April 2026).", "2026-04-03"),
         ("Pay on Friday.", "promise", "Pay on Friday (3 April 2026).", "2026-04-04"),
+        (
+            "Return what she borrowed on Monday.",
+            "promise",
+            "Return what she borrowed on Monday.",
+            "2026-04-07",
+        ),
+        (
+            "For 20 June, pay by Friday.",
+            "promise",
+            "For 20 June, pay by Friday (3 April 2026).",
+            "2026-04-04",
+        ),
+        (
+            "Fly on Tuesday next week.",
+            "plan",
+            "Fly on Tuesday next week (7 April 2026).",
+            "2026-04-08",
+        ),
+        ("Go today (2 April 2026).", "plan", "Go today (2 April 2026).", "2026-04-03"),
+        ("It is due Friday.", "decision", "It is due Friday (3 April 2026).", None),
         ("Bins go out on Friday.", "rule", "Bins go out on Friday.", None),
         ("We moved last month.", None, "We moved last month (March 2026).", None),
         ("Er zahlt am Montag.", "promise", "Er zahlt am Montag.", "2026-04-07"),

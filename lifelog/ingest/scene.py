@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lifelog.memory.dating import DATE_NOTE
 from lifelog.memory.grounding import is_grounded
 from lifelog.memory.record import Kind, Record, reference
 from lifelog.memory.showing import quoted
@@ -42,7 +43,10 @@ class Scene:
         heading = f"Time: {spoken(self.records[0].start)}\nPeople: {cast or 'nobody known'}"
         parts = [heading]
         if self.related:
-            parts += ["Known facts:", *(quoted(self._with_tags(f.text, "")) for f in self.related)]
+            parts += [
+                "Known facts:",
+                *(quoted(self._with_tags(DATE_NOTE.sub("", f.text), "")) for f in self.related),
+            ]
         if self.before:
             parts += ["Said just before:", *map(self._line, self.before)]
         if self.skipped:
@@ -96,7 +100,13 @@ class Scene:
         # A picture excuses a sign or a brand, but not words put into someone's mouth.
         spoke = tagged and any(record.kind is Kind.SPEECH for record in cited)
         pictured = not spoke and any(record.id in self.pictures for record in cited)
-        evidence = " ".join([f"{cited[0].start:%A %B}", words, *(r.text for r in self.before)])
+        # A known fact may give a name, but its numbers are the very thing that may have changed.
+        names = [
+            word for fact in self.related for word in fact.text.split()[1:] if word[0].isupper()
+        ]
+        evidence = " ".join(
+            [f"{cited[0].start:%A %B}", words, *names, *(r.text for r in self.before)]
+        )
         if not is_grounded(TAG.sub("they", text), evidence, self.known, pictured):
             return None
         return TAG.sub(lambda tag: reference(self._anchor(people[tag[0]], cited)), text)

@@ -122,7 +122,7 @@ def _names(notes: Notes, scene: Scene) -> list[Doubt]:
 
 
 def ask_for_notes(scene: Scene, models: Models) -> Notes | None:
-    prompt = Prompt(WRITE, f"{scene.text()}\n\n{AGAIN}", tuple(scene.pictures.values()), None, 700)
+    prompt = Prompt(WRITE, f"{scene.text()}\n\n{AGAIN}", tuple(scene.pictures.values()), None, 1200)
     return complete_as(Notes, prompt, models)
 
 

@@ -5,9 +5,9 @@ A rule is drawn from the earlier signals, and holds only if the latest one bears
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 
 from lifelog.learning.trial import Candidate, probes
@@ -16,15 +16,20 @@ from lifelog.memory.record import DERIVED, Record
 from lifelog.memory.rules import WRITE, Rules
 from lifelog.memory.topics import topic_terms
 
+Counting = Callable[[str, datetime], int]  # How many facts of a type there are from a time on.
 MIN_DISMISSALS = 4
 DISMISSED_SHARE = 0.8
 MIN_USES = 8
 
 
 def propose_rules(
-    marks: Sequence[Mark], records: Mapping[str, Record], names: Collection[str], present: Rules
+    marks: Sequence[Mark],
+    records: Mapping[str, Record],
+    names: Collection[str],
+    written: Counting,
+    present: Rules,
 ) -> Candidate | None:
-    rules = Rules(dict(_spellings(marks, records, names)), tuple(_skipped(marks, records)))
+    rules = Rules(dict(_spellings(marks, records, names)), tuple(_skipped(marks, records, written)))
     if rules == present:
         return None
     spoiled = sum(rules.spelled(text) != text for text in probes(WRITE))
@@ -56,16 +61,21 @@ def _spellings(
             yield heard, latest
 
 
-def _skipped(marks: Sequence[Mark], records: Mapping[str, Record]) -> Iterator[str]:
-    dismissed = defaultdict(list)
+def _skipped(
+    marks: Sequence[Mark], records: Mapping[str, Record], written: Counting
+) -> Iterator[str]:
+    marked = defaultdict(list)
     for mark in marks:
         record = records[mark.record]
         if record.kind == "fact" and record.category and record.source != "chat":
-            dismissed[record.category].append(mark.signal is Signal.DISMISSED)
+            marked[record.category].append(mark)
     # A promise is also dismissed when it has been called off.
-    for category in sorted(dismissed.keys() - {"promise"}):
-        *earlier, latest = dismissed[category]
-        if latest and sum(earlier) >= max(MIN_DISMISSALS - 1, DISMISSED_SHARE * len(earlier)):
+    for category in sorted(marked.keys() - {"promise"}):
+        own = marked[category]
+        starts = [records[mark.record].start for mark in own if mark.signal is Signal.DISMISSED]
+        if own[-1].signal is Signal.DISMISSED and len(starts) >= max(
+            MIN_DISMISSALS, DISMISSED_SHARE * written(category, min(starts))
+        ):
             yield category
 
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from datetime import datetime
 
 from lifelog.learning import habits, retrieval, searching
 from lifelog.learning.trial import Candidate
 from lifelog.memory.feedback import Fate, Mark, Signal
-from lifelog.memory.record import Filter
+from lifelog.memory.record import Filter, Kind
 from lifelog.memory.rules import MAINTENANCE, WRITE, life_of, rules_of
 from lifelog.memory.vault import Vault
 from lifelog.recall.loop import Loop
@@ -24,7 +25,7 @@ class Learner:
     def __init__(self, vault: Vault, finder: Finder, loop: Loop) -> None:
         self._vault, self._finder, self._loop = vault, finder, loop
 
-    def steps(self) -> Iterator[str]:
+    def steps(self, new_signals: int) -> Iterator[str]:
         vault = self._vault
         if vault.state.get("learning_off"):
             return
@@ -38,7 +39,8 @@ class Learner:
             (MAINTENANCE, marks),
         ):
             ids = {mark.id for mark in some}
-            if ids - vault.feedback.last_taught_by(kind):
+            new = ids - vault.feedback.last_taught_by(kind)
+            if len(new) >= (new_signals if kind in (RETRIEVAL, SEARCH) else 1):
                 candidate = yield from self._propose(kind, some)
                 with vault.transaction():
                     # Some of it may have been forgotten or reset meanwhile.
@@ -59,7 +61,11 @@ class Learner:
         if kind == MAINTENANCE:
             return habits.propose_life(marks, records, life_of(vault))
         names = list(map(vault.people.directory.label, vault.people.directory.people))
-        return habits.propose_rules(marks, records, names, rules_of(vault))
+
+        def written(category: str, since: datetime) -> int:
+            return len(vault.records.ids(Filter((Kind.FACT,), since, category=category)))
+
+        return habits.propose_rules(marks, records, names, written, rules_of(vault))
 
     def _retrieval(self, questions: dict[str, dict[str, float]]) -> Proposing:
         examples = []

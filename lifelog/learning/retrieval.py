@@ -14,7 +14,8 @@ Array = NDArray[np.float64]
 CONTENDERS = 20
 PULL = 0.15  # Towards the shipped weights, against one pair that the owner has ordered.
 UNMARKED = 0.2  # What a pair counts if the owner spoke of only one of the two.
-NEWTON_STEPS = 12
+RUNNERS_UP = 2
+NEWTON_STEPS = 20
 PROBE_TOP = 5
 SHIPPED = np.array(list(WEIGHTS.values()))
 
@@ -37,7 +38,11 @@ class Example:
 
     def pairs(self) -> tuple[Array, Array]:
         """Each better record's features less a worse one's, and what that pair counts."""
-        better, worse = np.nonzero(self.values[:, None] > self.values)
+        order = self.values[:, None] > self.values
+        # A bad record is mostly on the topic, and need not sink under all that is off it.
+        unmarked = np.flatnonzero(self.values == 0)
+        order[unmarked[0 if (self.values > 0).any() else RUNNERS_UP :]] = False
+        better, worse = np.nonzero(order)
         both = (self.values[better] != 0) & (self.values[worse] != 0)
         counts = np.where(both, 1, UNMARKED) * np.abs(self.values).max()
         return self.features[better] - self.features[worse], counts
@@ -48,13 +53,20 @@ def fit(examples: Sequence[Example]) -> Array:
     gaps, counts = (
         np.concatenate(part) for part in zip(*map(Example.pairs, examples), strict=True)
     )
-    weights = SHIPPED.copy()
+
+    def loss(weights: Array) -> float:
+        misordered = counts @ np.logaddexp(0, -gaps @ weights)
+        return float(misordered + PULL / 2 * np.square(weights - SHIPPED).sum())
+
+    weights = SHIPPED
     for _ in range(NEWTON_STEPS):
         wrong = 0.5 - 0.5 * np.tanh(gaps @ weights / 2)
         slope = PULL * (weights - SHIPPED) - gaps.T @ (counts * wrong)
         curve = (gaps.T * counts * wrong * (1 - wrong)) @ gaps + PULL * np.eye(len(weights))
         step = np.linalg.solve(curve, slope)
-        weights -= step / max(1, float(np.abs(step).max()))  # A full step can overshoot.
+        weights = min(
+            (weights - step / 4**n for n in range(5)), key=loss
+        )  # A full one can overshoot.
     return weights
 
 

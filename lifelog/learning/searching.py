@@ -17,7 +17,8 @@ from lifelog.recall.tools import Tools
 
 ROUND_COST = 0.04
 GROUP = 8
-RATE = 0.15
+RATE = 0.06
+SPREAD_FLOOR = 0.15  # Without it, a wasted round would weigh as much as missed evidence.
 PULL = 0.002  # Towards the weights that training began with.
 OWNER_PASSES = 8
 
@@ -69,8 +70,7 @@ def train(start: Matrix, passes: int, cases: Sequence[Case], seed: int = 0) -> M
         for case in (cases[n] for n in dice.permutation(len(cases))):
             runs = [case.run(weights, dice) for _ in range(GROUP)]
             rewards = np.array([case.reward(made) for made, _ in runs])
-            # Not divided by their spread, which would make a wasted round weigh as much as a miss.
-            advantages = rewards - rewards.mean()
+            advantages = (rewards - rewards.mean()) / (rewards.std() + SPREAD_FLOOR)
             gradient = np.tensordot(advantages, [gradient for _, gradient in runs], 1)
             weights += RATE * (gradient - PULL * (weights - start))
     return weights

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from lifelog.errors import LifelogError
 from lifelog.memory import facts
+from lifelog.memory.dating import dated
+from lifelog.memory.edits import HOLDS, Edit
 from lifelog.memory.feedback import Signal
 from lifelog.memory.record import (
     LIVE_STATUSES,
@@ -18,6 +20,7 @@ from lifelog.memory.record import (
     with_references,
 )
 from lifelog.memory.revisions import Version
+from lifelog.memory.topics import topic_terms
 from lifelog.memory.vault import Vault
 
 MAX_CHARACTERS = 10_000
@@ -42,23 +45,35 @@ def tidy_text(text: str) -> str:
     return text
 
 
-def reword(vault: Vault, wanted: str, text: str) -> str:
+def reword(vault: Vault, wanted: str, text: str, now: datetime) -> str:
     with vault.edits.making("edit") as edit:
         record, text = vault.records.one(wanted), tidy_text(text)
         if record.kind is Kind.SPEECH:
             edit.amend(record.id, {"text": text, "written_by": OWNER})
             edit.signal(Signal.RESPELLED, record.id, 1, record.text)
         elif record.kind is Kind.FACT:
-            text = with_references(text, vault.records.anchors([record.id]))
-            fields = {"text": text, "written_by": OWNER, "judged": False}
-            edit.amend(record.id, facts.HOLDS | fields)
-            edit.signal(Signal.EDITED, record.id, 1)
+            _reword_fact(vault, edit, record, text, now)
         else:
             raise LifelogError(
                 f"Only facts and speech can be edited, and this is of the kind {record.kind}. "
                 "Episodes and summaries follow their evidence."
             )
     return record.id
+
+
+def _reword_fact(vault: Vault, edit: Edit, fact: Record, text: str, now: datetime) -> None:
+    text, _, due = dated(text, now, fact.category)
+    if set(topic_terms(text)).isdisjoint(topic_terms(fact.text)):  # It is another fact now.
+        edit.release(fact.id, ())
+    fields = {
+        "text": with_references(text, vault.records.anchors([fact.id])),
+        "written_by": OWNER,
+        "judged": False,
+        "due_at": due or fact.due,
+    }
+    edit.amend(fact.id, fields if fact.outcome is Outcome.DONE else HOLDS | fields)
+    edit.reworded(fact.id)
+    edit.signal(Signal.EDITED, fact.id, 1)
 
 
 def pin(vault: Vault, wanted: str, pinned: bool) -> str:
@@ -105,11 +120,11 @@ def settle(vault: Vault, wanted: str, verdict: Verdict) -> str:
         elif verdict is Verdict.REPLACE:
             facts.supersede(edit, fact, rival)
         else:
-            edit.amend(fact.id, facts.HOLDS)
+            edit.amend(fact.id, HOLDS)
             if verdict is Verdict.KEEP and rival.status in LIVE_STATUSES:
                 facts.supersede(edit, rival, fact)
             elif rival.replaced_by == fact.id:
-                edit.amend(rival.id, facts.HOLDS)
+                edit.amend(rival.id, HOLDS)
         right = fact if verdict in (Verdict.KEEP, Verdict.BOTH) else rival
         # From now on it has the owner's word, and neither is judged again.
         edit.amend(right.id, {"written_by": OWNER})

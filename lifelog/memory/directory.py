@@ -91,6 +91,10 @@ class Directory:
         return [entity for entity in self.entities if self.person(entity) == entity]
 
     @property
+    def owner(self) -> str | None:
+        return next((p for p in self.people if self.standing(p) is Standing.OWNER), None)
+
+    @property
     def televisions(self) -> list[str]:
         return [entity for entity in self.entities if self.standing(entity) is Standing.TELEVISION]
 

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +11,12 @@ from lifelog.errors import LifelogError
 from lifelog.memory.database import Database, micros
 from lifelog.memory.directory import Bond, Tie
 from lifelog.memory.feedback import Signal
-from lifelog.memory.record import Kind, new_id
+from lifelog.memory.record import Filter, Kind, Status, new_id
 
 if TYPE_CHECKING:
     from lifelog.memory.vault import Vault
 
+HOLDS = {"status": Status.CURRENT, "replaced_by": None, "held_until": None, "outcome": None}
 REMEMBER = "remember"
 FORGET = "forget"  # Stands in the history only to stop an undo from passing over it unawares.
 ID = re.compile(r"\b(?:[0-9a-f]{16}|p?[0-9a-f]{10})\b")
@@ -65,6 +66,19 @@ class Edit:
     def cite(self, fact: str, evidence: str, present: bool) -> None:
         if self._vault.revisions.cite(fact, evidence, present):
             self.opposites.append(("cite", fact, evidence, not present))
+
+    def release(self, fact: str, but: Collection[str]) -> None:
+        """Those that gave way to the fact hold again, and get back the evidence that it took."""
+        for other in self._vault.records.find(Filter((Kind.FACT,), replaced_by=(fact,))):
+            if other.id not in but:
+                for evidence in other.evidence if other.outcome else ():
+                    self.cite(fact, evidence, False)
+                self.amend(other.id, HOLDS)
+
+    def reworded(self, fact: str) -> None:
+        """An undo is also to take back what upkeep makes of the new words."""
+        overruled = self._vault.records.ids(Filter((Kind.FACT,), replaced_by=(fact,)))
+        self.opposites.append(("release", fact, overruled))
 
     def added(self, fact: str) -> None:
         self.opposites.append(("retract", fact))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from lifelog.memory.edits import Edit
+from lifelog.memory.edits import HOLDS, Edit
 from lifelog.memory.record import LIVE_STATUSES, REFERENCE, Filter, Kind, Outcome, Record, Status
 from lifelog.memory.vault import Vault
 from lifelog.memory.words import plain
@@ -14,7 +14,6 @@ FactType = Literal[
     "trait", "preference", "relation", "rule", "place", "decision", "promise", "plan"
 ]
 LIVE_FACTS = Filter((Kind.FACT,), statuses=LIVE_STATUSES)
-HOLDS = {"status": Status.CURRENT, "replaced_by": None, "held_until": None, "outcome": None}
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,14 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
     for known in vault.records.get(vault.records.worded_like(fact.id)):
         # A clip that is described again must not bring back what was dismissed or overruled.
         again = not set(known.evidence).isdisjoint(new.evidence)
-        if plain(known.text) == plain(new.text) and (again or _can_repeat(known, new)):
+        if plain(known.text) == plain(new.text) and (again or _can_repeat(vault, known, new)):
             vault.removal.withdraw([fact.id])
             for evidence in fact.evidence:
                 edit.cite(known.id, evidence, True)
-            rivals = (known, *overruled_by(vault, [known.id]))
-            if not again and any(rival.status is Status.UNCERTAIN for rival in rivals):
-                # The vote may now go another way.
-                edit.amend(known.id, {"judged": False})
+            rivals = overruled_by(vault, [known.id])
+            contested = known.replaced_by or any(r.status is Status.UNCERTAIN for r in rivals)
+            if contested and not again:  # The vote may now go another way.
+                edit.amend(known.id, HOLDS | {"judged": False})
             return known.id
     edit.added(fact.id)
     if relation:
@@ -50,12 +49,18 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
     return fact.id
 
 
-def _can_repeat(known: Record, new: Record) -> bool:
-    return (
-        known.status in LIVE_STATUSES
-        and known.people[:1] == new.people[:1]
-        and known.due == new.due
+def subjects(fact: Record) -> set[str]:
+    """The people whom it names, and not those who merely said it."""
+    return {p for p, name in zip(fact.people, fact.names, strict=True) if name in fact.text}
+
+
+def _can_repeat(vault: Vault, known: Record, new: Record) -> bool:
+    """A fact that held once and returns is a new one. One that never won gathers its votes."""
+    winners = vault.records.get(
+        [known.replaced_by] if known.replaced_by and not known.outcome else []
     )
+    alive = known.status in LIVE_STATUSES or any(w.start < known.start for w in winners)
+    return alive and subjects(known) == subjects(new) and known.due == new.due
 
 
 def _end(vault: Vault, name: str) -> str | None:
@@ -94,8 +99,11 @@ def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: d
     status = Status.SUPERSEDED if outcome is Outcome.DISMISSED else Status.HISTORICAL
     edit.amend(fact.id, HOLDS | {"status": status, "outcome": outcome, "held_until": at})
     for other in overruled_by(vault, [fact.id]):
-        if other.status is Status.UNCERTAIN or (outcome is Outcome.DISMISSED and not other.outcome):
+        if other.status is Status.UNCERTAIN:
             edit.amend(other.id, HOLDS)
+        elif outcome is Outcome.DISMISSED and not other.outcome:
+            passed = fact.status is Status.SUPERSEDED and fact.replaced_by
+            edit.amend(other.id, {"replaced_by": passed} if passed else HOLDS | {"judged": False})
 
 
 def overruled_by(vault: Vault, ids: Sequence[str]) -> list[Record]:

@@ -121,9 +121,18 @@ class Feedback:
         self._db.run("DELETE FROM feedback; DELETE FROM policies")
 
     def unlearn(self) -> None:
-        """Delete the versions that were taught by feedback which is gone."""
-        self._db.run(
-            """DELETE FROM policies WHERE version IN (
-                SELECT version FROM (SELECT version, unnest(taught_by) AS mark FROM policies)
-                WHERE mark NOT IN (SELECT id FROM feedback))"""
+        """Delete what was learned from feedback that is gone. That it was rolled back stays."""
+        rows = self._db.run(
+            """SELECT version, status, list(mark) FILTER (id NOT NULL)
+            FROM (SELECT version, status, unnest(taught_by) AS mark FROM policies)
+            LEFT JOIN feedback ON id = mark GROUP BY ALL HAVING count(id) < count(*)"""
         )
+        for version, status, left in rows:
+            if status == Fate.ROLLED_BACK:
+                self._db.run(
+                    """UPDATE policies SET body = 'null', reason = '', figures = '{}',
+                    taught_by = from_json(?, '["VARCHAR"]') WHERE version = ?""",
+                    *(left or [], version),
+                )
+            else:
+                self._db.run("DELETE FROM policies WHERE version = ?", version)

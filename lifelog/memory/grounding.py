@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from lifelog.memory.words import terms
+from lifelog.numerals import SPELLED
 
 SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+")
 QUESTION_MARKS = ("?", "？")
@@ -11,11 +12,16 @@ QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 NUMBER = re.compile(r"\d+")
 # A word that does not open a sentence or a quotation. Capitalised there, it is taken for a name.
 INNER_WORD = re.compile(r"(?<=[\w,;)] )[^\W\d_]{2,}")
-UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen"""
-TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-SPELLED = {word: n for n, word in enumerate(UNITS.split())}
-SPELLED |= {word: 10 * n for n, word in enumerate(TENS.split(), 2)}
+ORDINALS = {
+    "first": "one",
+    "second": "two",
+    "third": "three",
+    "fifth": "five",
+    "eighth": "eight",
+    "ninth": "nine",
+    "twelfth": "twelve",
+}
+IMPLIED = {"half": {30}, "quarter": {15, 45}, "noon": {12}, "dozen": {12}, "twice": {2}}
 
 
 def is_grounded(text: str, evidence: str, people: Iterable[str], pictured: bool = False) -> bool:
@@ -30,7 +36,8 @@ def is_grounded(text: str, evidence: str, people: Iterable[str], pictured: bool 
         claims += map(_phrase, QUOTED.findall(text))
         claims += (_phrase(word) for word in INNER_WORD.findall(text) if word[0].isupper())
         # Spelled out, "one" is mostly a pronoun.
-        if not _numbers(re.sub(r"(?i)\bone\b", "", text)) <= _numbers(evidence):
+        stated = _numbers(_on_twelve_hours(re.sub(r"(?i)\bone\b(?! (hundred|thousand))", "", text)))
+        if not stated <= _readings(evidence):
             return False
     return all(claim in known for claim in claims if claim.strip())
 
@@ -45,12 +52,30 @@ def _phrase(text: str) -> str:
 
 def _numbers(text: str) -> set[int]:
     found = {int(digits[:30]) for digits in NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text))}
-    tens = 0
-    for word in re.findall(r"\w+", text.lower()):
-        value = SPELLED.get(word, -1)
-        if tens and 0 < value < 10:
-            found.discard(tens)
-            value += tens
-        found.add(value)
-        tens = value if value >= 20 and value % 10 == 0 else 0
-    return found - {-1, 0}
+    thousands = rest = 0
+    for word in [*re.findall(r"\w+|[.,;]", text.lower()), "."]:
+        value = SPELLED.get(word)
+        if word == "thousand":
+            thousands, rest = (rest or 1) * 1000, 0
+        elif word == "hundred":
+            rest = (rest or 1) * 100
+        elif value and (rest % 100 == 0 or (value < 10 and rest % 100 >= 20 and rest % 10 == 0)):
+            rest += value
+        elif word != "and" or rest % 100:
+            found.add(thousands + rest)
+            thousands, rest = 0, value or 0
+    return found - {0}
+
+
+def _on_twelve_hours(text: str) -> str:
+    return re.sub(r"\b(1[3-9]|2[0-3])(?=:\d\d)", lambda hour: str(int(hour[0]) - 12), text)
+
+
+def _readings(evidence: str) -> set[int]:
+    """Every number that the evidence may be rightly written with."""
+    words = evidence.lower()
+    counted = re.sub(r"[a-z]+", lambda word: ORDINALS.get(word[0], word[0]), words)
+    counted = re.sub(r"(?<=[a-z])ieth\b", "y", counted)
+    counted = re.sub(r"(?<=[a-z])th\b", "", counted)
+    found = {n for text in (words, counted, _on_twelve_hours(words)) for n in _numbers(text)}
+    return found.union(*(numbers for word, numbers in IMPLIED.items() if word in words))

@@ -66,9 +66,10 @@ class Records:
                 *(record.id, record.evidence),
             )
             self._db.run(
-                """UPDATE records SET text = ?, start_at = ?, end_at = ?, written_by = ?,
-                judged = false WHERE id = ?""",
-                *(record.text, record.start, record.end, record.written_by, record.id),
+                """UPDATE records SET text = ?, start_at = ?, end_at = ?, utc_offset = ?,
+                written_by = ?, judged = false WHERE id = ?""",
+                *(record.text, record.start, record.end, offset_of(record.start)),
+                *(record.written_by, record.id),
             )
             self._vectors.remove([record.id])
             self._link([record])

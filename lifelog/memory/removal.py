@@ -65,7 +65,7 @@ class Removal:
             self.apply(Reach(reach.gone - {corrected}, reach.trimmed), lost=[corrected])
 
     def reach(self, ids: Collection[str], forgetting: bool) -> Reach:
-        """Only forgetting reaches chat, what the owner wrote or pinned, and former evidence."""
+        """Only forgetting reaches chat, what the owner has had a hand in, and former evidence."""
         gone, trimmed, new = set(ids), set[str](), set(ids)
         while new:
             rows = self._db.run(
@@ -77,14 +77,15 @@ class Removal:
                     UNION SELECT message_id FROM (SELECT message_id, unnest(found) AS id FROM steps)
                     WHERE id IN (FROM lost)
                     AND message_id IN (SELECT id FROM records WHERE written_by LIKE 'model:%'))
-                SELECT id, kind, written_by, pinned FROM records WHERE id IN (FROM links)""",
+                SELECT id, kind, written_by, pinned OR outcome IN ('done', 'dismissed')
+                FROM records WHERE id IN (FROM links)""",
                 *(new, forgetting),
             )
             touched = {
                 record: kind
-                for record, kind, writer, pinned in rows
+                for record, kind, writer, handled in rows
                 if record not in gone
-                if forgetting or (kind != Kind.MESSAGE and writer != OWNER and not pinned)
+                if forgetting or (kind != Kind.MESSAGE and writer != OWNER and not handled)
             }
             borne_out = self._borne_out([r for r in touched if touched[r] == Kind.FACT], gone)
             new = touched.keys() - borne_out
@@ -114,8 +115,10 @@ class Removal:
     def describe_again(self, reach: Reach) -> None:
         """Queue the clips whose episode or facts go."""
         for clip in self._db.column(
-            f"""SELECT DISTINCT clip_id FROM records
-            WHERE id IN {ANY_OF} AND clip_id IN (SELECT id FROM clips)""",
+            f"""WITH lost AS {ANY_OF} SELECT DISTINCT clip_id FROM records
+            WHERE clip_id IN (SELECT id FROM clips) AND (id IN (FROM lost) OR id IN (
+                SELECT evidence_id FROM evidence JOIN records ON id = record_id
+                WHERE kind = 'fact' AND position >= 0 AND id IN (FROM lost)))""",
             reach.gone,
         ):
             Ledger(self._db).queue(Task.DESCRIBE, clip)

@@ -81,7 +81,9 @@ class Surroundings:
 
     def first_recorded(self) -> datetime | None:
         """When live capture first left anything."""
-        first = self._db.value("SELECT min(start_at) FROM records WHERE source = 'live'")
+        first = self._db.value(
+            "SELECT min(start_at) FROM records WHERE source = 'live' AND kind != 'summary'"
+        )
         return None if first is None else lived(first, 0)
 
     def chats(self, count: int) -> list[str]:

@@ -12,6 +12,7 @@ from lifelog.memory.record import Kind, Record
 
 # Chinese and Japanese are written without spaces, and are indexed as pairs of characters.
 UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+TYPE_WORDS = {"promise": "A promise: ", "plan": "A plan: ", "decision": "A decision. Decided: "}
 WRITER_BYTES = 15_000_000
 
 
@@ -41,9 +42,14 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"(?<!\w)-?\d+(?:[.,:]\d+)*(?!\w)|\w+|[$€£¥%+#]", bare))
 
 
+def typed(record: Record) -> str:
+    """Nobody says "promise" in making one, and everybody does in asking for it."""
+    return TYPE_WORDS.get(record.category or "", "") + record.text
+
+
 def searchable(record: Record) -> str:
     named = record.kind in (Kind.SPEECH, Kind.SIGHTING)
-    return " ".join((*record.names, record.text)) if named else record.text
+    return " ".join((*record.names, record.text)) if named else typed(record)
 
 
 class WordIndex:

@@ -1,5 +1,6 @@
 """The owner's side of the memory: questions, answers and statements, kept as messages."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,7 +27,6 @@ from lifelog.memory.record import (
 from lifelog.memory.selection import Selection
 from lifelog.memory.topics import topic_terms
 from lifelog.memory.vault import Vault
-from lifelog.periods import asked_period
 from lifelog.recall.confidence import confidence
 from lifelog.recall.inquiry import MAX_CITATIONS, Inquiry, Reply
 from lifelog.recall.loop import Loop, Watcher
@@ -181,11 +181,18 @@ class Chat:
     def _unwanted(self, intent: Intent, history: Sequence[Record]) -> Selection | None:
         if (words := intent.unwanted_words) is None:
             return Selection(ids=intent.unwanted) if intent.unwanted else None
-        period, rest = asked_period(words, self._clock())
-        if topic_terms(rest) in (topic_terms("everything"), topic_terms("all")) and not period:
+        if re.fullmatch(r"(?i)(it )?all|everything", words):
             return Selection(everything=True)
-        if period and self._finder.read(words.lower().replace("everything", "")).bare:
-            return Selection(since=period.start, until=period.end)
+        query = self._finder.read(re.sub(r"(?i)\b(all|everything)\b", "", words))
+        since, until = (query.period.start, query.period.end) if query.period else (None, None)
+        if query.bare and len(query.people) == 1 and not since:
+            return Selection(person=next(iter(query.people)))
+        if query.bare and query.people:
+            wheres = (Filter((Kind.SPEECH,), since, until, person) for person in query.people)
+            said = tuple(turn for where in wheres for turn in self._vault.records.ids(where))
+            return Selection(ids=said) if said else None
+        if query.bare and since:
+            return Selection(since=since, until=until)
         if not topic_terms(words):  # "Forget that."
             ids = history[-1].evidence[:1] if history else ()
         else:

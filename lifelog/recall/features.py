@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lifelog.memory.grounding import QUESTION_MARKS, SENTENCE_END
 from lifelog.memory.record import DERIVED, Kind, Record
-from lifelog.memory.words import searchable, terms
+from lifelog.memory.words import searchable, terms, typed
 from lifelog.periods import DAY, Period, find_periods
 from lifelog.recall.query import Query
 
@@ -67,7 +67,7 @@ class Pool:
 
     @cached_property
     def _counts(self) -> list[Counter[str]]:
-        text = searchable if self.query.bare else lambda record: record.text
+        text = searchable if self.query.bare else typed
         return [Counter(terms(text(record))) for record in self.records]
 
     @cached_property
@@ -108,7 +108,9 @@ class Pool:
 
     def _involves(self, record: Record) -> bool:
         named = self.query.people
-        if named.keys() & record.people[: None if record.kind in DERIVED else 1]:
+        if (named.keys() or {self.query.asker}) & {
+            *record.people[: None if record.kind in DERIVED else 1]
+        }:
             return True
         # A name that punctuation sets off is only someone being addressed.
         about = r"(?<![,!] )\b{}(?:['’]s\b| [a-z])"

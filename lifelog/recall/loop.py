@@ -10,6 +10,7 @@ from lifelog.logs import log_failure
 from lifelog.memory.record import Filter, Kind, Record, Status
 from lifelog.memory.showing import presence_line, shortened
 from lifelog.memory.vault import Vault
+from lifelog.memory.words import terms
 from lifelog.periods import EARLIEST, LATEST
 from lifelog.recall.absence import absence
 from lifelog.recall.confidence import confidence, is_timely
@@ -34,6 +35,7 @@ WHO_WAS_THERE = re.compile(
     r"(?i)\bwho\b.{0,20}\b(came|come|visited|(was|were) (t?here|around|home|in|over|present)"
     r"|did (i|we|you) (see|meet))\b|\bhow long (was|were|did) .{1,40}\b(t?here|stay|around)\b"
 )
+PRESENCE_WORDS = "around came come home house long meet over present room stay visit"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ class Loop:
                     return query, None
             text = self._carried_over(query, asked[-1].text, inquiry.history[-1])
             query = self._finder.read(text)
-        if WHO_WAS_THERE.search(text) and query.period:
+        about = set(() if query.bare else query.topics) - set(terms(PRESENCE_WORDS))
+        if WHO_WAS_THERE.search(text) and query.period and not about:
             span = query.period.start, query.period.end
             inquiry.add("count", text, self._tools.count(" ".join(query.people.values()), *span))
             return query, None

@@ -46,17 +46,19 @@ AGAIN = 'Write JSON: {"asks": true or false, "changes": [...]}'
 FORGET = re.compile(
     r"(?i)^\W*(?:please )?(?:forget|delete|erase)\b(?: about| that)?\W*(.*?)\W*$", re.S
 )
-TELLING = re.compile(
-    r"(?i)^\W*(?:please )?(?:(?:remember|note)(?: that\b|:|(?= (?:i|my|we|our|the)\b))"
-    r"|(?:actually|no|correction)[,:])\s*(?=\w)"
+REMEMBER = re.compile(
+    r"(?i)^\W*(?:please )?(?:remember|note)(?: that\b|:|(?= (?:i|my|we|our|the|to)\b))\s*(?=\w)"
 )
+CORRECTING = re.compile(r"(?i)^\W*(?:actually|no|correction)[,:]\s*(?=\w)")
+OF_THEMSELVES = re.compile(r"(?i)^(?:i|we|(?:my|our) .{1,40} (?:is|are|has|have))\b")
 ASKING = re.compile(
     r"(?i)^\W*(?:(?:and|but|so|please)\W+)?(?:wh(?:at|en|ere|ich|o|om|ose|y)|how|is|are|was|were|do"
     r"|does|did|can|could|has|have|had|will|would|should|tell|show|list|find|search|look|remind"
-    r"|summari[sz]e|give|thanks?|ok(?:ay)?)\b"
+    r"|summari[sz]e|describe|explain|give|thanks?|ok(?:ay)?|that|it"
+    r"|i (?:wonder|want|need|forg[eo]t|can['’]?t|don['’]?t (?:know|remember)))\b"
 )
 SHOWING = re.compile(r"(?i)^\W*(?:this|that|here|these|those)(?: is| are|['’]s) ([^.,;!?]{1,80})")
-MIN_STATED_WORDS = 4
+MIN_STATED_TOPICS = 2
 
 
 class Proposed(BaseModel):
@@ -100,14 +102,17 @@ def as_told(text: str) -> Told:
 def intent_by_rule(text: str, has_photo: bool) -> Intent:
     if wish := FORGET.match(text):
         return Intent(unwanted_words=wish[1])
-    asked = any(mark in text for mark in QUESTION_MARKS)
-    if (lead := TELLING.match(text)) and not asked:
-        rest = text[lead.end() :]
-        return Intent(told=(as_told(rest[0].upper() + rest[1:]),))
+    if any(mark in text for mark in QUESTION_MARKS):
+        return Intent(asks=True)
+    lead = REMEMBER.match(text) or CORRECTING.match(text)
+    if lead:
+        text = text[lead.end()].upper() + text[lead.end() + 1 :]
     # A few words without a full stop are more likely something to look for.
-    sentence = text.endswith((".", "!", "。")) and len(terms(text)) >= MIN_STATED_WORDS
-    stated = (sentence and not ASKING.match(text)) or (has_photo and SHOWING.match(text))
-    return Intent(told=(as_told(text),)) if stated and not asked else Intent(asks=True)
+    sentence = lead or text.endswith((".", "!", "。")) or OF_THEMSELVES.match(text)
+    stated = sentence and len(topic_terms(text)) >= MIN_STATED_TOPICS and not ASKING.match(text)
+    if stated or (lead and lead.re is REMEMBER) or (has_photo and SHOWING.match(text)):
+        return Intent(told=(as_told(text),))
+    return Intent(asks=True)
 
 
 def intent_by_model(

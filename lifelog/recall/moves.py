@@ -148,4 +148,5 @@ class Lead:
 
     def cited(self, added: Sequence[Finding]) -> list[Record]:
         close = [hit.record for hit in self.hits if hit.score >= self.hits[0].score - MARGIN]
+        close[1:] = [record for record in close[1:] if record.kind is not Kind.SUMMARY]
         return merged(close, [finding.records[0] for finding in added])

@@ -20,6 +20,7 @@ class Query:
     time_terms: frozenset[str]  # "Tuesday" may also be what was said, and not when.
     frames: tuple[str, ...]  # In which the owner has shown a thing that it names.
     bare: bool  # It has no topic but its time, its people or small words.
+    asker: str | None  # The owner, if it says "I" or "my".
 
 
 def read_query(text: str, vault: Vault, now: datetime) -> Query:
@@ -39,9 +40,18 @@ def read_query(text: str, vault: Vault, now: datetime) -> Query:
     subject = " ".join([*subject.split(), *others])
     topics = topic_terms(subject)
     frames = tuple(vault.graph.pictures_of(things))
+    asker = directory.owner if re.search(r"(?i)\b(i|my)\b", text) else None
     words = tuple(topics or topic_terms(text, or_all=not period))
     return Query(
-        text, subject if topics else text, words, people, period, time_terms, frames, not topics
+        text,
+        subject if topics else text,
+        words,
+        people,
+        period,
+        time_terms,
+        frames,
+        not topics,
+        asker,
     )
 
 

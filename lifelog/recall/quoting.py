@@ -37,7 +37,7 @@ def quote(records: Sequence[Record], topics: Sequence[str], rivals: Rivals) -> R
 def aside(other: Record, record: Record) -> str:
     """What is to be said of a fact that stands against the record."""
     if other.status is Status.SUPERSEDED:
-        lead = "Before that"
+        lead = "Before that" if other.start <= record.end else "Said later, but outvoted"
     elif Status.UNCERTAIN in (other.status, record.status):
         lead = "This may conflict with"
     else:

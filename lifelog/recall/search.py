@@ -11,10 +11,10 @@ import numpy as np
 
 from lifelog.errors import LifelogError
 from lifelog.logs import log_failure
-from lifelog.memory.directory import Standing
 from lifelog.memory.record import DERIVED, OWNER, Filter, Kind, Record, Status
 from lifelog.memory.rules import life_of
 from lifelog.memory.vault import Vault
+from lifelog.memory.words import typed
 from lifelog.recall.features import TELLING, Column, Pool, closing_question
 from lifelog.recall.nodes import people_in_photo
 from lifelog.recall.query import Query, read_query
@@ -163,7 +163,7 @@ class Finder:
         vault, ids = self._vault, [record.id for record in records]
         derived = [record.id for record in records if record.kind in DERIVED]
         faded = vault.queues.fading(derived, self._clock(), life_of(vault)) if derived else {}
-        overruled, directory = vault.records.overruled(ids), vault.people.directory
+        overruled, owner = vault.records.overruled(ids), vault.people.directory.owner
         return [
             {
                 "attested": math.log(max(record.weight, 1)),
@@ -171,11 +171,7 @@ class Finder:
                 if record.id in overruled
                 else 0.3 * (record.status != Status.CURRENT),
                 "faded": faded.get(record.id, 0),
-                "owner": record.written_by == OWNER
-                or any(
-                    person in directory.entities and directory.standing(person) is Standing.OWNER
-                    for person in record.people[:1]
-                ),
+                "owner": record.written_by == OWNER or record.people[:1] == (owner,),
             }
             | ({record.kind: 1} if record.kind in DERIVED else {})
             for record in records
@@ -184,7 +180,7 @@ class Finder:
     def _reranked(self, query: Query, hits: list[Hit], previous: Mapping[str, Record]) -> list[Hit]:
         def passage(record: Record) -> str:
             if record.kind is not Kind.SPEECH:
-                return record.text
+                return typed(record)
             before = previous.get(record.id)  # "In May" says little without its question.
             return f"{closing_question(before.text) if before else ''} {record.who}: {record.text}"
 

@@ -7,7 +7,6 @@ from datetime import datetime
 
 from lifelog.memory import facts
 from lifelog.memory.dating import dated
-from lifelog.memory.directory import Standing
 from lifelog.memory.edits import REMEMBER
 from lifelog.memory.graph import PICTURED
 from lifelog.memory.record import LIVE_STATUSES, Format, Kind, Record, new_id, with_references
@@ -29,7 +28,6 @@ def store_told(
     if not told:
         return [], None
     directory, stated = vault.people.directory, []
-    owner = [p for p in directory.people if directory.standing(p) is Standing.OWNER]
     labels = [directory.label(person) for person in directory.people]
     # A name that two people have could be either's, and stays a word.
     anchors = {
@@ -50,7 +48,7 @@ def store_told(
                 id=new_id(),
                 kind=Kind.FACT,
                 text=with_references(text, anchors),
-                people=tuple(owner) if FIRST_PERSON.match(text) else (),
+                people=(directory.owner,) if directory.owner and FIRST_PERSON.match(text) else (),
                 category="promise" if due else category,
                 due=due or by,
                 evidence=(message.id, *(frame.id for frame in shown)),

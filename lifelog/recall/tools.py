@@ -97,7 +97,9 @@ class Tools:
         for edge in edges:
             for fact in vault.records.get([edge.fact] if edge.fact in holding else []):
                 link = quoted(f"{edge.subject} → {edge.predicate} → {edge.object}")
-                yield Finding(f"{finding_of(fact).line} {link}", (fact,))
+                # An edit may have left the edge behind.
+                said = {*topic_terms(edge.object)} <= {*terms(fact.text)}
+                yield Finding(finding_of(fact).line + f" {link}" * said, (fact,))
         for person in people:
             known = vault.records.find(replace(facts.LIVE_FACTS, person=person))
             rest = [fact for fact in known[::-1] if all(fact.id != edge.fact for edge in edges)]

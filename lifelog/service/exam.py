@@ -6,7 +6,7 @@ there to stop a model that invents, not to rank good ones.
 
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,6 +22,7 @@ from lifelog.recall.inquiry import NOT_FOUND, Inquiry, finding_of
 from lifelog.recall.steering import choose
 from lifelog.recall.wording import word
 from lifelog.upkeep.judging import Bearing, judge
+from lifelog_models.errors import BadInput
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
@@ -57,25 +58,26 @@ def _describes(models: Models) -> bool:
     def sees(colour: str, corners: int, shape: str) -> bool:
         picture = Image.new("RGB", (384, 384), "white")
         ImageDraw.Draw(picture).regular_polygon((192, 192, 140), corners, fill=colour)
-        text = caption(to_jpeg(picture), models).lower()
+        try:
+            text = caption(to_jpeg(picture), models).lower()
+        except BadInput:  # The owner's server, with a model that has no eyes.
+            return False
         return colour in text or shape in text
 
     return sees("red", 90, "circle") and sees("green", 3, "triangle")
 
 
 def _extracts(models: Models) -> bool:
-    def facts(*turns: Record) -> list[str] | None:
-        scene = Scene(turns, {})
-        notes = ask_for_notes(scene, models)
-        return [fact.text for fact in sound_facts(notes, scene)] if notes else None
-
     reply = _said("Tom", "No, I am allergic to walnuts.")
-    found = facts(_said("Ines", "Would you like some cake?"), reply)
-    allergic = [fact for fact in found or () if "allerg" in fact.lower()]
+    scene = Scene((_said("Ines", "Would you like some cake?"), reply), {})
+    notes = ask_for_notes(scene, models)
+    found = [fact.text for fact in sound_facts(notes, scene)] if notes else []
+    allergic = [fact for fact in found if "allerg" in fact.lower()]
     if not allergic or not all(fact.startswith(reference(reply.id)) for fact in allergic):
         return False
-    found = facts(_said("Ines", "Do you own a horse?"), _said("Tom", "Wait, the phone is ringing."))
-    return found is not None and not any("horse" in fact.lower() for fact in found)
+    turns = _said("Ines", "Do you own a horse?"), _said("Tom", "Wait, the phone is ringing.")
+    notes = ask_for_notes(Scene(turns, {}), models)
+    return notes is not None and not any("horse" in fact.text.lower() for fact in notes.facts)
 
 
 def _judges(models: Models) -> bool:
@@ -139,17 +141,21 @@ class Examiner:
         model = self._models.name(Role.LANGUAGE)
         if not model:
             return set()
-        with self._lock:
-            file = result_file(self._folder, model)
-            self._results |= read_results(file)
-            for job in jobs:
-                if job not in self._overruled and job not in self._results:
-                    progress(f"Checking, this once, whether the language model can {job}")
-                    self._results[job] = PAPERS[job](self._models)
-                    with suppress(OSError):  # The folder may be shared, and read-only.
-                        file.parent.mkdir(parents=True, exist_ok=True)
-                        file.write_text(json.dumps(self._results))
-            return {job for job in jobs if self._overruled.get(job, self._results.get(job))}
+        # Without the lock if it can be: its holder may be waiting for the caller's question to end.
+        if not {*self._overruled, *self._results}.issuperset(jobs):
+            with self._lock:
+                self._sit(jobs, result_file(self._folder, model), progress)
+        return {job for job in jobs if self._overruled.get(job, self._results.get(job))}
+
+    def _sit(self, jobs: Iterable[Job], file: Path, progress: Callable[[str], None]) -> None:
+        self._results |= read_results(file)
+        for job in jobs:
+            if job not in self._overruled and job not in self._results:
+                progress(f"Checking, this once, whether the language model can {job}")
+                self._results[job] = PAPERS[job](self._models)
+                with suppress(OSError):  # The folder may be shared, and read-only.
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    file.write_text(json.dumps(self._results))
 
 
 def result_file(folder: Path, model: str) -> Path:

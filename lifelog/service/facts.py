@@ -20,7 +20,7 @@ class FactService(Core):
 
     @offered
     def edit(self, record: str, text: str) -> Record:
-        return self._amend(amendments.reword, record, text)
+        return self._amend(amendments.reword, record, text, self._clock())
 
     @offered
     def pin(self, record: str, pinned: bool = True) -> Record:

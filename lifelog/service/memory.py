@@ -18,6 +18,7 @@ from lifelog.upkeep import consolidation, summarizing
 from lifelog.upkeep.revision import end_plans
 from lifelog_models.errors import Unavailable
 
+WORTH_LEARNING = 5  # New signals. Learning repeats up to a hundred searches.
 LONGEST_WAIT = timedelta(hours=2)  # For a lull in which to summarize.
 
 
@@ -25,19 +26,18 @@ class MemoryService(PeopleService, RecallService, FactService, LearningService):
     def _think(self, go_on: Callable[[], bool]) -> None:
         """The background's work that may need the language model. `go_on` is asked at each step."""
         self._describer.drain(quiet, go_on=go_on)
-        if go_on():
-            for _ in self._upkeep_steps(True, self._is_lull()):
-                self._models.await_turn()
-                if not go_on():
-                    break
+        for _ in self._upkeep_steps(True, self._is_lull(), WORTH_LEARNING):
+            self._models.await_turn()
+            if not go_on():
+                break
 
     def _keep_up(self, describe: bool, progress: Progress) -> None:
         if describe:
             self._describer.drain(progress)
-        for step in self._upkeep_steps(describe, True):
+        for step in self._upkeep_steps(describe, True, 1):
             progress(step)
 
-    def _upkeep_steps(self, describe: bool, lull: bool) -> Iterator[str]:
+    def _upkeep_steps(self, describe: bool, lull: bool, new_signals: int) -> Iterator[str]:
         """Each step is a transaction, and finds its work in the vault, so any can be the last."""
         vault, models = self._vault, self._models
         with suppress(Unavailable):  # A server that is down. The work waits for it.
@@ -54,7 +54,7 @@ class MemoryService(PeopleService, RecallService, FactService, LearningService):
         embed_missing(vault, models)
         if lull:
             loop = Loop(vault, models, self._finder, self.settings.rounds)
-            yield from Learner(vault, self._finder, loop).steps()
+            yield from Learner(vault, self._finder, loop).steps(new_signals)
 
     def _may_word(self) -> bool:
         return bool(self._examiner.trusted(Job.WORD))

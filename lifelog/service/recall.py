@@ -129,9 +129,11 @@ class RecallService(Core):
 
     def _revise(self, facts: Sequence[str]) -> None:
         embed_missing(self._vault, self._models)
-        with suppress(ModelError), self._models.question():  # Upkeep will judge them then.
-            for _ in self._reviser.steps(facts):
-                pass
+        with suppress(ModelError):  # Upkeep will judge them then.
+            self._examiner.trusted(Job.JUDGE)  # First: an exam under way would wait for a question.
+            with self._models.question():
+                for _ in self._reviser.steps(facts):
+                    pass
         consolidation.repair(self._vault)
 
     def _trusted(self, jobs: Sequence[Job], progress: Progress) -> set[Job]:

@@ -21,6 +21,7 @@ from lifelog.memory.vault import Vault
 from lifelog.periods import day_bounds
 from lifelog.upkeep.digest import begun_on, digest
 
+DAY_HEADING = re.compile(r"(?m)^.* Conversations: \d+\.$")  # It lies under any lines of a model's.
 TITLE_WORDS = 4
 MIN_TITLE_LETTERS = 4
 PROFILE_FACTS = 20
@@ -45,14 +46,14 @@ def consolidate(vault: Vault, day: date) -> None:
     with vault.transaction():
         if not (new := vault.queues.unsummarized(*day_bounds(day))):
             return
-        _conversations(vault, day)
-        _day(vault, day)
-        _week(vault, day - timedelta(day.weekday()))
+        # A model's lines above a summary may rest on any word of its parts.
+        changed = _day(vault, day, _conversations(vault, day))
+        _week(vault, day - timedelta(day.weekday()), changed)
         _profiles(vault, new)
         vault.queues.set_summarized(vault.queues.unsummarized(*day_bounds(day)), True)
 
 
-def _conversations(vault: Vault, day: date) -> None:
+def _conversations(vault: Vault, day: date) -> bool:
     directory, open_talks, talks = (
         vault.people.directory,
         dict[str, list[Record]](),
@@ -70,6 +71,7 @@ def _conversations(vault: Vault, day: date) -> None:
     former = vault.queues.summaries_of([turn.id for turn in turns], "conversation")
     if stale := set(former).difference(ids):
         vault.removal.withdraw(stale)
+    changed = False
     for summary, talk in zip(ids, talks, strict=True):
         end = max(turn.end for turn in talk)
         longest = max(talk, key=lambda turn: len(turn.text))
@@ -79,8 +81,9 @@ def _conversations(vault: Vault, day: date) -> None:
             + f": {about}" * bool(about),
             f"{longest.who} said: “{shortened(longest.text, OPENING_CHARACTERS)}”",
         ]
-        ids_cited = [turn.id for turn in talk]
-        _put(vault, summary, "conversation", (talk[0].start, end), lines, ids_cited, talk[0].source)
+        cited, span = [turn.id for turn in talk], (talk[0].start, end)
+        changed |= _put(vault, summary, "conversation", span, lines, cited, source=talk[0].source)
+    return changed
 
 
 def _title_words(talk: Sequence[Record]) -> list[str]:
@@ -96,7 +99,7 @@ def _title_words(talk: Sequence[Record]) -> list[str]:
     return [forms[term] for term in best[:TITLE_WORDS]]
 
 
-def _day(vault: Vault, day: date) -> None:
+def _day(vault: Vault, day: date, anew: bool) -> bool:
     seen = digest(vault, day)
     made = {fact.id for fact in begun_on(vault, day, LIVE_FACTS)}
     promises = [line for line in seen.promises if made.issuperset(line.evidence)]
@@ -109,18 +112,14 @@ def _day(vault: Vault, day: date) -> None:
         f"{heading}. Conversations: {len(seen.conversations)}.",
         *(line.text for line in lines),
     ]
-    _put(vault, _id("day", day), "day", _within(day, 1), texts, evidence)
+    return _put(vault, _id("day", day), "day", _within(day, 1), texts, evidence, anew)
 
 
-def _week(vault: Vault, monday: date) -> None:
+def _week(vault: Vault, monday: date, anew: bool) -> None:
     days = vault.records.get([_id("day", monday + timedelta(n)) for n in range(7)])
-    # Each day's heading, which lies under any lines of a model's.
-    headings = [
-        next(line for line in day.text.splitlines()[::-1] if line.startswith(day_name(day.start)))
-        for day in days
-    ]
-    lines = [f"The week from {day_name(monday)}.", *headings]
-    _put(vault, _id("week", monday), "week", _within(monday, 7), lines, [day.id for day in days])
+    headings = [heading for day in days for heading in DAY_HEADING.findall(day.text)[:1]]
+    lines, cited = [f"The week from {day_name(monday)}.", *headings], [day.id for day in days]
+    _put(vault, _id("week", monday), "week", _within(monday, 7), lines, cited, anew)
 
 
 def _profiles(vault: Vault, new: Sequence[str]) -> None:
@@ -154,19 +153,19 @@ def _put(
     span: tuple[datetime, datetime] | None,
     lines: Sequence[str],
     evidence: Sequence[str],
+    anew: bool = False,
     source: str = LIVE,
-) -> None:
-    """Writes the summary, leaves it as it is, or drops it if it has nothing to stand on."""
+) -> bool:
+    """Writes the summary, or drops it if it has nothing to stand on. True if that changed it."""
     cited, stored = tuple(dict.fromkeys(evidence)), vault.records.get([summary])
     if not cited or not span:
-        return vault.removal.withdraw([summary]) if stored else None
+        if stored:
+            vault.removal.withdraw([summary])
+        return bool(stored)
     text = with_references("\n".join(lines), vault.records.anchors(cited))
-    if (
-        stored
-        and stored[0].evidence == cited
-        and vault.records.stored_texts([summary])[summary].endswith(text)
-    ):
-        return None
+    same = stored and stored[0].evidence == cited and not anew
+    if same and vault.records.stored_texts([summary])[summary].endswith(text):
+        return False
     record = Record(
         id=summary,
         kind=Kind.SUMMARY,
@@ -177,7 +176,8 @@ def _put(
         source=source,
         evidence=cited,
     )
-    return vault.records.rewrite(record) if stored else vault.records.add([record])
+    vault.records.rewrite(record) if stored else vault.records.add([record])
+    return True
 
 
 def _within(first: date, days: int) -> tuple[datetime, datetime]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from lifelog.logs import log_failure
 from lifelog.memory import facts
-from lifelog.memory.edits import Edit
+from lifelog.memory.edits import HOLDS, Edit
 from lifelog.memory.embedding import embed
 from lifelog.memory.record import LIVE_STATUSES, OWNER, Kind, Record
 from lifelog.memory.vault import Vault
@@ -101,7 +101,7 @@ class Reviser:
         winner, loser, _ = self._vote(earlier, later, changed=True)
         facts.doubt(edit, loser, winner)
         if winner.replaced_by == loser.id:
-            edit.amend(winner.id, facts.HOLDS)
+            edit.amend(winner.id, HOLDS)
 
     def _vote(self, earlier: Record, later: Record, changed: bool) -> tuple[Record, Record, bool]:
         """The winner, the loser, and whether it was clear."""
@@ -113,7 +113,10 @@ class Reviser:
         before = _votes(earlier, old, later.end)
         after = _votes(later, new, later.end) * (CHANGE_BONUS if changed else 1)
         clear = max(before, after) >= CLEAR_LEAD * min(before, after)
-        return (later, earlier, clear) if after >= before else (earlier, later, clear)
+        # However often the old state was told, news of a change is not thrown away unasked.
+        return (
+            (later, earlier, clear) if after >= before else (earlier, later, clear and not changed)
+        )
 
 
 def _is_owners(fact: Record, evidence: list[Record]) -> bool:
@@ -130,12 +133,9 @@ def _votes(fact: Record, evidence: list[Record], now: datetime) -> float:
     return sum(occasions.values())
 
 
-def _subjects(fact: Record) -> set[str]:
-    return {p for p, name in zip(fact.people, fact.names, strict=True) if name in fact.text}
-
-
 def _same_people(a: Record, b: Record) -> bool:
-    return not _subjects(a) or not _subjects(b) or _subjects(a) == _subjects(b)
+    ours, theirs = facts.subjects(a), facts.subjects(b)
+    return not ours or not theirs or ours == theirs
 
 
 def _differ_in_numbers(a: Record, b: Record) -> bool:

@@ -91,7 +91,11 @@ class Server:
         status = response.status_code
         # llama-server answers a picture with 500 when its model has no eyes.
         if status in REFUSED_INPUT or (pictured and status == 500):
-            raise BadInput(f"The language model's server refused a prompt (HTTP {status}).")
+            self.problem = (
+                f"The language model's server refused the last prompt (HTTP {status}). It needs a "
+                "context of 8192 tokens, JSON schemas and, to be trusted with them, pictures."
+            )
+            raise BadInput(self.problem)
         if status != 200:
             self._fail(f"answers HTTP {status}. Check server.url, server.model and server.key")
         if "event-stream" not in response.headers.get("content-type", ""):

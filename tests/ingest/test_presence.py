@@ -85,6 +85,6 @@ def test_another_run_begins_another_sighting(vault, watch):
 
 def test_a_sighting_that_was_deleted_is_begun_anew(vault, watch):
     watch([ANA])
-    vault._db.run("DELETE FROM records WHERE kind = 'sighting'")
+    vault.db.run("DELETE FROM records WHERE kind = 'sighting'")
     watch([ANA])
     assert stretches(vault) == [("Person 1", 3, 2)]

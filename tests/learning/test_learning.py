@@ -134,3 +134,20 @@ def test_an_owner_who_uses_old_facts_has_them_kept_longer():
     marks = [Mark(str(n), Signal.OPENED, old.id, 1, "", NOON + timedelta(300)) for n in range(8)]
     candidate = propose_life(marks, {old.id: old}, timedelta(365))
     assert (candidate.adopted, candidate.body) == (True, 600)
+
+
+def test_a_few_dismissals_among_many_make_no_rule_and_a_rollback_lasts(living):
+    def dismiss(food):
+        living.service.close_fact(living.fact(food).id, Outcome.DISMISSED)
+        living.settle()
+
+    foods = ("figs", "kale", "plums", "rye", "oats", "leeks")
+    living.say("Ana: I like it all.", facts=[fact(f"P1 likes {f}.", "preference") for f in foods])
+    for food in foods[:4]:
+        dismiss(food)
+    assert living.service.policy().rules == ()
+    dismiss("oats"), dismiss("leeks")
+    living.service.roll_back_policy()
+    living.service.undo()
+    living.settle()
+    assert [version.status for version in living.service.policy().versions] == ["rolled back"]

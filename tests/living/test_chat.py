@@ -55,6 +55,9 @@ class TestWithoutAModel:
             "Tell me about the plumber.",
             "Is it Friday?",
             "Thanks, that is all.",
+            "No, that's wrong.",
+            "Actually, tell me about Ben",
+            "I wonder where my keys are.",
         ):
             living.service.chat(text)
         living.service.ask(MAT)
@@ -67,8 +70,11 @@ class TestWithoutAModel:
         assert living.service.chat("Forget the spare key.").forget.ids == (turn.id,)
         lately = living.service.chat("Please forget the last ten minutes").forget
         assert lately.since == clock() - timedelta(minutes=10)
+        living.say("Ben: Hello.")
+        assert living.service.chat("Forget what Ana said today").forget.ids == (turn.id,)
+        assert living.service.chat("Forget everything about Ana").forget.person == turn.people[0]
         assert living.service.chat("Forget the zeppelin.").forget is None
-        assert living.of(Kind.SPEECH) == [turn]
+        assert turn in living.of(Kind.SPEECH)
 
     def test_a_photo_teaches_a_thing_that_words_and_pictures_find(self, living, models, tmp_path):
         files = [tmp_path / f"{colour}.jpg" for colour in ("red", "pink", "orange", "grey")]
@@ -97,6 +103,7 @@ class TestWithoutAModel:
         clock.advance(days=2)
         lines = living.service.ask("Who came by on Tuesday, and for how long?").answer.splitlines()
         assert (len(lines), lines[0]) == (7, "Guest 0 was there for 2 min (12:00 to 12:02).")
+        assert not living.service.ask("Who came to fix the boiler on Tuesday?").answered
 
     def test_a_paused_hour_and_a_meeting_that_never_was_have_different_answers(
         self, living, vault, clock

@@ -1,3 +1,4 @@
+import time
 from datetime import date, timedelta
 
 import pytest
@@ -119,3 +120,25 @@ def test_what_is_never_used_sinks_and_goes_but_not_what_the_owner_cares_for(livi
     assert [text.split()[-1] for text in living.facts()] == ["toad.", "crab.", "moth.", "sticks."]
     assert (len(living.of(Kind.SPEECH)), living.of(Kind.EPISODE)) == (4, [])
     assert "newt" not in living.summary("profile")[0]
+
+
+def test_summaries_go_on_in_another_time_zone(living, monkeypatch, request):
+    living.say("Ana: Hello from Berlin.")
+    living.settle()
+    request.addfinalizer(time.tzset)
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "Europe/Helsinki")
+        time.tzset()
+        living.say("Ana: Hello from Helsinki.")
+        living.settle()
+    assert living.summary("week")[0].endswith("with Ana. Conversations: 2.")
+
+
+def test_a_weeks_gist_is_written_again_when_a_day_changes(living, clock):
+    living.gist = {"title": "", "gist": "They sell the boat."}
+    living.say("Ana: We sell the boat.", facts=[fact("They sell the boat.", "decision")])
+    clock.advance(days=8)
+    living.settle()
+    assert "sell" in living.summary("week")[0]
+    living.service.edit(living.fact("boat").id, "They keep the boat.")
+    assert "sell" not in living.summary("week")[0]

@@ -141,3 +141,49 @@ def test_an_edited_fact_still_follows_its_person_and_keeps_its_history(living):
     assert [version.text for version in history.versions] == ["Anna likes jazz."]
     with pytest.raises(LifelogError, match="Only facts and speech"):
         living.service.edit(living.of(Kind.EPISODE)[0].id, "Nothing happened.")
+
+
+@pytest.mark.parametrize("verdict", ["change", "conflict"])
+def test_news_that_keeps_coming_overcomes_a_well_attested_fact(living, verdict):
+    living.verdicts["deadline"] = verdict
+    for text in [OLD] * 5 + [NEW] * (2 if verdict == "change" else 4):
+        living.say(f"Ana: {text}", facts=[fact(text)])
+        if text is NEW:
+            living.settle()
+    assert living.facts()[NEW] == (("current", 2) if verdict == "change" else ("uncertain", 4))
+
+
+def test_two_who_say_the_same_make_one_fact(living):
+    heard(living, OLD), heard(living, OLD, "Ben")
+    assert living.facts() == {OLD: ("current", 2)}
+
+
+def test_an_undone_edit_takes_its_consequences_along(living):
+    living.verdicts["deadline"] = "change"
+    heard(living, OLD), heard(living, "The cat is black.")
+    before = living.facts()
+    living.service.edit(living.fact("cat").id, NEW)
+    living.settle()
+    assert living.facts()[OLD][0] == "superseded"
+    living.service.undo()
+    assert living.facts() == before
+
+
+def test_dismissing_a_superseded_fact_revives_no_older_one(living):
+    living.verdicts["deadline"] = "change"
+    for day in (3, 10, 20):
+        heard(living, f"The project deadline is {day} May.")
+    living.service.close_fact(living.fact("10 May").id, Outcome.DISMISSED)
+    assert [state for state, _ in living.facts().values()] == ["superseded", "dismissed", "current"]
+
+
+def test_a_promise_is_found_as_one_and_stays_done_through_edits(living, clock):
+    service, pay = living.service, fact("P1 will pay tomorrow.", "promise")
+    (turn,) = living.say("Ana: I'll pay tomorrow.", facts=[pay])
+    clock.advance(days=1)
+    assert "Ana will pay" in service.ask("What did Ana promise yesterday?").answer
+    service.close_fact(living.fact("pay").id, Outcome.DONE)
+    service.edit(turn.id, "Yes, I'll pay tomorrow.")
+    living.settle()
+    edited = service.edit(living.fact("pay").id, "Ana will pay on 20 March.")
+    assert (edited.outcome, edited.due.day) == ("done", 21)

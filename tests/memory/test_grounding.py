@@ -37,3 +37,22 @@ def test_an_invented_number_name_or_quotation(text):
 def test_a_picture_may_show_words_but_does_not_say_who_is_in_it():
     assert is_grounded("The sign reads “Gate 4”.", "", PEOPLE, pictured=True)
     assert not is_grounded("Ben stands at a gate.", "", PEOPLE, pictured=True)
+
+
+@pytest.mark.parametrize(
+    ("written", "said", "expected"),
+    [
+        ("It was 205 euros.", "two hundred and five euros", True),
+        ("It was 1500.", "fifteen hundred", True),
+        ("It was 2300.", "two thousand three hundred", True),
+        ("It was 2.", "two hundred", False),
+        ("On the 23rd.", "the twenty-third", True),
+        ("On the 4th.", "the fourth", True),
+        ("At 7:30.", "half past seven", True),
+        ("At 3 pm.", "at 15:00", True),
+        ("At 15:00.", "at three", True),
+        ("It was 15.", "it was three", False),
+    ],
+)
+def test_a_number_may_be_written_another_way(written, said, expected):
+    assert is_grounded(written, said, ()) == expected

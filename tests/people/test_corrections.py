@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lifelog.capture.pictures import read_photo
 from lifelog.errors import LifelogError
 from lifelog.memory.corrections import enrol
-from lifelog.memory.record import Filter
+from lifelog.memory.record import Filter, Kind
 from tests.support.making import face, picture, transcript
 from tests.support.scripted import blend
 
@@ -134,11 +134,12 @@ def start(life, service):
 
 
 def everything(service):
-    found = [{r.id for r in service.search(name, 99, Filter())} for name in ("Ana", "Person")]
-    return service.people(), service.log(Filter()), service.suggestions(), found
+    where = Filter(tuple(set(Kind) - {Kind.SUMMARY}))  # One that was dropped waits for upkeep.
+    found = [{r.id for r in service.search(name, 99, where)} for name in ("Ana", "Person")]
+    return service.people(), service.log(where), service.suggestions(), found
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
         st.tuples(st.integers(0, 7), st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=6

@@ -179,7 +179,8 @@ def test_the_old_encoder_still_leaves_out_the_excluded(life, vault, models, cloc
     )
     life.settle()
     kept = [
-        (record.kind, record.text, record.start.second) for record in life.service.log(Filter())
+        (record.kind, record.text, record.start.second)
+        for record in life.service.log(Filter((Kind.SPEECH, Kind.FRAME)))
     ]
     assert kept == [("speech", "Public.", 4)]
     old.names = {}

@@ -53,3 +53,10 @@ def test_a_paper_is_sat_once_for_each_model(tmp_path, models, job, script):
 def test_the_owner_overrules_the_exam(tmp_path, models):
     examiner = Examiner(models, tmp_path, {Job.WORD: True, Job.STEER: False})
     assert (examiner.trusted(Job.WORD, Job.STEER), models.prompts) == ({Job.WORD}, [])
+
+
+def test_a_known_result_does_not_wait_for_a_paper_under_way(tmp_path, models):
+    examiner = Examiner(models, tmp_path, {Job.JUDGE: True})
+    asked = []
+    models.replies = [lambda _: asked.append(examiner.trusted(Job.JUDGE)) or "{}"]
+    assert (examiner.trusted(Job.WORD), asked) == (set(), [{Job.JUDGE}])
