@@ -7,13 +7,22 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
 
 from lifelog.capture.camera import ask_permission
+from lifelog.service.holds import Hold
 from lifelog.service.service import Service, Status
 from lifelog_ui.tasks import Tasks
 
 POLL_MS = 1000
+HELD = {
+    Hold.QUIET_HOURS: "quiet hours",
+    Hold.LOCK: "the screen is locked",
+    Hold.DISK: "the disk is nearly full",
+    Hold.BACKLOG: "catching up",
+}
 
 
 def headline(status: Status) -> str:
+    if held := [HELD[hold] for hold in status.paused_by if hold in HELD]:
+        return f"Paused: {', '.join(held)}"
     if status.paused_until:
         return f"Paused until {status.paused_until:%H:%M}"
     return {
@@ -22,6 +31,12 @@ def headline(status: Status) -> str:
         "degraded": "Recording, with problems" if status.devices else "Cannot record yet",
         "stopped": "Not recording",
     }[status.state]
+
+
+def _can_pause(status: Status) -> bool:
+    """Also during another hold, which would otherwise end in recording."""
+    held = bool(status.paused_by) and Hold.OWNER not in status.paused_by
+    return held or status.state in ("recording", "degraded")
 
 
 class Controls(QObject):
@@ -62,7 +77,7 @@ class Controls(QObject):
         self._tasks.run(self, agree, lambda _: self._record_or_ask())
 
     def _toggle(self) -> None:
-        if self.status.state in ("recording", "degraded"):
+        if _can_pause(self.status):
             self._do(self._service.pause)
         else:
             self._tasks.run(self, self._service.resume, lambda _: self._record_or_ask())
@@ -91,7 +106,7 @@ class Controls(QObject):
 
     def _show(self, status: Status) -> None:
         self._polling, self.status = False, status
-        live = status.state in ("recording", "degraded")
+        live = _can_pause(status)
         idle = "Resume" if status.state == "paused" else "Start recording…"
         self.toggle.setText("Pause" if live else idle)
         self.pause_hour.setVisible(live)

@@ -77,7 +77,8 @@ class Window(QWidget):
             self.setWindowIcon(icon)
             self.icon.setPixmap(icon.pixmap(18))
             self.state.setText(headline(status))
-        self.backlog.setText(f"Clips to work through: {status.backlog}" if status.backlog else "")
+        why = f" ({status.deferred})" if status.deferred else ""
+        self.backlog.setText(f"Clips waiting: {status.backlog}{why}" if status.backlog else "")
         self.problems.setText("\n".join(status.problems))
         self.problems.setVisible(bool(status.problems))
         self.toggle.setText(self._controls.toggle.text())
