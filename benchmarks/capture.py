@@ -30,11 +30,11 @@ from lifelog.capture.clip import Sound
 from lifelog.capture.echo import without_echo
 from lifelog.capture.pictures import to_jpeg
 from lifelog.capture.recordings import read_frames, read_recording
-from lifelog.capture.spool import Spool
 from lifelog.capture.spooler import Spooler
 from lifelog.home import Home
 from lifelog.memory.record import LIVE, Filter, Kind, Record
 from lifelog.memory.vault import Vault, create_vault
+from lifelog.service.erasing import spool_of
 from lifelog.service.service import Service
 from lifelog.settings import Settings
 from lifelog.times import now
@@ -102,7 +102,7 @@ class Life:
     def __init__(self, home):
         vault, self.now = Vault(home, PASSPHRASE), now()
         self.service = Service(home, vault, Settings(), Models(SHELF), clock=lambda: self.now)
-        spool = Spool(home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
+        spool = spool_of(vault)
         self._spooled = []
         self._spooler = Spooler(spool, LIVE, find_speech, self._spooled.append, print)
 

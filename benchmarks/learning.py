@@ -1,19 +1,11 @@
-"""What the search policy earns on questions that it never saw, and what bad feedback costs.
+"""What the search policy earns on questions that it never saw, and what bad feedback costs."""
 
-    benchmarks/learning.py [LOCOMO.json]
-
-With a file in LoCoMo's format, its first dialogue is measured too.
-"""
-
-import json
 import random
-import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-import recall
 from bench import opened, table
 from household import Household
 
@@ -25,7 +17,7 @@ from lifelog.recall.search import Finder
 from lifelog.times import now
 
 UNSEEN_SEED = 100
-RANDOM_OWNERS = 5
+RANDOM_OWNERS = 3
 RANDOM_QUESTIONS = 30
 
 
@@ -68,9 +60,9 @@ def after_random_feedback(service, questions, seed):
     return service.policy().version > 0, top_ten(service, questions[RANDOM_QUESTIONS:])
 
 
-def measure(name, folder, write, questions):
+def measure(folder, household):
     with opened(folder, remembering=True) as (service, vault, models):
-        questions = imported(service, write(folder / "talk.jsonl"), questions)
+        questions = imported(service, household.write(folder / "talk.jsonl"), household.questions)
         cases, rows = cases_of(vault, models, questions), []
         for way, weights in (
             ("One pass", ONE_PASS),
@@ -85,7 +77,7 @@ def measure(name, folder, write, questions):
                     fmean(1.0 + len(made) for _, made in runs),
                 ]
             )
-        table([f"{name}, {len(cases)} questions", "Evidence cited", "Rounds"], rows)
+        table([f"{len(cases)} questions", "Evidence cited", "Rounds"], rows)
         before = top_ten(service, questions[RANDOM_QUESTIONS:])
         adopted, after = zip(
             *(after_random_feedback(service, questions, seed) for seed in range(RANDOM_OWNERS)),
@@ -96,16 +88,9 @@ def measure(name, folder, write, questions):
 
 
 def main():
+    household = Household(UNSEEN_SEED)
     with tempfile.TemporaryDirectory() as scratch:
-        household = Household(UNSEEN_SEED)
-        measure("A made-up household", Path(scratch, "a"), household.write, household.questions)
-        for dialogue in json.loads(Path(sys.argv[1]).read_bytes())[:1] if sys.argv[1:] else ():
-
-            def write(path, dialogue=dialogue):
-                path.write_text("\n".join(map(json.dumps, recall.turns(dialogue))))
-                return path
-
-            measure("A real dialogue", Path(scratch, "b"), write, list(recall.questions(dialogue)))
+        measure(Path(scratch), household)
 
 
 if __name__ == "__main__":

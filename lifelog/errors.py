@@ -21,6 +21,10 @@ class Cancelled(LifelogError):
     """Raised from a callback, to end the work that calls it."""
 
 
+class Unscreened(LifelogError):
+    """A clip has to wait, since the model that knows whom to leave out is missing."""
+
+
 class DeviceError(LifelogError):
     pass
 

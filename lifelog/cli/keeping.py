@@ -16,6 +16,7 @@ from lifelog.home import Home
 app = typer.Typer()
 keys = typer.Typer(name="keys", no_args_is_help=True, help="Change how the vault is locked.")
 app.add_typer(keys)
+NO_APP = "The app is not running. Each command opens the vault for itself, and closes it again."
 OLD_COPIES = "Backups from before open with the secrets that they were made under."
 
 
@@ -91,11 +92,12 @@ def doctor(as_json: Json = False) -> None:
 
 @app.command()
 def lock(as_json: Json = False) -> None:
-    """Make the running Lifelog stop recording and close the vault."""
+    """Make the running app stop recording and close the vault."""
     from lifelog.service.client import tell_owner
     from lifelog.service.server import LOCK
 
-    tell_owner(Home.from_environment(), LOCK, {})
+    if not tell_owner(Home.from_environment(), LOCK, {}):
+        raise LifelogError(NO_APP)
     show({"locked": True}, as_json, lambda _: ["Locked."])
 
 
@@ -110,7 +112,7 @@ def unlock(as_json: Json = False) -> None:
     if not secret and is_interactive() and "keyring" not in KeyFile.read(home.keys).slots:
         secret = _secret("Passphrase or recovery key: ")
     if not tell_owner(home, UNLOCK, {"secret": secret}):
-        raise LifelogError("The app is not running. Each command unlocks the vault for itself.")
+        raise LifelogError(NO_APP)
     show({"locked": False}, as_json, lambda _: ["Unlocked."])
 
 

@@ -27,6 +27,7 @@ def _counts(receipt: "Receipt") -> str:
         f"Records: {receipt.records}"
         + f" ({kinds})" * bool(kinds)
         + f". Audio and pictures: {receipt.media}."
+        + f" Sightings cut short: {receipt.shortened}." * bool(receipt.shortened)
         + f" Clips not yet memorized: {receipt.clips}." * bool(receipt.clips)
         + f" Facts that stay on their other evidence: {receipt.rebuilt}." * bool(receipt.rebuilt)
     )
@@ -63,7 +64,10 @@ def erase(
         raise LifelogError("Nothing was forgotten.")
     receipt = commit()
     service.finish_erasure(notice)
-    return show(receipt, as_json, lambda _: [f"Forgotten. {_counts(receipt)} {AFTERWARDS}"])
+    line = f"Forgotten. {_counts(receipt)} {AFTERWARDS}"
+    if selection.matching and not receipt.records:
+        line = "Nothing has those words. To forget what someone said, use --person."
+    return show(receipt, as_json, lambda _: [line])
 
 
 def forget_after_asking(service: "Service", selection: "Selection") -> None:

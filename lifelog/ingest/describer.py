@@ -80,9 +80,7 @@ class Describer:
         vault, directory = self._vault, self._vault.people.directory
         records = vault.records.find(Filter((Kind.SPEECH, Kind.SIGHTING, Kind.FRAME), clip=clip))
         frames = [r.id for r in records if r.kind is Kind.FRAME and Job.DESCRIBE in trusted]
-        scene = Scene(
-            records, vault.media.readable(frames), list(map(directory.label, directory.people))
-        )
+        scene = Scene(records, vault.media.readable(frames), directory.labels)
         turns = [turn.id for turn in scene.of(Kind.SPEECH)]
         if Job.EXTRACT not in trusted:
             return scene

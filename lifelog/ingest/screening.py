@@ -11,7 +11,7 @@ import numpy as np
 
 from lifelog.capture.clip import Clip, Frame, Line
 from lifelog.capture.gate import LOOK_EVERY_S, spaced
-from lifelog.errors import LifelogError
+from lifelog.errors import Unscreened
 from lifelog.ingest.hearing import Turn, excerpt
 from lifelog.memory.directory import Standing
 from lifelog.memory.selection import FRAGMENT_GAP_S
@@ -100,7 +100,7 @@ class Screen:
                 self.models if self.models.name(role) == model else self.models.former(role, choice)
             )
             if encoder.name(role) != model:
-                raise LifelogError(
+                raise Unscreened(
                     f"Clips wait, since only the {role} model {choice} knows whom to leave out. "
                     "Put it back."
                 )

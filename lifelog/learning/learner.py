@@ -60,7 +60,7 @@ class Learner:
         marks = [mark for mark in marks if mark.record in records]
         if kind == MAINTENANCE:
             return habits.propose_life(marks, records, life_of(vault))
-        names = list(map(vault.people.directory.label, vault.people.directory.people))
+        names = vault.people.directory.labels
 
         def written(category: str, since: datetime) -> int:
             return len(vault.records.ids(Filter((Kind.FACT,), since, category=category)))

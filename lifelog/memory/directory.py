@@ -91,6 +91,11 @@ class Directory:
         return [entity for entity in self.entities if self.person(entity) == entity]
 
     @property
+    def labels(self) -> list[str]:
+        """All that people are called."""
+        return [name for p in self.people for name in (self.label(p), *self.aliases(p))]
+
+    @property
     def owner(self) -> str | None:
         return next((p for p in self.people if self.standing(p) is Standing.OWNER), None)
 

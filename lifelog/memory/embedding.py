@@ -31,9 +31,10 @@ def embed_missing(vault: Vault, models: Models) -> None:
 
 def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
     model = models.name(role)
-    if not ids or not model:
+    records = vault.records.get(ids) if model else []  # Some may have been forgotten since.
+    if not records or not model:
         return
-    texts = [record.text for record in vault.records.get(ids)]
+    ids, texts = [record.id for record in records], [record.text for record in records]
     try:
         if role is Role.TEXT:
             vectors = models.embed_texts(texts)

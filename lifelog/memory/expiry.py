@@ -4,23 +4,28 @@ from datetime import datetime
 
 from lifelog.memory.database import ANY_OF
 from lifelog.memory.forgetting import erase
-from lifelog.memory.record import Format
+from lifelog.memory.record import DERIVED, Format
 from lifelog.memory.vault import Vault
 
-# What is pinned, with all that it stands on, and photos that the owner has named a thing in.
-PINNED = """WITH RECURSIVE held(id) AS (
-        SELECT id FROM records WHERE pinned
-        UNION SELECT evidence_id FROM held JOIN evidence ON record_id = id AND position >= 0)
-    FROM held"""
-KEPT = f"""FROM media JOIN records ON id = record_id
-    WHERE key NOT NULL AND id NOT IN ({PINNED}) AND id NOT IN (SELECT object_id FROM relations)"""
+
+def _held(condition: str) -> str:
+    """SQL for the records that meet the condition, with all that they stand on."""
+    return f"""WITH RECURSIVE held(id) AS (
+            SELECT id FROM records WHERE {condition}
+            UNION SELECT evidence_id FROM held JOIN evidence ON record_id = id AND position >= 0)
+        FROM held"""
+
+
+# Media that may go: not what is pinned, nor a photo that the owner has named a thing in.
+EXPIRABLE = f"""FROM media JOIN records ON id = record_id WHERE key NOT NULL
+    AND id NOT IN ({_held("pinned")}) AND id NOT IN (SELECT object_id FROM relations)"""
 
 
 def expire_media(vault: Vault, kind: Format, before: datetime) -> None:
     with vault.transaction():
         _expire(
             vault,
-            vault.db.column(f"SELECT id {KEPT} AND format = ? AND added_at < ?", kind, before),
+            vault.db.column(f"SELECT id {EXPIRABLE} AND format = ? AND added_at < ?", kind, before),
         )
 
 
@@ -32,7 +37,7 @@ def bytes_used(vault: Vault) -> int:
 def free_media(vault: Vault, wanted_bytes: int) -> None:
     """What was used or stored longest ago goes first."""
     with vault.transaction():
-        sql = f"""SELECT id {KEPT} QUALIFY sum(bytes) OVER (
+        sql = f"""SELECT id {EXPIRABLE} QUALIFY sum(bytes) OVER (
             ORDER BY greatest(added_at, coalesce(used_at, 0)), id) - bytes < ?"""
         _expire(vault, vault.db.column(sql, wanted_bytes))
 
@@ -40,16 +45,12 @@ def free_media(vault: Vault, wanted_bytes: int) -> None:
 def expire_text(vault: Vault, before: datetime) -> None:
     """Derived records go with their evidence. What the owner stated stays, like what is pinned."""
     with vault.transaction():
-        if ids := vault.db.column(
-            f"""WITH held AS ({PINNED} UNION SELECT evidence_id FROM evidence
-                JOIN records ON id = record_id WHERE kind = 'fact' AND written_by = 'owner')
-            SELECT id FROM records WHERE added_at < ? AND kind NOT IN ('episode', 'fact', 'summary')
-            AND id NOT IN (FROM held)
-            AND id NOT IN (SELECT via FROM mentions
-                WHERE via NOT NULL AND record_id IN (FROM held))""",
-            before,
-        ):
-            erase(vault, ids)
+        held = set(vault.db.column(_held("pinned OR (kind = 'fact' AND written_by = 'owner')")))
+        old = vault.db.column(
+            f"SELECT id FROM records WHERE added_at < ? AND kind NOT IN {ANY_OF}", before, DERIVED
+        )
+        if ids := set(old) - held:
+            erase(vault, ids, spared=held)
 
 
 def _expire(vault: Vault, ids: list[str]) -> None:

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF
 from lifelog.memory.directory import Bond, Standing, Tie
 from lifelog.memory.edits import FORGET
-from lifelog.memory.record import Record
+from lifelog.memory.record import Record, new_id
 from lifelog.memory.removal import Reach
-from lifelog.memory.selection import Selection, cut_sightings, of_person, select
+from lifelog.memory.selection import Selection, of_person, overlapping_stays, select
 from lifelog.memory.vault import Vault
 
 SHOWN = 200  # Records in a preview. Its counts are of them all.
@@ -29,6 +29,7 @@ class Receipt:
     media: int
     kinds: dict[str, int]
     rebuilt: int = 0  # Facts that stay, on their other evidence.
+    shortened: int = 0  # Sightings that lose only the part within the time.
     clips: int = 0  # That were still in the spool.
 
 
@@ -43,7 +44,8 @@ def preview(vault: Vault, selection: Selection) -> Preview:
         reach = vault.removal.reach(select(vault, selection), forgetting=True)
         sql = f"SELECT id FROM records WHERE id IN {ANY_OF} ORDER BY start_at, added_at LIMIT ?"
         shown = vault.records.get(vault.db.column(sql, reach.gone, SHOWN))
-        return Preview(_receipt(vault, reach), tuple(shown))
+        shortened = len(overlapping_stays(vault, selection))
+        return Preview(replace(_receipt(vault, reach), shortened=shortened), tuple(shown))
 
 
 def forget(vault: Vault, selection: Selection) -> Receipt:
@@ -52,9 +54,10 @@ def forget(vault: Vault, selection: Selection) -> Receipt:
         entities = []
         if selection.person is not None:
             entities = directory.members(vault.people.find(selection.person))
-        if selection.since:
-            cut_sightings(vault, selection.since, selection.until)
-        receipt = erase(vault, ids)
+        stays = overlapping_stays(vault, selection)
+        for stay in stays:
+            _cut(vault, stay, selection, stay.id not in ids)
+        receipt = replace(erase(vault, ids), shortened=len(stays))
         if selection.everything:  # A promise to leave someone out is still to be kept.
             entities = [e for e in directory.entities if directory.standing(e) != Standing.EXCLUDED]
             vault.db.run("DELETE FROM edits; DELETE FROM imports; DELETE FROM clips")
@@ -95,10 +98,10 @@ def erase_excluded(vault: Vault) -> None:
             erase(vault, ids)
 
 
-def erase(vault: Vault, ids: Collection[str]) -> Receipt:
+def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> Receipt:
     db = vault.db
     with vault.transaction():
-        reach = vault.removal.reach(ids, forgetting=True)
+        reach = vault.removal.reach(ids, forgetting=True, spared=spared)
         receipt, gone = _receipt(vault, reach), reach.gone
         involved = db.column(
             f"SELECT DISTINCT entity_id FROM mentions WHERE record_id IN {ANY_OF}", gone
@@ -127,6 +130,7 @@ def erase(vault: Vault, ids: Collection[str]) -> Receipt:
         _drop_entities(vault, _left_with_nothing(vault, involved))
         _drop_imports(vault, files)
         vault.epoch += 1
+        vault.erasures += bool(gone)
         vault.state.set("erasure_pending", True)
         db.on_commit(lambda: vault.media.delete_files(gone))
     return receipt
@@ -140,6 +144,15 @@ def _receipt(vault: Vault, reach: Reach) -> Receipt:
     )
     kinds = dict(Counter(kind for kind, _ in rows))
     return Receipt(len(rows), sum(media for _, media in rows), kinds, len(reach.trimmed))
+
+
+def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> None:
+    """Someone's day at the desk keeps what lies before and after the forgotten time."""
+    if selection.until and stay.end > selection.until:
+        vault.records.add([replace(stay, id=new_id(), start=selection.until, clip=None)])
+    if keep_head:
+        vault.db.run("UPDATE records SET end_at = ? - 1 WHERE id = ?", selection.since, stay.id)
+        vault.removal.withdraw(vault.queues.summaries_of([stay.id], "day"))
 
 
 def _keep_apart(vault: Vault, gone: Collection[str]) -> None:

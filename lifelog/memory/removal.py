@@ -64,7 +64,7 @@ class Removal:
             self.describe_again(reach)
             self.apply(Reach(reach.gone - {corrected}, reach.trimmed), lost=[corrected])
 
-    def reach(self, ids: Collection[str], forgetting: bool) -> Reach:
+    def reach(self, ids: Collection[str], forgetting: bool, spared: Collection[str] = ()) -> Reach:
         """Only forgetting reaches chat, what the owner has had a hand in, and former evidence."""
         gone, trimmed, new = set(ids), set[str](), set(ids)
         while new:
@@ -84,7 +84,7 @@ class Removal:
             touched = {
                 record: kind
                 for record, kind, writer, handled in rows
-                if record not in gone
+                if record not in gone and record not in spared
                 if forgetting or (kind != Kind.MESSAGE and writer != OWNER and not handled)
             }
             borne_out = self._borne_out([r for r in touched if touched[r] == Kind.FACT], gone)
@@ -139,6 +139,13 @@ class Removal:
                     db.run(f"DELETE FROM {table} WHERE {column} IN {ANY_OF}", gone)
             self.drop_lists(gone)
             self._revisions.weigh(reach.trimmed)
+            db.run(
+                f"""UPDATE records SET source = first.source, clip_id = first.clip_id FROM (
+                    SELECT DISTINCT ON (record_id) record_id, source, clip_id FROM evidence
+                    JOIN records ON id = evidence_id WHERE position >= 0 AND record_id IN {ANY_OF}
+                    ORDER BY position) first WHERE id = record_id""",
+                reach.trimmed,
+            )
             db.run(
                 """DELETE FROM entities WHERE kind = 'thing' AND id NOT IN (
                     SELECT subject_id FROM relations UNION SELECT object_id FROM relations);

@@ -7,15 +7,16 @@ from datetime import datetime
 
 from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF
-from lifelog.memory.record import REFERENCE, Kind
+from lifelog.memory.record import REFERENCE, Filter, Kind, Record
 from lifelog.memory.vault import Vault
 from lifelog.memory.words import UNSPACED, plain
 
 FRAGMENT_GAP_S = 3  # A turn of nobody's that is this near to theirs may well be theirs.
 
 NEVER = 2**62
+CLIP_US = 60_000_000  # Longer than any clip.
 # A sighting's picture is from its first clip, so this one's is from before the time $1.
-ARRIVED_EARLIER = "kind = 'sighting' AND start_at < $1 - 60000000"
+ARRIVED_EARLIER = f"kind = 'sighting' AND start_at < $1 - {CLIP_US}"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Selection:
     until: datetime | None = None
     matching: str | None = None
     everything: bool = False
+    request: str | None = None  # The message in chat that asked for this, and so names it.
 
     def check(self) -> None:
         ways = (self.ids, self.person is not None, self.since, self.matching is not None)
@@ -52,6 +54,11 @@ class Selection:
 def select(vault: Vault, selection: Selection) -> set[str]:
     """The records themselves. What stands on them is found by `Removal.reach`."""
     selection.check()
+    request = vault.records.get([selection.request] if selection.request else [])
+    return _chosen(vault, selection) | {message.id for message in request}
+
+
+def _chosen(vault: Vault, selection: Selection) -> set[str]:
     if selection.everything:
         return set(vault.db.column("SELECT id FROM records"))
     if selection.person is not None:
@@ -70,12 +77,12 @@ def _during(vault: Vault, since: datetime, until: datetime | None) -> set[str]:
     return set(vault.db.column(sql, since, until or NEVER))
 
 
-def cut_sightings(vault: Vault, since: datetime, until: datetime | None) -> None:
-    """Someone's hour at the desk loses only its end. The day's summary counted that, and goes."""
-    sql = f"SELECT id FROM records WHERE end_at >= $1 AND start_at < $2 AND {ARRIVED_EARLIER}"
-    cut = vault.db.column(sql, since, until or NEVER)
-    vault.db.run(f"UPDATE records SET end_at = ? - 1 WHERE id IN {ANY_OF}", since, cut)
-    vault.removal.withdraw(vault.queues.summaries_of(cut, "day"))
+def overlapping_stays(vault: Vault, selection: Selection) -> list[Record]:
+    """The sightings that reach well beyond the time, on either side."""
+    sql = f"""SELECT id FROM records WHERE end_at >= $1 AND start_at < $2 AND kind = 'sighting'
+        AND ({ARRIVED_EARLIER} OR end_at > $2 + {CLIP_US})"""
+    span = selection.since, selection.until or NEVER
+    return vault.records.get(vault.db.column(sql, *span)) if selection.since else []
 
 
 def of_person(vault: Vault, entities: Collection[str]) -> set[str]:
@@ -85,12 +92,16 @@ def of_person(vault: Vault, entities: Collection[str]) -> set[str]:
             f"""WITH theirs AS (SELECT * FROM records
                 WHERE id IN (SELECT record_id FROM mentions WHERE entity_id IN {ANY_OF}))
             SELECT id FROM theirs
-            UNION SELECT other.id FROM theirs JOIN records other
-            ON theirs.kind = 'sighting' AND other.kind = 'frame'
-            AND other.source = theirs.source
-            AND (other.clip_id = theirs.clip_id
-                OR (theirs.source = 'live'
-                    AND other.start_at BETWEEN theirs.start_at AND theirs.end_at))
+            UNION SELECT evidence_id FROM theirs JOIN evidence ON record_id = theirs.id
+            WHERE theirs.kind = 'fact'
+            AND evidence_id IN (SELECT id FROM records WHERE source = 'chat')
+            UNION SELECT frame.id FROM theirs JOIN (
+                SELECT records.id, source, clip_id,
+                    coalesce(clips.start_at, records.start_at) AS first,
+                    coalesce(clips.end_at, records.end_at) AS last
+                FROM records LEFT JOIN clips ON clips.id = clip_id WHERE kind = 'frame') frame
+            ON theirs.kind = 'sighting' AND frame.source = theirs.source
+            AND first <= theirs.end_at AND last >= theirs.start_at
             UNION SELECT other.id FROM theirs JOIN records other
             ON theirs.kind = 'speech' AND other.kind = 'speech' AND other.source = theirs.source
             AND other.start_at <= theirs.end_at + ? AND other.end_at >= theirs.start_at - ?
@@ -105,13 +116,14 @@ def _matching(vault: Vault, selection: Selection) -> set[str]:
         """SELECT id, kind, text FROM records WHERE kind != 'gap'
         UNION ALL SELECT id, kind, ref FROM records WHERE ref NOT NULL
         UNION ALL SELECT id, kind, source FROM records
-            WHERE clip_id IN (SELECT id FROM clips WHERE import_id NOT NULL)
+            WHERE kind != 'fact' AND clip_id IN (SELECT id FROM clips WHERE import_id NOT NULL)
         UNION ALL SELECT id, kind, versions.text FROM versions JOIN records ON id = record_id
         UNION ALL SELECT id, kind, query FROM steps JOIN records ON id = message_id
         UNION ALL SELECT fact_id, 'fact', predicate FROM relations
         UNION ALL SELECT fact_id, 'fact', name FROM relations
             JOIN entities ON kind = 'thing' AND id IN (subject_id, object_id)"""
     )
+    rows += [(fact.id, fact.kind, fact.text) for fact in vault.records.find(Filter((Kind.FACT,)))]
     matching = {text for text in {row[2] for row in rows} if selection.matches(text)}
     kinds = {record: kind for record, kind, text in rows if text in matching}
     # Where the words came out of evidence that has them too, that evidence is enough. Where they

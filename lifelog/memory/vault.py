@@ -71,6 +71,7 @@ class Vault:
         self._words: WordIndex | None = None
         # Counts what was forgotten or reworded. Work that began at another count may quote that.
         self.epoch = 0
+        self.erasures = 0
         self.state = State(db)
         self.ledger = Ledger(db)
         self.queues = Queues(db)

@@ -57,9 +57,14 @@ class Pool:
             "occasion": np.where(speech, (near * own * speech).max(axis=1), own),
             "person": np.array([self._involves(record) for record in self.records], float),
             "short": speech * np.maximum(0, 1 - lengths / math.log1p(FULL_TURN_WORDS)),
-            "age": _shares(starts.max() - starts),
             **self._times(),
         }
+
+    def ages(self, matches: Column) -> Column:
+        """Only among those that match about as well as the best, so that it outweighs no match."""
+        starts = np.array([record.start.timestamp() for record in self.records])
+        ages, closeness = _shares(starts.max() - starts), _shares(matches) ** 4
+        return np.asarray(closeness * (ages - closeness @ ages / max(closeness.sum(), 1e-9)))
 
     def coverage(self, reach: int) -> Column:
         rarities = np.array([self.rarity[term] for term in self.query.topics])

@@ -45,11 +45,15 @@ class Watcher:
     progress: Callable[[str], None]
     draft: Callable[[str], None]
 
+    def tick(self, _: str) -> None:
+        """While the model writes what is not the answer, so that it can be stopped there too."""
+        self.draft("")
+
 
 class Loop:
     def __init__(self, vault: Vault, models: Models, finder: Finder, rounds: int) -> None:
         self._vault, self._models, self._finder, self._rounds = vault, models, finder, rounds
-        self._tools = Tools(vault, models, finder)
+        self.tools = Tools(vault, models, finder)
 
     def run(self, inquiry: Inquiry, trusted: Collection[Job], watcher: Watcher) -> Reply:
         watcher.progress("Searching")
@@ -80,10 +84,6 @@ class Loop:
     def lead(self, question: str) -> Lead | None:
         return self._begin(Inquiry(question, datetime.now().astimezone()))[1]
 
-    @property
-    def tools(self) -> Tools:
-        return self._tools
-
     def _begin(self, inquiry: Inquiry) -> tuple[Query, Lead | None]:
         """The first round is the question itself: no model is needed to think of that."""
         text, query = inquiry.question, self._finder.read(inquiry.question)
@@ -92,7 +92,7 @@ class Loop:
             same = not query.people or re.search(r"(?i)\b(answer|reply)", text)
             if query.bare and same and not query.period and not inquiry.photo:
                 for last in self._vault.records.get(inquiry.history[-1].evidence[:1]):
-                    around = [finding_of(last), *self._tools.open(last)]
+                    around = [finding_of(last), *self.tools.open(last)]
                     inquiry.add("open", "the last answer's evidence", around)
                     return query, None
             text = self._carried_over(query, asked[-1].text, inquiry.history[-1])
@@ -100,17 +100,15 @@ class Loop:
         about = set(() if query.bare else query.topics) - set(terms(PRESENCE_WORDS))
         if WHO_WAS_THERE.search(text) and query.period and not about:
             span = query.period.start, query.period.end
-            inquiry.add("count", text, self._tools.count(" ".join(query.people.values()), *span))
+            inquiry.add("count", text, self.tools.count(" ".join(query.people.values()), *span))
             return query, None
         if query.bare and query.period and not query.people:
-            inquiry.add(
-                "timeline", text, self._tools.timeline(query.period.start, query.period.end)
-            )
+            inquiry.add("timeline", text, self.tools.timeline(query.period.start, query.period.end))
             return query, None
-        found = list(self._tools.search(text, HITS, Filter(), (), inquiry.photo))
+        found = list(self.tools.search(text, HITS, Filter(), (), inquiry.photo))
         inquiry.add("search", text, found)
         hits = [f.hit for f in found if f.hit]
-        return query, Lead(query, hits, self._labels()) if hits else None
+        return query, Lead(query, hits, self._vault.people.directory.labels) if hits else None
 
     def _carried_over(self, query: Query, before: str, answer: Record) -> str:
         """A follow-up takes from the last exchange what it leaves out."""
@@ -129,7 +127,7 @@ class Loop:
         advice = lead.advice(lead.next_move(moves_of(self._vault), ())) if lead else ""
         tried = {Choice(thought="", action="search", query=inquiry.question.casefold())}
         while len(inquiry.rounds) < self._rounds and inquiry.room > ROUND_BUDGET / 4:
-            choice = choose(inquiry, self._models, advice, lambda _: watcher.draft(""))
+            choice = choose(inquiry, self._models, advice, watcher.tick)
             if not choice or choice.action == "answer":
                 return
             same = choice.model_copy(
@@ -147,7 +145,7 @@ class Loop:
     def _use(
         self, choice: Choice, inquiry: Inquiry, sees: bool, watcher: Watcher
     ) -> Iterable[Finding]:
-        tools, since, until = self._tools, _moment(choice.since, 0), _moment(choice.until, 1)
+        tools, since, until = self.tools, _moment(choice.since, 0), _moment(choice.until, 1)
         span = since or EARLIEST.astimezone(), until or LATEST.astimezone()
         chosen = dict(enumerate(inquiry.findings, 1)).get(choice.record)
         record = chosen.records[0] if chosen and chosen.records else None
@@ -161,7 +159,7 @@ class Loop:
             case "profile":
                 return tools.profile(choice.query)
             case "look" if record and sees:
-                return tools.look(record, inquiry.question, lambda _: watcher.draft(""))
+                return tools.look(record, inquiry.question, watcher.tick)
             case "count":
                 return tools.count(choice.query, *span)
         return ()
@@ -169,12 +167,14 @@ class Loop:
     def _word(self, inquiry: Inquiry, sees: bool, watcher: Watcher) -> Reply | None:
         records = [record for finding in inquiry.findings for record in finding.records]
         frames = [record for record in records if record.kind is Kind.FRAME and record.media]
-        pictures = self._tools.pictures(frames[:PICTURES_SHOWN]) if sees else {}
+        pictures = self.tools.pictures(frames[:PICTURES_SHOWN]) if sees else {}
         shown = inquiry if sees else replace(inquiry, photo=None)
-        reply = word(shown, self._models, pictures, self._labels(), watcher.draft)
+        reply = word(
+            shown, self._models, pictures, self._vault.people.directory.labels, watcher.draft
+        )
         # Whether or not the model thought of it, a conflict is said aloud.
         for record in reply.citations if reply else ():
-            for rival in self._tools.rivals(record):
+            for rival in self.tools.rivals(record):
                 settled = rival.status is Status.SUPERSEDED
                 if reply and not settled and all(rival.id != cited.id for cited in reply.citations):
                     citations = (*reply.citations[: MAX_CITATIONS - 1], rival)
@@ -200,14 +200,14 @@ class Loop:
             last, *around = records
             later = [r for r in around if r.kind is Kind.SPEECH and r.start >= last.start]
             others = [r for r in later if r.people != last.people] or later
-            records = [last] if self._tools.rivals(last) else others[:1]
+            records = [last] if self.tools.rivals(last) else others[:1]
         elif first.tool == "timeline":
             records = [record for record in records if record.kind is not Kind.GAP]
         elif lead and confidence(lead.hits) > 0 and is_timely(lead.hits[0], query):
             records = lead.cited(self._move(inquiry, lead, watcher) if moving else ())
         else:
             return None
-        return quote(records, query.topics, self._tools.rivals) if records else None
+        return quote(records, query.topics, self.tools.rivals) if records else None
 
     def _move(self, inquiry: Inquiry, lead: Lead, watcher: Watcher) -> list[Finding]:
         weights, made, added = moves_of(self._vault), list[Move](), list[Finding]()
@@ -216,14 +216,10 @@ class Loop:
                 break
             watcher.progress(f"Looking further: {move}")
             made.append(move)
-            done = lead.make(move, self._tools)
+            done = lead.make(move, self.tools)
             inquiry.add(done.tool, shortened(done.query), done.findings)
             added += done.findings[:1]
         return added
-
-    def _labels(self) -> list[str]:
-        directory = self._vault.people.directory
-        return [n for p in directory.people for n in (directory.label(p), *directory.aliases(p))]
 
 
 def _moment(text: str, days_later: int) -> datetime | None:

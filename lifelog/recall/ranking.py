@@ -27,7 +27,7 @@ WEIGHTS = {
     "attested": 1.0,  # The logarithm of a fact's weight.
     "outdated": -3.0,
     "faded": -3.0,
-    "age": -0.1,  # From 0 for the newest candidate to 1 for the oldest.
+    "age": -0.1,  # Against the other good matches, as a share of all the candidates' span.
     "fact": 0.5,
     "episode": -2.0,  # These two repeat their evidence, and with less of its detail.
     "summary": -2.5,

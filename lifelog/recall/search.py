@@ -105,6 +105,12 @@ class Finder:
         columns, own_coverage = pool.columns(), pool.coverage(0)
         columns["picture"] = _scaled([pictures.get(r.id, 0) for r in records], PICTURE_RANGE)
         columns["likeness"] = _scaled([likenesses.get(r.id, 0) for r in records], LIKENESS_RANGE)
+        matches = [
+            columns["words"] / 2 + columns["meaning"] / 2,
+            columns["picture"],
+            columns["likeness"],
+        ]
+        columns["age"] = pool.ages(np.max(matches, axis=0))
         standing = self._standing(records)
         hits = [
             Hit(

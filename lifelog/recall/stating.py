@@ -2,19 +2,34 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Literal
 
 from lifelog.memory import facts
 from lifelog.memory.dating import dated
 from lifelog.memory.edits import REMEMBER
 from lifelog.memory.graph import PICTURED
-from lifelog.memory.record import LIVE_STATUSES, Format, Kind, Record, new_id, with_references
+from lifelog.memory.record import (
+    LIVE_STATUSES,
+    Format,
+    Kind,
+    Record,
+    Status,
+    new_id,
+    with_references,
+)
 from lifelog.memory.vault import Vault
-from lifelog.recall.managing import Told
+from lifelog.recall.intents import Told
 
 FIRST_PERSON = re.compile(r"^\W*(?:I|[Mm]y)\b")
 MAX_THING_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Literal["added", "repeated", "replaced", "doubted"]
+    fact: Record
 
 
 def store_told(
@@ -67,3 +82,20 @@ def store_told(
                 if old.id != stored and old.status in LIVE_STATUSES:
                     facts.supersede(edit, old, vault.records.one(stored))
     return stated, edit.id
+
+
+def changes_of(vault: Vault, stated: Sequence[str], message: Record) -> tuple[Change, ...]:
+    """What has come of the facts, once they have been weighed against the others."""
+    changes = []
+    for fact in vault.records.get(stated):
+        if fact.outcome:
+            changes += [Change("repeated", r) for r in vault.records.get([fact.replaced_by or ""])]
+            continue
+        new = fact.evidence[0] == message.id
+        changes.append(Change("added" if new else "repeated", fact))
+        for other in facts.overruled_by(vault, [fact.id]):
+            if other.status is Status.UNCERTAIN:
+                changes.append(Change("doubted", other))
+            elif new and not other.outcome:
+                changes.append(Change("replaced", other))
+    return tuple(changes)

@@ -3,13 +3,12 @@
 import threading
 from datetime import datetime, timedelta
 
-from lifelog.capture.spool import Spool
 from lifelog.home import Home
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.ledger import Task
 from lifelog.memory.vault import Vault
-from lifelog.sealing import new_key
 from lifelog.service.chore import Chore
+from lifelog.service.erasing import renew_keys, spool_of
 from lifelog.service.machine import Machine
 from lifelog.service.memory import MemoryService
 from lifelog.service.protocol import Progress, quiet
@@ -20,6 +19,7 @@ from lifelog.upkeep import retention
 from lifelog_models.models import Models
 
 ASK_GPU_EVERY = timedelta(seconds=30)  # Asking takes over a second after a description.
+ERASE_AGAIN = timedelta(minutes=30)  # After a failure, as for want of room.
 MAX_UNDESCRIBED = 10_000  # Live clips: a month of three hours' talk a day.
 
 
@@ -35,7 +35,7 @@ class BackgroundService(MemoryService):
     ) -> None:
         super().__init__(home, vault, settings, models, clock)
         self._machine = machine
-        self._spool = Spool(home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
+        self._spool = spool_of(vault)
         self._memorizer = Memorizer(
             vault, models, settings.language, clock, settings.vocabulary, settings.approved_only
         )
@@ -43,6 +43,7 @@ class BackgroundService(MemoryService):
         self._memorizing = Chore("memorizing", self._memorize_waiting)
         self._describing = Chore("describing", self._think_if_it_suits)
         self._erasing = threading.Lock()
+        self._erasure_failed_at: datetime | None = None
         self._gpu_free_at: datetime | None = None
         self._deferred: str | None = None  # Why the language model's work waits.
 
@@ -52,25 +53,22 @@ class BackgroundService(MemoryService):
             self._describing.start()
 
     def _memorize_waiting(self) -> None:
-        self._expire_and_erase(retention.is_due(self._vault, self._clock()), quiet)
         self._memorizer.drain(self._spool)
         self._vault.ledger.shed_descriptions(MAX_UNDESCRIBED)
         self._tender.tend()
         self._describing.wake()
+        if retention.is_due(self._vault, now := self._clock()):
+            retention.retain(self._vault, self.settings.retention, now)
+        if not self._erasure_failed_at or abs(now - self._erasure_failed_at) > ERASE_AGAIN:
+            self._erasure_failed_at = now
+            self._finish_erasure(quiet)
+            self._erasure_failed_at = None
 
-    def _expire_and_erase(self, expire: bool, progress: Progress) -> None:
-        vault = self._vault
-        if expire:
-            retention.retain(vault, self.settings.retention, self._clock())
+    def _finish_erasure(self, progress: Progress) -> None:
         with self._erasing:
-            if vault.state.get("erasure_pending"):
+            if self._vault.state.get("erasure_pending"):
                 progress("Erasing: the vault is rewritten under a new key")
-                # Deleted spool files may linger on the disk, so their key goes too.
-                key = new_key()
-                vault.state.set("spool_keys", [key.hex(), *vault.state.get("spool_keys")])
-                self._spool.rekey(key)
-                vault.state.set("spool_keys", [key.hex()])
-                vault.rewrite()
+                renew_keys(self._vault, self._spool)
 
     def _unmemorized(self) -> set[str]:
         return set(self._spool.waiting()).difference(self._vault.ledger.set_aside(Task.MEMORIZE))

@@ -1,10 +1,11 @@
 """The part of the service that forgets, hands the owner their data, and changes the keys."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lifelog.errors import LifelogError, Unreadable
+from lifelog.errors import LifelogError, Unreadable, Unscreened
 from lifelog.memory import forgetting
 from lifelog.memory.backup import write_backup
 from lifelog.memory.export import Exported, export
@@ -13,11 +14,17 @@ from lifelog.memory.keys import KeyFile
 from lifelog.memory.ledger import Task
 from lifelog.memory.selection import Selection
 from lifelog.memory.soundness import faults
+from lifelog.service.erasing import renew_keys
 from lifelog.service.intake import IntakeService
 from lifelog.service.protocol import Progress, offered, quiet
 
 
 class PrivacyService(IntakeService):
+    @property
+    def erasures(self) -> int:
+        """When this changes, what a view shows may be gone. Reading it takes no time."""
+        return self._vault.erasures
+
     @offered
     def preview_forgetting(self, selection: Selection, progress: Progress = quiet) -> Preview:
         clips = self._clips_to_drop(selection, progress)
@@ -36,7 +43,7 @@ class PrivacyService(IntakeService):
 
     @offered
     def finish_erasure(self, progress: Progress = quiet) -> None:
-        self._expire_and_erase(False, progress)
+        self._finish_erasure(progress)
 
     @offered
     def export(
@@ -75,14 +82,15 @@ class PrivacyService(IntakeService):
 
     def _relock(self, keys: KeyFile) -> list[str]:
         """By a rewrite, so that the former secret and a copy of keys.json open nothing newer."""
-        self._vault.rewrite(keys)
+        with self._erasing:
+            renew_keys(self._vault, self._spool, keys)
         return sorted(keys.slots)
 
     def _erase(
         self, selection: Selection, erase: Callable[[], Receipt], progress: Progress
     ) -> Receipt:
         vault, now = self._vault, self._clock()
-        with self._memorizer.lock:
+        with self._memorizer.lock, self._erasing:
             clips = self._clips_to_drop(selection, progress)
             with vault.transaction():
                 receipt = erase()
@@ -116,8 +124,9 @@ class PrivacyService(IntakeService):
             within = since and clip.start >= since and (not until or clip.end <= until)
             if not (within or selection.everything):
                 progress(f"Memorizing clips, to see what is in them: {left} to go")
-                if self._memorizer.memorize(clip):
-                    self._spool.remove(waiting)
-                    continue
+                with suppress(Unscreened):
+                    if self._memorizer.memorize(clip):
+                        self._spool.remove(waiting)
+                        continue
             dropped.append(waiting)  # Also one that cannot be looked into.
         return dropped

@@ -10,6 +10,7 @@ from lifelog.errors import LifelogError, Locked
 from lifelog.home import Home
 from lifelog.memory.backup import move_vault, unpack_backup
 from lifelog.memory.vault import Vault, vault_exists
+from lifelog.service.erasing import renew_keys, spool_of
 from lifelog.service.owner import Busy, holding
 
 
@@ -45,9 +46,9 @@ def _relocked(home: Home, secret: str | None, passphrase: str | None) -> tuple[s
         if passphrase or "passphrase" not in keys.slots:
             with suppress(Locked):  # There is no keyring, and the recovery key still opens it.
                 keys = keys.locked_by(passphrase)
-        # The other machine's consent is not this one's, and the time between is no pause.
+        # The other machine's consent is not this one's.
         vault.state.set("consented_at", None)
-        vault.rewrite(keys)
+        renew_keys(vault, spool_of(vault), keys)
         return tuple(sorted(keys.slots))
     finally:
         vault.close()

@@ -8,6 +8,7 @@ from lifelog.memory.ledger import Task
 from lifelog.service.holds import PROBLEMS, Hold
 from lifelog.service.privacy import PrivacyService
 from lifelog.service.protocol import Progress, offered, quiet
+from lifelog.upkeep import retention
 
 DAWN = datetime.min.replace(tzinfo=UTC)
 
@@ -83,8 +84,9 @@ class Service(PrivacyService):
     @offered
     def upkeep(self, describe: bool = True, progress: Progress = quiet) -> Status:
         self._vault.media.sweep()
-        self._expire_and_erase(True, progress)
+        retention.retain(self._vault, self.settings.retention, self._clock())
         self._catch_up()
         self._tender.tend(since=DAWN)
         self._keep_up(describe, progress)
+        self._finish_erasure(progress)
         return self.status()

@@ -64,8 +64,7 @@ def _word(vault: Vault, models: Models, summary: Record) -> None:
 
     def sound(words: str) -> str:
         sentences = SENTENCE_END.split(" ".join(words.split()))
-        people = list(map(directory.label, directory.people))
-        return " ".join(one for one in sentences if is_grounded(one, text, people))
+        return " ".join(one for one in sentences if is_grounded(one, text, directory.labels))
 
     own = list(filter(None, map(sound, (written.title, written.gist)))) if written else []
     with vault.transaction():

@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from lifelog.capture.spool import Spool
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.memory.record import Filter, Kind, Record
 from lifelog.memory.selection import Selection
+from lifelog.service.erasing import spool_of
 from lifelog.service.service import Service
 from lifelog_models.values import Word
 from tests.support.devices import Machine, Microphone
@@ -24,10 +24,6 @@ def trust():
 
 def words(service):
     return [record.text for record in service.log(Filter((Kind.SPEECH,)))]
-
-
-def spool_of(vault):
-    return Spool(vault.home.spool, *map(bytes.fromhex, vault.state.get("spool_keys")))
 
 
 def test_an_excluded_person_is_erased_and_left_out_until_they_are_forgotten(
@@ -126,15 +122,46 @@ def test_forgetting_words_looks_into_the_spool(service, vault, models):
     assert (words(service), spool_of(vault).waiting()) == (["Hello."], [])
 
 
-def test_a_long_stay_loses_only_the_forgotten_end(service, vault):
-    end = NOON + timedelta(hours=1)
-    stay = Record(
-        kind=Kind.SIGHTING, start=NOON, end=end, source="live", people=(vault.people.add("Ana"),)
-    )
-    vault.records.add([stay])
+def test_a_long_stay_loses_only_the_forgotten_part_and_still_leads_to_its_frames(service, vault):
+    def at(minutes):
+        return NOON + timedelta(minutes=minutes)
+
+    ana = vault.people.add("Ana")
+    stay = Record(kind=Kind.SIGHTING, start=NOON, end=at(120), source="a.mp4", people=(ana,))
+    frames = [
+        Record(kind=Kind.FRAME, start=at(m), end=at(m), source="a.mp4", clip=str(m))
+        for m in (121, 200)
+    ]
+    for frame in frames:
+        vault.ledger.add_clip(frame.clip, "file", frame.start - timedelta(minutes=2), frame.end)
+    vault.records.add([stay, *frames])
     service.upkeep()
-    service.forget(Selection(since=end - timedelta(minutes=10)))
+    assert service.forget(Selection(since=at(30), until=at(60))).shortened == 1
     service.upkeep()
     assert (
-        "Ana was there for 50 min" in service.log(Filter((Kind.SUMMARY,), category="day"))[0].text
+        "Ana was there for 1 h 30 min"
+        in service.log(Filter((Kind.SUMMARY,), category="day"))[0].text
     )
+    service.exclude("Ana")
+    assert service.log(Filter((Kind.FRAME,))) == frames[1:]
+
+
+def test_a_change_of_passphrase_also_replaces_the_spools_key(service, vault, models):
+    former = spool_of(vault)
+    former.put(talk(models, (300, "Hello.")))
+    service.set_passphrase("another")
+    assert spool_of(vault).get("clip-0")
+    with pytest.raises(Unreadable):
+        former.get("clip-0")
+
+
+def test_an_erasure_that_fails_holds_up_no_clip(service, vault, models):
+    def fail(_):
+        raise LifelogError("The disk is full.")
+
+    service.forget(Selection(ids=(service.remember("Marzipan.").id,)))
+    spool_of(vault).put(talk(models, (300, "Hello.")))
+    vault.rewrite = fail
+    service.work_in_background(describe=False)
+    eventually(lambda: "The disk is full." in str(service.status().problems))
+    assert words(service) == ["Hello."] and service.status().erasure_pending

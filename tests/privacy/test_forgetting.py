@@ -12,7 +12,8 @@ from lifelog.memory.record import Filter, Kind
 from lifelog.memory.selection import Selection
 from lifelog.memory.vault import Vault
 from lifelog.service.service import Service
-from lifelog.settings import Settings
+from lifelog.settings import Retention, Settings
+from lifelog.times import now
 from tests.support.devices import Machine
 from tests.support.home_life import HomeLife, fact
 from tests.support.making import NOON, PASSPHRASE, talk
@@ -219,3 +220,35 @@ def test_any_history_leaves_a_sound_vault_whose_indexes_equal_it(
             assert [set(view) for view in views()] == before
     finally:
         service.close()
+
+
+@pytest.mark.parametrize("trust", [set()])
+@pytest.mark.parametrize(
+    "asked", ["Forget that the shed code is Marzipan", "Forget all about Zelda"]
+)
+def test_a_request_in_chat_goes_with_what_it_names(living, stored, asked):
+    living.say(f"Zelda: {SECRET}")
+    living.service.remember("Zelda sings.")
+    living.service.forget(living.service.chat(asked).forget)
+    assert "Marzipan" not in stored() and ("sings" in stored()) == ("shed" in asked)
+
+
+def test_words_match_a_fact_as_it_is_shown_and_a_lost_files_name_does_not_stay(living, stored):
+    for line in ("Zelda: I like jazz.", "Zelda: Jazz for me."):
+        turns = living.say(line, facts=[fact("P1 likes jazz.")])
+    living.service.forget(Selection(matching="talk-0"))
+    assert "talk-0" not in stored() and living.of(Kind.SPEECH) == turns
+    assert living.service.forget(Selection(matching="Zelda likes jazz")).kinds["fact"] == 1
+
+
+def test_retention_spares_a_pinned_fact_that_took_words_from_an_expiring_turn(living, clock):
+    lines = [*["Ana: Well."] * 15, "Ana: I met Greta.", "Ana: She keeps bees."]
+    living.say(*lines, facts=[fact("Greta keeps bees.")])
+    living.service.pin(living.fact("bees").id)
+    living.service.settings = living.service.settings.model_copy(
+        update={"retention": Retention(text_days=1)}
+    )
+    clock.now = now() + timedelta(2)
+    living.settle()
+    assert (list(living.facts()), len(living.of(Kind.SPEECH))) == (["Greta keeps bees."], 1)
+    assert living.service.verify() == []

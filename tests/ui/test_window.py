@@ -12,11 +12,12 @@ from lifelog.errors import LifelogError, Locked
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.jobs import Job
 from lifelog.memory.record import Filter, Kind
+from lifelog.memory.selection import Selection
 from lifelog.service.owner import Access, Owner
-from lifelog_ui.chat import Exchange
 from lifelog_ui.controls import Controls
 from lifelog_ui.dialogs import ForgetDialog, PassphraseDialog
 from lifelog_ui.evidence import Card
+from lifelog_ui.exchange import Exchange
 from lifelog_ui.icons import state_icon
 from lifelog_ui.shell import Shell
 from lifelog_ui.tasks import Tasks
@@ -216,3 +217,12 @@ def test_locking_takes_the_window_away_until_the_secret_is_given(until, home, em
     until(lambda: not shell.window)
     shell.unlocking.hide()
     owner.close()
+
+
+def test_what_a_command_forgets_leaves_the_screen(until, window, controls, service):
+    service.remember("The gate sticks.")
+    ask(window, "What sticks?")
+    until(lambda: window.findChild(Card))
+    service.forget(Selection(matching="gate"))
+    controls.changed.emit(service.status())
+    until(lambda: not window.findChild(Card))

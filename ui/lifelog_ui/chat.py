@@ -27,6 +27,7 @@ from lifelog.recall.evidence import Evidence
 from lifelog.service.service import Service
 from lifelog_ui.dialogs import ForgetDialog
 from lifelog_ui.evidence import Card, Player
+from lifelog_ui.exchange import Exchange
 from lifelog_ui.labels import plain
 from lifelog_ui.tasks import Tasks
 
@@ -35,42 +36,6 @@ Ask about anything that Lifelog saw or heard, such as “When is the plumber com
 Each answer shows the evidence that it stands on."""
 
 ATTACH = "Photo…"
-
-
-class Exchange(QWidget):
-    """One question, and its answer once there is one."""
-
-    def __init__(self, question: str) -> None:
-        super().__init__()
-        self.reply = plain("Thinking…", muted=True)
-        self._layout, self._offers = QVBoxLayout(self), QHBoxLayout()
-        self._layout.setContentsMargins(0, 0, 0, 14)
-        self._layout.setSpacing(8)
-        self._layout.addWidget(plain(question, bold=True))
-        self._layout.addWidget(self.reply)
-
-    def say(self, text: str) -> None:
-        self.reply.setForegroundRole(QPalette.ColorRole.Text)
-        self.reply.setText(text)
-
-    def show_answer(self, answer: Answer, evidence: list[Evidence], player: Player) -> None:
-        self.say(answer.answer)
-        for cited in evidence:
-            self._layout.addWidget(Card(cited, player))
-        if further := [f"{step.tool} “{step.query}”" for step in answer.steps[1:]]:
-            self._layout.addWidget(plain(f"Also tried: {', '.join(further)}", muted=True))
-
-    def offer(self, text: str, action: Callable[[], object], choice: bool = False) -> QPushButton:
-        """Of the buttons that are a `choice`, the one last pressed stays down."""
-        if not self._offers.count():
-            self._layout.addLayout(self._offers)
-            self._offers.addStretch()
-        button = QPushButton(text, flat=choice)
-        button.setCheckable(choice)
-        button.setAutoExclusive(choice)
-        button.clicked.connect(lambda: action())
-        self._offers.insertWidget(self._offers.count() - 1, button)
-        return button
 
 
 class ChatView(QWidget):

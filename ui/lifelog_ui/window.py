@@ -18,7 +18,7 @@ class Window(QWidget):
 
     def __init__(self, service: Service, controls: Controls, tasks: Tasks) -> None:
         super().__init__()
-        self._controls = controls
+        self._controls, self._service, self._erasures = controls, service, service.erasures
         self.setWindowTitle("Lifelog")
         self.resize(720, 680)
         self.addAction(controls.quit)
@@ -72,6 +72,9 @@ class Window(QWidget):
         tell(problem, self).open()
 
     def _show(self, status: Status) -> None:
+        if self._erasures != self._service.erasures:  # Also by a command, or by retention.
+            self._erasures = self._service.erasures
+            self.chat.clear()
         if headline(status) != self.state.text():
             icon = state_icon(status.state)
             self.setWindowIcon(icon)

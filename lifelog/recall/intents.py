@@ -1,4 +1,4 @@
-"""The memory manager: what the owner's own message asks to have added, revised or forgotten.
+"""What the owner's own message asks to have added, revised or forgotten.
 
 Nothing else can start a change. What was overheard reaches it only as related facts, and whatever
 it writes must stand in the owner's words.
