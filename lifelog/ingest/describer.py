@@ -70,8 +70,7 @@ class Describer:
                     vault.records.add([record])
                 elif facts.state(vault, edit, record, statement.relation) != record.id:
                     continue
-                if borrowed := scene.borrowed(record.text, statement.evidence):
-                    vault.records.lean(record.id, borrowed)
+                vault.records.lean(record.id, scene.borrowed(record.text, statement.evidence))
             vault.suggestions.add(names)
             vault.ledger.finish(Task.DESCRIBE, clip)
         embed(vault, self._models, vault.records.get([record.id for record in records]))

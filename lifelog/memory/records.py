@@ -112,7 +112,8 @@ class Records:
     def lean(self, record: str, on: Collection[str]) -> None:
         """It took words from these, which are not its evidence. Forgetting them takes it too."""
         sql = f"INSERT OR IGNORE INTO evidence SELECT ?, id, -1 FROM records WHERE id IN {ANY_OF}"
-        self._db.run(sql, record, set(on) - {record})
+        if on:
+            self._db.run(sql, record, set(on) - {record})
 
     def anchors(self, ids: Sequence[str]) -> dict[str, str]:
         """For each person in the records: their label, and an id that derived text can use."""

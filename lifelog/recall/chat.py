@@ -170,6 +170,7 @@ class Chat:
             written_by=reply.written_by,
         )
         vault.records.add([answer])
+        vault.records.lean(answer.id, reply.uncited)
         vault.records.add_steps(answer.id, turn.steps)
         vault.queues.note_use(cited, now)
         return Answer(

@@ -23,6 +23,12 @@ class Reply:
     citations: tuple[Record, ...] = ()
     written_by: str = RULE
     answered: bool = True
+    uncited: tuple[str, ...] = ()  # Records that it draws on, beyond those that it can cite.
+
+    @classmethod
+    def quoting(cls, text: str, records: Sequence[Record]) -> "Reply":
+        rest = tuple(record.id for record in records[MAX_CITATIONS:])
+        return cls(text, tuple(records[:MAX_CITATIONS]), uncited=rest)
 
 
 NOT_FOUND = Reply("I found nothing about that in what I saw and heard.", answered=False)

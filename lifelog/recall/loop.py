@@ -1,21 +1,20 @@
 """Rounds of looking, and then an answer."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from lifelog.jobs import Job
 from lifelog.logs import log_failure
-from lifelog.memory.record import Filter, Kind, Record, Status
+from lifelog.memory.record import Filter, Kind, Status
 from lifelog.memory.showing import presence_line, shortened
 from lifelog.memory.vault import Vault
-from lifelog.memory.words import terms
 from lifelog.periods import EARLIEST, LATEST
 from lifelog.recall.absence import absence
 from lifelog.recall.confidence import confidence, is_timely
-from lifelog.recall.inquiry import MAX_CITATIONS, ROUND_BUDGET, Finding, Inquiry, Reply, finding_of
+from lifelog.recall.inquiry import MAX_CITATIONS, ROUND_BUDGET, Finding, Inquiry, Reply
 from lifelog.recall.moves import Lead, Move, moves_of
+from lifelog.recall.opening import HITS, Opening
 from lifelog.recall.query import Query
 from lifelog.recall.quoting import aside, quote
 from lifelog.recall.search import Finder
@@ -25,17 +24,7 @@ from lifelog.recall.wording import word
 from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 
-HITS = 8
 PICTURES_SHOWN = 2
-# English. A trusted model reads the chat itself, and needs neither.
-FOLLOW_UP = re.compile(
-    r"(?i)^\W*(and|but|so|then|what about|how about)\b|\b(he|she|they|him|her|them|his|their|it)\b"
-)
-WHO_WAS_THERE = re.compile(
-    r"(?i)\bwho\b.{0,20}\b(came|come|visited|(was|were) (t?here|around|home|in|over|present)"
-    r"|did (i|we|you) (see|meet))\b|\bhow long (was|were|did) .{1,40}\b(t?here|stay|around)\b"
-)
-PRESENCE_WORDS = "around came come home house long meet over present room stay visit"
 
 
 @dataclass(frozen=True)
@@ -52,12 +41,13 @@ class Watcher:
 
 class Loop:
     def __init__(self, vault: Vault, models: Models, finder: Finder, rounds: int) -> None:
-        self._vault, self._models, self._finder, self._rounds = vault, models, finder, rounds
+        self._vault, self._models, self._rounds = vault, models, rounds
         self.tools = Tools(vault, models, finder)
+        self._opening = Opening(vault, finder, self.tools)
 
     def run(self, inquiry: Inquiry, trusted: Collection[Job], watcher: Watcher) -> Reply:
         watcher.progress("Searching")
-        query, lead = self._begin(inquiry)
+        query, lead = self._opening.begin(inquiry)
         reply, steered = None, Job.STEER in trusted
         try:
             if steered:
@@ -82,46 +72,7 @@ class Loop:
         )
 
     def lead(self, question: str) -> Lead | None:
-        return self._begin(Inquiry(question, datetime.now().astimezone()))[1]
-
-    def _begin(self, inquiry: Inquiry) -> tuple[Query, Lead | None]:
-        """The first round is the question itself: no model is needed to think of that."""
-        text, query = inquiry.question, self._finder.read(inquiry.question)
-        asked = [m for m in inquiry.history if m.category != "answer"]
-        if asked and (FOLLOW_UP.search(text) or (query.bare and not query.period)):
-            same = not query.people or re.search(r"(?i)\b(answer|reply)", text)
-            if query.bare and same and not query.period and not inquiry.photo:
-                for last in self._vault.records.get(inquiry.history[-1].evidence[:1]):
-                    around = [finding_of(last), *self.tools.open(last)]
-                    inquiry.add("open", "the last answer's evidence", around)
-                    return query, None
-            text = self._carried_over(query, asked[-1].text, inquiry.history[-1])
-            query = self._finder.read(text)
-        about = set(() if query.bare else query.topics) - set(terms(PRESENCE_WORDS))
-        if WHO_WAS_THERE.search(text) and query.period and not about:
-            span = query.period.start, query.period.end
-            inquiry.add("count", text, self.tools.count(" ".join(query.people.values()), *span))
-            return query, None
-        if query.bare and query.period and not query.people:
-            inquiry.add("timeline", text, self.tools.timeline(query.period.start, query.period.end))
-            return query, None
-        found = list(self.tools.search(text, HITS, Filter(), (), inquiry.photo))
-        inquiry.add("search", text, found)
-        hits = [f.hit for f in found if f.hit]
-        return query, Lead(query, hits, self._vault.people.directory.labels) if hits else None
-
-    def _carried_over(self, query: Query, before: str, answer: Record) -> str:
-        """A follow-up takes from the last exchange what it leaves out."""
-        earlier = self._finder.read(before)
-        parts = [query.text]
-        if query.bare or re.search(r"(?i)\b(it|them)\b", query.text):
-            parts.append(earlier.subject)
-        if not query.people:
-            cited = self._vault.records.get(answer.evidence[:1])
-            speakers = [name for record in cited for name in record.names[:1]]
-            meant = re.search(r"(?i)\b(he|she|they|him|her|his|their)\b", query.text)
-            parts += earlier.people.values() or (speakers if meant else ())
-        return " ".join(parts)
+        return self._opening.begin(Inquiry(question, datetime.now().astimezone()))[1]
 
     def _steer(self, inquiry: Inquiry, lead: Lead | None, sees: bool, watcher: Watcher) -> None:
         advice = lead.advice(lead.next_move(moves_of(self._vault), ())) if lead else ""
@@ -195,7 +146,7 @@ class Loop:
                 for p in present
                 if not query.people or p.person in query.people
             ]
-            return Reply("\n".join(lines), tuple(records[:MAX_CITATIONS]))
+            return Reply.quoting("\n".join(lines), records)
         if first.tool == "open":
             last, *around = records
             later = [r for r in around if r.kind is Kind.SPEECH and r.start >= last.start]

@@ -31,7 +31,7 @@ def quote(records: Sequence[Record], topics: Sequence[str], rivals: Rivals) -> R
             cited |= {other.id: other for other in others}
             asides = (aside(other, record) for other in others)
             lines.append(" ".join([_sentence(record, topics), *asides]))
-    return Reply("\n".join(lines), tuple(cited.values())[:MAX_CITATIONS])
+    return Reply.quoting("\n".join(lines), list(cited.values()))
 
 
 def aside(other: Record, record: Record) -> str:

@@ -104,6 +104,8 @@ class TestWithoutAModel:
         lines = living.service.ask("Who came by on Tuesday, and for how long?").answer.splitlines()
         assert (len(lines), lines[0]) == (7, "Guest 0 was there for 2 min (12:00 to 12:02).")
         assert not living.service.ask("Who came to fix the boiler on Tuesday?").answered
+        living.service.exclude("Guest 6")  # The answer names them, though it cites only five.
+        assert "Guest 6" not in str(living.of(Kind.MESSAGE))
 
     def test_a_paused_hour_and_a_meeting_that_never_was_have_different_answers(
         self, living, vault, clock
