@@ -50,14 +50,16 @@ def test_videos_become_encrypted_memory_of_people(tmp_path, lifelog, conversatio
 
 
 def test_the_model_driven_path_runs_and_cites_only_what_exists(lifelog):
-    lifelog.settings("[trust]\ndescribe = true\nextract = true\nsteer = true\nword = true")
+    lifelog.settings(
+        "rounds = 2\n[trust]\ndescribe = true\nextract = true\nsteer = true\nword = true"
+    )
     lifelog("import", SAMPLE)
     reply, records = lifelog("ask", "Where is the spare key?"), lifelog("log")
     ids = {record["id"] for record in records}
     derived = [record for record in records if record["kind"] in ("episode", "fact")]
     assert derived and all(set() < set(record["evidence"]) <= ids for record in derived)
     assert {record["id"] for record in reply["citations"]} <= ids
-    assert 1 <= len(reply["steps"]) <= 5
+    assert 1 <= len(reply["steps"]) <= 2
     assert not (lifelog.home / "lifelog.log").exists()  # It is made by the first failure.
 
 
