@@ -7,7 +7,7 @@ from lifelog.memory.record import Record
 from lifelog.memory.vault import Vault
 
 RETRIEVAL = "retrieval"  # The kind of policy that replaces the weights.
-# The first twelve were fitted to dialogue and rounded; benchmarks/recall.py shows what each earns.
+# The first twelve were fitted to dialogue and rounded; benchmarks/recall.py shows their effect.
 # The rest were set by hand, against a best match in words of about 9.
 WEIGHTS = {
     "words": 1.2,  # BM25, as a share of the best.

@@ -27,7 +27,7 @@ from lifelog_models.values import Role, Vectors
 Result = TypeVar("Result")
 DEPTH = 100  # Of each path's list.
 SEEDS = 25  # Of each list, those whose neighbours are candidates too.
-RERANKED = 16  # Most of a search's time. Twenty find 0.3 points more.
+RERANKED = 16  # Most of a search's time, and more gain little.
 LOGIT_FLOOR = -11.5
 # Earlier questions would match a question best of all, so they come up only when asked for.
 SEARCHED = tuple(kind for kind in Kind if kind not in (Kind.MESSAGE, Kind.GAP))
