@@ -7,6 +7,10 @@ from pathlib import Path
 import platformdirs
 
 
+def default_folder() -> Path:
+    return platformdirs.user_data_path("lifelog", False)
+
+
 @dataclass(frozen=True)
 class Home:
     folder: Path
@@ -14,7 +18,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
-        folder = os.environ.get("LIFELOG_HOME") or platformdirs.user_data_dir("lifelog", False)
+        folder = os.environ.get("LIFELOG_HOME") or default_folder()
         cache = platformdirs.user_cache_path("lifelog", False)
         models = os.environ.get("LIFELOG_MODELS") or cache / "models"
         return cls(Path(folder).expanduser().absolute(), Path(models).expanduser().absolute())

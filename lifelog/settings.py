@@ -115,6 +115,7 @@ class Settings(_Table):
     rounds: int = Field(default=5, ge=1, le=20)
     stranger_days: int = Field(default=60, ge=1, le=36_500)
     approved_only: bool = False
+    mcp: bool = False
     retention: Retention = Retention()
     server: Server | None = None
     models: dict[Role, Name] = {}

@@ -92,6 +92,15 @@ def living(service, models, clock, tmp_path):
 
 
 @pytest.fixture
+def login_folder(tmp_path, monkeypatch):
+    """Where login entries go, in place of the developer's own folder."""
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "user" / ".config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user" / ".local" / "share"))
+    return tmp_path / "user" / ".config" / "autostart"
+
+
+@pytest.fixture
 def bare(tmp_path):
     """The command, with no vault and no model."""
     command = Command(tmp_path / "bare", tmp_path / "no-models")

@@ -9,11 +9,13 @@ from typing import Annotated
 import typer
 
 import lifelog
+from lifelog.autostart import CARRIED
 from lifelog.cli import (
     asking,
     capturing,
     demo,
     facts,
+    integrating,
     keeping,
     learning,
     models,
@@ -34,8 +36,14 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
     def start(
         context: typer.Context,
         version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+        # For login entries, since Windows gives them no way to set a variable.
+        env: Annotated[list[str] | None, typer.Option(hidden=True)] = None,
     ) -> None:
         """A private, local memory of what you see and hear. With no command, opens the tray app."""
+        for name, _, value in (assignment.partition("=") for assignment in env or ()):
+            if name not in CARRIED:
+                raise typer.BadParameter(f"It sets only {', '.join(CARRIED)}.", param_hint="--env")
+            os.environ[name] = value
         if version:
             print(lifelog.__version__)
             raise typer.Exit
@@ -52,6 +60,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
         keeping,
         learning,
         models,
+        integrating,
         demo,
     ):
         app.add_typer(group.app)

@@ -13,6 +13,8 @@ LIBRARIES = {
 PROGRAMS = {
     "screen": {"Xvfb": "xvfb", "xdotool": "xdotool"},
     "microphone": {"pulseaudio": "pulseaudio", "pactl": "pulseaudio-utils"},
+    "desktop": {"desktop-file-validate": "desktop-file-utils", "gio": "libglib2.0-bin"},
+    "shells": {"zsh": "zsh"},
     "tracer": {"strace": "strace"},
     "keyring": {"dbus-daemon": "dbus", "gnome-keyring-daemon": "gnome-keyring"},
 }

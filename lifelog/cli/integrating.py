@@ -1,0 +1,30 @@
+"""autostart."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from lifelog.cli.output import show
+from lifelog.cli.shared import Json
+
+app = typer.Typer()
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+@app.command("autostart")
+def start_at_login(
+    switch: Annotated[Switch | None, typer.Argument(case_sensitive=False)] = None,
+    as_json: Json = False,
+) -> None:
+    """Show or set whether the app starts at login."""
+    from lifelog import autostart
+
+    if switch:
+        autostart.switch(switch is Switch.ON)
+    on = autostart.is_on()
+    show({"on": on}, as_json, lambda _: [f"Start at login is {'on' if on else 'off'}."])

@@ -1,0 +1,104 @@
+import json
+import plistlib
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lifelog import autostart
+from lifelog.autostart import linux, macos
+from lifelog.errors import LifelogError
+from lifelog.home import default_folder
+from tests.support.command import Command
+
+AWKWARD = 'my vault\'s "100%" $HOME `id` \\n é;=#'
+
+
+@pytest.fixture(autouse=True)
+def plain_login(login_folder, monkeypatch):
+    monkeypatch.setattr(autostart, "system", linux)
+    for name in autostart.CARRIED:
+        monkeypatch.delenv(name, raising=False)
+
+
+def exec_line(folder):
+    (entry,) = folder.iterdir()
+    return shlex.split(entry.read_text().split("Exec=")[1])
+
+
+@pytest.mark.needs("desktop")
+def test_a_desktop_starts_the_entry_with_its_arguments_intact(tmp_path, login_folder):
+    (program := tmp_path / "my python").symlink_to(sys.executable)
+    linux.add("lifelog", [str(program), "-c", "import sys; print(sys.argv[1])", AWKWARD])
+    entry = login_folder / "lifelog.desktop"
+    assert subprocess.check_output(["desktop-file-validate", entry]) == b""
+    assert subprocess.check_output(["gio", "launch", entry], text=True) == AWKWARD + "\n"
+
+
+def test_the_entry_opens_the_same_folders_without_the_shell(tmp_path, login_folder, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LIFELOG_HOME", "my vault")
+    monkeypatch.setenv("LIFELOG_MODELS", "my models")
+    monkeypatch.setenv("LIFELOG_PASSPHRASE", "never written")
+    (tmp_path / "my vault").mkdir()
+    (tmp_path / "my vault" / "settings.toml").write_text('pack = "large"')
+    autostart.switch(True)
+    command = exec_line(login_folder)
+    assert "never written" not in str(command)
+    for name in ("LIFELOG_HOME", "LIFELOG_MODELS"):
+        monkeypatch.delenv(name)
+    listing = json.loads(subprocess.check_output([*command, "models", "--json"], cwd="/"))
+    assert (listing["pack"], listing["folder"]) == ("large", str(tmp_path / "my models"))
+
+
+def test_a_frozen_build_starts_itself(login_folder, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", "/opt/my apps/lifelog")
+    autostart.switch(True)
+    assert exec_line(login_folder) == ["/opt/my apps/lifelog"]
+
+
+@pytest.mark.parametrize("system", [linux, macos])
+def test_each_home_has_its_own_switch(system, tmp_path, monkeypatch):
+    monkeypatch.setattr(autostart, "system", system)
+    autostart.switch(False)
+    autostart.switch(True)
+    monkeypatch.setenv("LIFELOG_HOME", str(tmp_path / "other"))
+    assert not autostart.is_on()
+    autostart.switch(False)
+    monkeypatch.setenv("LIFELOG_HOME", str(default_folder()))
+    assert autostart.is_on()
+    autostart.switch(False)
+    assert not autostart.is_on()
+
+
+def test_the_desktop_s_own_switch_counts(login_folder):
+    autostart.switch(True)
+    with (login_folder / "lifelog.desktop").open("a") as entry:
+        entry.write("Hidden=true\n")
+    assert not autostart.is_on()
+    autostart.switch(True)
+    assert autostart.is_on()
+
+
+def test_a_launch_agent_keeps_its_arguments_apart():
+    macos.add("lifelog", ["/Applications/My Apps/lifelog", AWKWARD])
+    agent = plistlib.loads((Path.home() / "Library/LaunchAgents/local.lifelog.plist").read_bytes())
+    assert agent["ProgramArguments"] == ["/Applications/My Apps/lifelog", AWKWARD]
+    assert (agent["Label"], agent["RunAtLoad"]) == ("local.lifelog", True)
+
+
+def test_a_folder_that_no_entry_can_name_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIFELOG_HOME", str(tmp_path / "two\nlines"))
+    with pytest.raises(LifelogError, match="Rename that folder"):
+        autostart.switch(True)
+    assert not autostart.is_on()
+
+
+def test_the_command_shows_and_sets_it(tmp_path):
+    command = Command(tmp_path / "home", tmp_path / "models")
+    states = [command("autostart", *word)["on"] for word in ([], ["ON"], [], ["off"])]
+    assert states == [False, True, True, False]
+    assert command.attempt("--env", "PATH=/", "autostart").returncode == 2
