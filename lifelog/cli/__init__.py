@@ -30,7 +30,7 @@ from lifelog_models.worker import forbid_core_dumps
 
 
 def build(open_app: Callable[[], int]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @app.callback(invoke_without_command=True)
     def start(

@@ -1,4 +1,4 @@
-"""autostart."""
+"""autostart and mcp."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -28,3 +28,12 @@ def start_at_login(
         autostart.switch(switch is Switch.ON)
     on = autostart.is_on()
     show({"on": on}, as_json, lambda _: [f"Start at login is {'on' if on else 'off'}."])
+
+
+@app.command()
+def mcp(as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False) -> None:
+    """Let an assistant read the memory, over standard input and output."""
+    from lifelog import mcp_server
+
+    mcp_server.require_permission()
+    mcp_server.build().run("stdio")

@@ -37,6 +37,7 @@ CHANGE_WORDS = {
     "doubted": "May conflict, and is on your review list",
 }
 PROPOSAL = "I can forget that. Nothing is gone until you confirm it."
+UNSETTLED = "The memory kept changing while I looked. Ask again."
 NOTHING_TO_FORGET = "I found nothing of that kind to forget."
 
 
@@ -105,11 +106,21 @@ class Chat:
                         return self._answer(said, turn, (), None)
                     break
         else:
-            raise LifelogError("The memory kept changing while I looked. Ask again.")
+            raise LifelogError(UNSETTLED)
         self._revise(stated)
         with vault.transaction():
             turn = turn if self._still_stands(turn) else _Turn(vault.epoch)
             return self._answer(said, turn, changes_of(vault, stated, said), edit)
+
+    def consult(self, question: str, trusted: Collection[Job], watcher: Watcher) -> Reply:
+        """An answer that leaves no message behind, and no note that its citations were of use."""
+        said = _from_owner(question, self._clock(), new_id())
+        for _ in range(ATTEMPTS):
+            with self._models.question():
+                turn = self._consider(said, None, False, trusted, watcher)
+            if self._still_stands(turn):
+                return turn.reply
+        raise LifelogError(UNSETTLED)
 
     def remember(
         self, message: Message, at: datetime | None, due: datetime | None, trusted: Collection[Job]

@@ -18,6 +18,7 @@ from lifelog.memory.people import Person
 from lifelog.memory.record import Filter, Kind, Record
 from lifelog.recall.chat import Answer, Chat, Message
 from lifelog.recall.evidence import Evidence, Moment, gather, moment_of
+from lifelog.recall.inquiry import Reply
 from lifelog.recall.loop import Watcher
 from lifelog.recall.nodes import people_in_photo, people_in_sound
 from lifelog.service.core import Core
@@ -41,6 +42,12 @@ class RecallService(Core):
     @offered
     def log(self, where: Filter) -> list[Record]:
         return self._vault.records.find(self._resolved(where))
+
+    @offered
+    def page(self, where: Filter, offset: int, count: int | None) -> list[Record]:
+        """A part of the log, without reading the rest."""
+        ids = self._vault.records.ids(self._resolved(where))
+        return self._vault.records.get(ids[offset:][:count])
 
     @offered
     def search(
@@ -92,6 +99,12 @@ class RecallService(Core):
         message = Message(question, conversation, _photo(image))
         trusted = self._trusted(ANSWERING, progress)
         return self._chat().reply(message, False, trusted, Watcher(progress, draft))
+
+    @offered
+    def consult(self, question: str, progress: Progress = quiet) -> Reply:
+        """As `ask`, for other programs: nothing is stored."""
+        trusted = self._trusted(ANSWERING, progress)
+        return self._chat().consult(question, trusted, Watcher(progress, quiet))
 
     @offered
     def chat(
