@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from lifelog.capture.choosing import matching
-from lifelog_models.worker import forbid_core_dumps
+from lifelog_models.core_dumps import forbid_core_dumps
 
 LOOK_EVERY_BLOCKS = 4
 

@@ -25,8 +25,8 @@ from lifelog.cli import (
 )
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
+from lifelog_models.core_dumps import forbid_core_dumps
 from lifelog_models.errors import ModelError
-from lifelog_models.worker import forbid_core_dumps
 
 
 def build(open_app: Callable[[], int]) -> typer.Typer:

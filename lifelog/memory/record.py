@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from lifelog_models.values import Box
-
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
 ALSO_WORDS = ("April", "May", "June", "August", "Will")
@@ -96,7 +94,7 @@ class Record:
     status: Status = Status.CURRENT
     weight: float = 1
     evidence: tuple[str, ...] = ()
-    box: Box | None = None
+    box: tuple[float, float, float, float] | None = None  # Not `Box`, whose module loads numpy.
     category: str | None = None
     written_by: str = RULE
     clip: str | None = None

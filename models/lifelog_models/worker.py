@@ -15,6 +15,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Any
 
+from lifelog_models.core_dumps import forbid_core_dumps
 from lifelog_models.values import Role
 
 NICENESS, LANGUAGE_NICENESS = 5, 10
@@ -74,14 +75,6 @@ def _give_way(role: Role) -> None:
     else:
         wanted = LANGUAGE_NICENESS if role is Role.LANGUAGE else NICENESS
         os.nice(max(0, wanted - os.nice(0)))
-
-
-def forbid_core_dumps() -> None:
-    """A core dump would be plaintext."""
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def main() -> None:

@@ -86,7 +86,8 @@ def test_wrong_usage_exits_2(bare, arguments):
 def test_help_loads_no_model_and_no_qt():
     code = "import sys, lifelog_ui.launch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"PySide6", "duckdb", "onnxruntime", "llama_cpp", "av", "cv2"}.isdisjoint(loaded)
+    heavy = {"PySide6", "duckdb", "onnxruntime", "llama_cpp", "av", "cv2", "numpy", "pydantic"}
+    assert heavy.isdisjoint(loaded)
 
 
 def test_people_are_corrected_and_each_correction_undone(tmp_path, bare):
