@@ -1,6 +1,6 @@
 """Where the frozen build starts. Its executable is also the Python that starts Lifelog's helpers.
 
-It runs those two and no other code, since on macOS it holds the leave to use camera and microphone.
+It runs those two and no other code, since on macOS it may use the camera and the microphone.
 """
 
 import multiprocessing

@@ -42,6 +42,11 @@ class Workshop:
 
     def build(self, model: Model, output: Path) -> None:
         assert model.build
+        if hasattr(sys, "frozen"):
+            raise ModelError(
+                f"{model.name} has to be converted, which a frozen build cannot do. "
+                "Run `lifelog models install` once from a pip install."
+            )
         # Outside the workshop, so that an interrupted download of the originals resumes.
         originals = self._models / f".{model.name}.original"
         if model.build.original:
