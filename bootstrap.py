@@ -3,16 +3,24 @@
 import ctypes.util
 import hashlib
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 UV = "uv==0.13.15"
+LLAMA = "llama-cpp-python"
+LLAMA_CUDA_WHEELS = "https://abetlen.github.io/llama-cpp-python/whl/cu130"
+CUDA_13_DRIVER = 580
+
+Build = Literal["plain", "cuda-compiled", "cuda-ready"]  # On Apple machines, plain has Metal.
 
 # Linux only: elsewhere the wheels bring all of these. Each maps to its Debian package.
 QT_LIBRARIES = {
@@ -51,59 +59,79 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def run(step: str, *command: str | Path) -> None:
+def attempt(step: str, *command: str | Path) -> bool:
     say(f"{step}…")
-    cores = {"CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1)}
-    if subprocess.run(
-        command, cwd=ROOT, env=cores | dict(os.environ), stdout=sys.stderr
-    ).returncode:
+    env = {"CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1)} | dict(os.environ)
+    return not subprocess.run(command, cwd=ROOT, env=env, stdout=sys.stderr).returncode
+
+
+def run(step: str, *command: str | Path) -> None:
+    if not attempt(step, *command):
         sys.exit(f"{step} failed; the lines above say why.")
 
 
-def has_nvidia_gpu() -> bool:
+def nvidia_driver() -> int | None:
+    """Its major version, if it drives a GPU."""
     if not shutil.which("nvidia-smi"):
-        return False
-    return b"GPU" in subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout
+        return None
+    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    major = subprocess.run(query, capture_output=True, text=True).stdout.partition(".")[0]
+    return int(major) if major.isdigit() else None
+
+
+def llama_build(driver: int | None, has_nvcc: bool) -> Build:
+    """Compiling comes first, since the lock file pins only the source."""
+    if driver and has_nvcc:
+        return "cuda-compiled"
+    return "cuda-ready" if driver and driver >= CUDA_13_DRIVER else "plain"
+
+
+def install_packages(
+    python: Path, lock: Path, build: Build, former: str, attempt: Callable[..., bool] = attempt
+) -> None:
+    """Every build of llama.cpp has the same version, so uv has to be told when it changes."""
+    uv, options = (BIN / "uv", "pip"), []
+    replace = ["--reinstall-package", LLAMA] * (build != former)
+    if build == "cuda-ready":
+        (pinned,) = re.findall(rf"^{LLAMA}==\S+", lock.read_text(), re.MULTILINE)
+        ready = ("--no-deps", "--no-build", "--default-index", LLAMA_CUDA_WHEELS, pinned)
+        fetching = "Fetching llama.cpp for CUDA from its makers"
+        if not attempt(fetching, *uv, "install", "--python", python, *ready, *replace):
+            say("llama.cpp will run on the CPU. Install the CUDA toolkit to have it rebuilt.")
+    else:
+        options = replace
+    if build == "cuda-compiled":
+        options += ["--config-settings-package", f"{LLAMA}:cmake.define.GGML_CUDA=on"]
+    step = "Installing packages (compiling llama.cpp takes 10 to 25 CPU-minutes, and more for CUDA)"
+    if not attempt(step, *uv, "sync", "--python", python, "--compile-bytecode", lock, *options):
+        sys.exit("Installing packages failed; the lines above say why.")
 
 
 def set_up() -> None:
-    """Bring .venv in line with the lock file, unless it is already."""
+    """Bring .venv in line with the lock file and the GPU, unless it is already."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Lifelog needs Python 3.11 or later.")
-    cuda = has_nvidia_gpu()
-    compile_cuda = cuda and bool(shutil.which("nvcc"))
-    lock = ROOT / ("packaging/requirements-cuda.lock" if cuda else "requirements.lock")
-    inputs = lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes([compile_cuda])
-    stamp, wanted = VENV / "lifelog-installed", hashlib.sha256(inputs).hexdigest()
-    if stamp.exists() and stamp.read_text() == wanted:
+    driver = nvidia_driver()
+    build = llama_build(driver, bool(shutil.which("nvcc")))
+    lock = ROOT / ("packaging/requirements-cuda.lock" if driver else "requirements.lock")
+    digest = hashlib.sha256(lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / "lifelog-installed"
+    installed, _, former = (stamp.read_text() if stamp.exists() else "").partition(" ")
+    if (installed, former) == (digest, build):
         return
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
         sys.exit(f"This Python cannot make environments. {install_line(['python3-venv'])}")
     if sys.platform == "linux" and not any(map(shutil.which, ("c++", "g++", "clang++"))):
         sys.exit(f"llama.cpp needs a C++ compiler. {install_line(['build-essential'])}")
-    if cuda and not compile_cuda:
-        say("Without the CUDA toolkit's nvcc, the language model is built for the CPU.")
-    options = ["--config-settings-package", "llama-cpp-python:cmake.define.GGML_CUDA=on"]
+    if driver and driver < CUDA_13_DRIVER:
+        say(f"With an NVIDIA driver before {CUDA_13_DRIVER}, some models stay on the CPU.")
     python = BIN / ("python.exe" if os.name == "nt" else "python")
     run("Making .venv", sys.executable, "-m", "venv", VENV)
     run("Installing uv", python, "-m", "pip", "install", "--quiet", UV)
-    run(
-        "Installing packages (the first time, llama.cpp takes 10 to 25 CPU-minutes to compile)",
-        *(BIN / "uv", "pip", "sync", "--python", python, "--compile-bytecode", lock),
-        *(options if compile_cuda else ()),
-    )
-    run(
-        "Installing Lifelog",
-        BIN / "uv",
-        "pip",
-        "install",
-        "--python",
-        python,
-        "--no-deps",
-        "-e",
-        ".",
-    )
-    stamp.write_text(wanted)
+    install_packages(python, lock, build, former or "plain")
+    itself = ("--python", python, "--no-deps", "-e", ".")
+    run("Installing Lifelog", BIN / "uv", "pip", "install", *itself)
+    stamp.write_text(f"{digest} {build}")
 
 
 def hand_over(program: str, *arguments: str) -> None:

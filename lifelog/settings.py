@@ -19,8 +19,9 @@ from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.jobs import Job
 from lifelog.times import Hours, parse_hours
+from lifelog_models.budget import pack_to_install, pack_to_run
 from lifelog_models.endpoint import Endpoint
-from lifelog_models.hardware import pack_for, video_memory_mib
+from lifelog_models.hardware import find_card
 from lifelog_models.shelf import Shelf
 from lifelog_models.values import WHISPER_LANGUAGES, Role
 
@@ -121,8 +122,9 @@ class Settings(_Table):
     models: dict[Role, Name] = {}
     trust: dict[Job, bool] = {}
 
-    def shelf(self, home: Home) -> Shelf:
-        pack = self.pack or pack_for(video_memory_mib() if self.gpu else 0)
+    def shelf(self, home: Home, installing: bool = False) -> Shelf:
+        choose = pack_to_install if installing else pack_to_run
+        pack = self.pack or choose(home.models, find_card() if self.gpu else None)
         return Shelf(home.models, pack, self.models)
 
 

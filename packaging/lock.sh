@@ -8,5 +8,5 @@ lock() {
 }
 lock --output-file requirements.lock "$@"
 # faster-whisper asks for the CPU's onnxruntime, whose files would overwrite onnxruntime-gpu's.
-lock --output-file packaging/requirements-cuda.lock --group cuda --no-emit-package onnxruntime \
+lock --output-file packaging/requirements-cuda.lock --extra cuda --no-emit-package onnxruntime \
     --constraints requirements.lock "$@"

@@ -14,6 +14,7 @@ from lifelog.cli import (
     asking,
     capturing,
     demo,
+    doctor,
     facts,
     integrating,
     keeping,
@@ -60,6 +61,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
         keeping,
         learning,
         models,
+        doctor,
         integrating,
         demo,
     ):

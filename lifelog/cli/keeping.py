@@ -1,4 +1,4 @@
-"""export, backup, restore, doctor, lock, unlock and keys."""
+"""export, backup, restore, lock, unlock and keys."""
 
 import getpass
 import os
@@ -75,19 +75,6 @@ def restore(
     lines += ["`lifelog keys passphrase` adds a passphrase."] * (done.locks == ("recovery",))
     lines += [f"The vault that was here is in {done.former}."] * bool(done.former)
     show(done, as_json, lambda _: lines)
-
-
-@app.command()
-def doctor(as_json: Json = False) -> None:
-    """Read the whole vault, and say what is wrong with it."""
-    with connect() as service:
-        faults = service.verify(notice)
-    show(
-        {"sound": not faults, "faults": faults},
-        as_json,
-        lambda _: faults or ["The vault is sound."],
-    )
-    raise typer.Exit(int(bool(faults)))
 
 
 @app.command()

@@ -35,13 +35,13 @@ class Listing:
     trusted: dict[str, bool]  # The jobs that the exam or the owner has decided so far.
 
 
-def _listing(home: Home, failures: "dict[Role, str]") -> Listing:
+def _listing(home: Home, failures: "dict[Role, str]", shelf: "Shelf | None" = None) -> Listing:
     from lifelog.service.exam import read_results, result_file
     from lifelog.settings import load_settings
     from lifelog_models.values import Role
 
     settings = load_settings(home)
-    shelf, entries, trusted = settings.shelf(home), [], {}
+    shelf, entries, trusted = shelf or settings.shelf(home), [], {}
     for role in Role:
         try:
             if role is Role.LANGUAGE and settings.server:
@@ -84,9 +84,10 @@ def install_models(context: typer.Context, as_json: Json = False) -> None:
 
     home = Home.from_environment()
     settings = load_settings(home)
+    shelf = settings.shelf(home, installing=True)
     roles = [role for role in Role if role is not Role.LANGUAGE or not settings.server]
-    failures = _install(settings.shelf(home), roles)
-    listing = _listing(home, failures)
+    failures = _install(shelf, roles)
+    listing = _listing(home, failures, shelf)
     show(listing, as_json or context.obj, _lines)
     if off := [entry for entry in listing.roles if entry.problem]:
         raise LifelogError(

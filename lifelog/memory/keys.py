@@ -168,6 +168,20 @@ def _canonical(recovery_key: str) -> str:
     return re.sub(r"[\W_]", "", recovery_key).upper().translate(str.maketrans("018", "OIB"))
 
 
+def keyring_works() -> bool:
+    """Tried with a secret that opens nothing."""
+    import keyring
+
+    name = f"trial-{secrets.token_hex(8)}"
+    try:
+        _store_in_keyring(name)
+    except Locked:
+        return False
+    with suppress(Exception):
+        keyring.delete_password(KEYRING_SERVICE, name)
+    return True
+
+
 def _read_keyring(vault: str) -> str | None:
     import keyring
 

@@ -26,7 +26,7 @@ from lifelog_models.errors import BadInput
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
-VERSION = 2  # Raise it when an item or a prompt changes, so that models sit the exam again.
+VERSION = 3  # Raise it when an item or a prompt changes, so that models sit the exam again.
 WHEN = datetime(2025, 5, 6, 9, 30, tzinfo=UTC)
 
 
@@ -144,13 +144,22 @@ class Examiner:
         # Without the lock if it can be: its holder may be waiting for the caller's question to end.
         if not {*self._overruled, *self._results}.issuperset(jobs):
             with self._lock:
-                self._sit(jobs, result_file(self._folder, model), progress)
+                open_jobs = (job for job in jobs if job not in self._overruled)
+                self._sit(open_jobs, result_file(self._folder, model), progress)
         return {job for job in jobs if self._overruled.get(job, self._results.get(job))}
+
+    def results(self, progress: Callable[[str], None]) -> dict[Job, bool]:
+        """Of every paper, whether or not the owner has overruled it."""
+        if not (model := self._models.name(Role.LANGUAGE)):
+            return {}
+        with self._lock:
+            self._sit(Job, result_file(self._folder, model), progress)
+        return {job: self._results[job] for job in Job}
 
     def _sit(self, jobs: Iterable[Job], file: Path, progress: Callable[[str], None]) -> None:
         self._results |= read_results(file)
         for job in jobs:
-            if job not in self._overruled and job not in self._results:
+            if job not in self._results:
                 progress(f"Checking, this once, whether the language model can {job}")
                 self._results[job] = PAPERS[job](self._models)
                 with suppress(OSError):  # The folder may be shared, and read-only.

@@ -40,6 +40,9 @@ class Model:
     role: Role
     licence: str
     megabytes: int
+    video_mib: int = 0
+    cache_kib: float = 0
+    max_tokens: int | None = None
     ready: tuple[Source, ...] = ()
     build: Build | None = None
 

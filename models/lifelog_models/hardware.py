@@ -1,36 +1,48 @@
-"""The GPU: which pack suits it, and how busy it is."""
+"""The GPU on which the models run, and how busy it is."""
 
 import os
 import platform
 import subprocess
-
-# Cards sold as 8 and 12 GB report a little less.
-STANDARD_VRAM_MIB = 7_500
-LARGE_VRAM_MIB = 11_500
+from dataclasses import dataclass
 
 
-def video_memory_mib() -> int:
+@dataclass(frozen=True)
+class Card:
+    name: str
+    total_mib: int
+    free_mib: int
+    driver: str | None = None  # NVIDIA's version. Apple's GPU has none.
+
+
+def find_card() -> Card | None:
     if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
         # The GPU shares the machine's memory; half is left to everything else.
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**21
-    return max(_ask_each_gpu("memory.total"), default=0)
+        half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**21
+        return Card("Apple silicon", half, half)
+    match _ask_nvidia("name,memory.total,memory.free,driver_version"):
+        case [name, total, free, driver] if total.isdigit() and free.isdigit():
+            return Card(name, int(total), int(free), driver)
+    return None
 
 
 def gpu_load_percent() -> int:
-    """Of the first NVIDIA card, on which the models run. Without one it is 0."""
-    return next(iter(_ask_each_gpu("utilization.gpu")), 0)
+    """Without an NVIDIA card it is 0."""
+    return next((int(load) for load in _ask_nvidia("utilization.gpu") if load.isdigit()), 0)
 
 
-def _ask_each_gpu(field: str) -> list[int]:
-    query = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader,nounits"]
+def _ask_nvidia(fields: str) -> list[str]:
+    """About the first card that CUDA may use. By itself, nvidia-smi lists the hidden ones too."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0].strip()
+    if first in ("", "-1"):
+        return []
+    query = [
+        "nvidia-smi",
+        f"--id={first}",
+        f"--query-gpu={fields}",
+        "--format=csv,noheader,nounits",
+    ]
     try:
-        values = subprocess.run(query, capture_output=True, text=True, timeout=10).stdout.split()
+        answer = subprocess.run(query, capture_output=True, text=True, timeout=10).stdout
     except (OSError, subprocess.TimeoutExpired):
         return []
-    return [int(value) for value in values if value.isdigit()]
-
-
-def pack_for(video_memory_mib: int) -> str:
-    if video_memory_mib >= LARGE_VRAM_MIB:
-        return "large"
-    return "standard" if video_memory_mib >= STANDARD_VRAM_MIB else "tiny"
+    return [value.strip() for value in answer.split(",")]

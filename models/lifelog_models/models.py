@@ -2,20 +2,42 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, cast
 
 from lifelog_models.endpoint import Endpoint
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
+from lifelog_models.hardware import Card, find_card
+from lifelog_models.placement import Placer
 from lifelog_models.process import Worker
 from lifelog_models.shelf import Installed, Shelf
-from lifelog_models.values import Audio, Box, Face, Prompt, Role, Thresholds, Vectors, Word
+from lifelog_models.values import (
+    CPU,
+    Audio,
+    Box,
+    Face,
+    Prompt,
+    Role,
+    Running,
+    Setup,
+    Thresholds,
+    Usage,
+    Vectors,
+    Word,
+)
 from lifelog_models.worker import Call
 
 
 class Models:
-    def __init__(self, shelf: Shelf, gpu: bool = True, endpoint: Endpoint | None = None) -> None:
+    def __init__(
+        self,
+        shelf: Shelf,
+        gpu: bool = True,
+        endpoint: Endpoint | None = None,
+        find_card: Callable[[], Card | None] = find_card,
+        new_worker: Callable[[], Worker] = Worker,
+    ) -> None:
         self._shelf, self._gpu, self._endpoint = shelf, gpu, endpoint
         self.remote_host = endpoint.remote_host if endpoint else None
         self._server = None
@@ -24,12 +46,13 @@ class Models:
 
             self._server = Server(endpoint)
         # The language model has a worker to itself, so that speech never waits for a description.
-        self._senses, self._language = Worker(), Worker()
+        self._senses, self._language = new_worker(), new_worker()
+        self._find_card, self._placer = find_card, Placer(shelf, gpu, find_card)
         self._installed: dict[Role, Installed] = {}
         self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
-        self._off_gpu: set[Role] = set()
         self._asking: set[int] = set()
+        self._cached: set[int] = set()  # Those of them whose prompts the worker has kept.
         self._turn = threading.Condition()
 
     def close(self) -> None:
@@ -60,9 +83,7 @@ class Models:
             return None
 
     def problems(self) -> list[str]:
-        found = [
-            f"The {role} model fell back to the CPU after a failure." for role in self._off_gpu
-        ]
+        found = self._placer.problems()
         if self._server and self._server.problem:
             found.append(self._server.problem)
         for role in Role:
@@ -73,14 +94,27 @@ class Models:
                 found.append(str(error))
         return found
 
+    def running(self, role: Role) -> Running | None:
+        """Where the role's model last ran, if it has."""
+        return self._worker(role).running.get(role)
+
+    def usage(self) -> Usage:
+        """Of the built-in language model."""
+        return cast(Usage, self._call(Role.LANGUAGE, "usage"))
+
     @contextmanager
     def question(self) -> Iterator[None]:
-        """Until this ends, other threads' calls wait, and a description under way is broken off."""
+        """Until this ends, other threads' calls wait, and a description under way is broken off.
+
+        For that long, and no longer, the language model keeps what it has read. So nothing that is
+        forgotten afterwards can linger in its cache.
+        """
         with self._turn:
             self._asking.add(threading.get_ident())
         try:
             yield
         finally:
+            self._wipe()
             with self._turn:
                 self._asking.discard(threading.get_ident())
                 self._turn.notify_all()
@@ -140,7 +174,11 @@ class Models:
                 pieces.clear()
                 self._server.generate(prompt, take)
             else:
-                self._call(Role.LANGUAGE, "generate", prompt, on_piece=take, on_start=pieces.clear)
+                if keep := threading.get_ident() in self._asking:
+                    self._cached.add(threading.get_ident())
+                self._call(
+                    Role.LANGUAGE, "generate", prompt, keep, on_piece=take, on_start=pieces.clear
+                )
             if raised:
                 raise raised[0]
         return "".join(pieces).strip()
@@ -149,6 +187,16 @@ class Models:
         """Returns once no other thread has a question under way."""
         with self._turn:
             self._turn.wait_for(self._my_turn)
+
+    def _wipe(self) -> None:
+        if threading.get_ident() in self._cached:
+            self._cached.remove(threading.get_ident())
+            with suppress(ModelError):  # A worker that died has taken its cache along.
+                if self._language.loaded:
+                    self._call(Role.LANGUAGE, "wipe")
+
+    def _worker(self, role: Role) -> Worker:
+        return self._language if role is Role.LANGUAGE else self._senses
 
     def _my_turn(self) -> bool:
         return not self._asking or threading.get_ident() in self._asking
@@ -168,32 +216,38 @@ class Models:
         on_piece: Callable[[Any], bool] = lambda _: True,
         on_start: Callable[[], None] = lambda: None,
     ) -> Any:
-        parts = self._locate(role).parts
-        worker = self._language if role is Role.LANGUAGE else self._senses
+        model, worker, placer = self._locate(role), self._worker(role), self._placer
         self.await_turn()
-        if worker.pid is None:  # It has been idle, and whatever filled the GPU may have gone.
-            self._off_gpu -= {r for r in Role if (r is Role.LANGUAGE) == (role is Role.LANGUAGE)}
-
-        def attempt(gpu: bool) -> Any:
+        if worker.pid is None:  # It has rested, and whatever filled the GPU may have gone.
+            placer.reconsider(r for r in Role if self._worker(r) is worker)
+        plan, step = placer.plan(role, model, self._senses.loaded), 0
+        while True:
             on_start()
-            return worker.call(Call(role, parts, gpu, method, arguments), on_piece)
-
-        try:
-            if not self._gpu or role in self._off_gpu:
-                return attempt(gpu=False)
+            setup = Setup(model.parts, plan.offers[step], model.max_tokens)
             try:
-                return attempt(gpu=True)
-            except (Interrupted, BadInput):
+                result = worker.call(Call(role, setup, method, arguments), on_piece)
+            except Interrupted:
                 raise
-            except ModelError:
+            except BadInput:
+                placer.settle(role, plan, step, worker.running.get(role))
+                raise
+            except ModelError as error:
                 # Until an adapter has loaded, nothing says whether it tried the GPU.
-                if worker.devices.get(role) == "cpu":
-                    raise
-            worker.restart()
-            result = attempt(gpu=False)
-            self._off_gpu.add(role)
-            return result
-        except Unavailable as error:
-            folder = next(iter(parts.values())).parent
-            self._broken[role] = f"{error} Replace its files in {folder}."
-            raise Unavailable(self._broken[role]) from None
+                ran = worker.running.get(role)
+                last = not setup.video_mib or (ran is not None and ran.provider == CPU)
+                if step or not last:  # What fails on the CPU too is no reason to stay there.
+                    worker.restart()
+                if last:
+                    raise self._blamed(role, model, error) from None
+                step += 1
+            else:
+                placer.settle(role, plan, step, worker.running.get(role))
+                return result
+
+    def _blamed(self, role: Role, model: Installed, error: ModelError) -> ModelError:
+        """A model that does not even load on the CPU is switched off."""
+        if not isinstance(error, Unavailable):
+            return error
+        folder = next(iter(model.parts.values())).parent
+        self._broken[role] = f"{error} Replace its files in {folder}."
+        return Unavailable(self._broken[role])

@@ -11,13 +11,15 @@ from contextlib import suppress
 from typing import Any
 
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable, WorkerDied
-from lifelog_models.values import Role
+from lifelog_models.values import Role, Running
 from lifelog_models.worker import Call, Reply, send
 
 COMMAND = (sys.executable, "-P", "-c", "from lifelog_models.worker import main; main()")
 OFFLINE = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_OFFLINE": "1"}
 # Threads that spin while they wait crawl as soon as anything else wants a core.
 NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}
+# CUDA would put the fastest card first, which need not be the one that nvidia-smi measured.
+CARD_ORDER = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 IDLE_S = 120
 STALL_S = 900  # Far beyond a large model reading a full context on a slow processor.
 
@@ -36,8 +38,10 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._last_sign = 0.0
         self._closed = False
-        self._loaded: set[Role] = set()
-        self.devices: dict[Role, str] = {}  # Where each role ran when it was offered the GPU.
+        self.loaded: set[Role] = set()
+        self.running: dict[
+            Role, Running
+        ] = {}  # As of each role's last load, which a crash outlives.
 
     @property
     def pid(self) -> int | None:
@@ -61,7 +65,7 @@ class Worker:
                 raise
             if reply is Reply.DONE:
                 return value
-            if call.role not in self._loaded:
+            if call.role not in self.loaded:
                 raise Unavailable(f"The {call.role} model does not load ({value}).")
             kind = BadInput if value == BadInput.__name__ else ModelError
             raise kind(f"The {call.role} model failed ({value}).")
@@ -83,14 +87,15 @@ class Worker:
             self._end()
         process = self._process or self._start()
         assert process.stdin and process.stdout
+        if call.role not in self.loaded:
+            self.running.pop(call.role, None)
         send(process.stdin, call)
         while True:
             reply, value = pickle.load(process.stdout)
             self._last_sign = time.monotonic()
             if reply is Reply.LOADED:
-                self._loaded.add(call.role)
-                if call.gpu:
-                    self.devices[call.role] = value
+                self.loaded.add(call.role)
+                self.running[call.role] = value
             elif reply is Reply.PIECE:
                 send(process.stdin, on_piece(value))
             else:
@@ -104,7 +109,7 @@ class Worker:
             stdin=pipe,
             stdout=pipe,
             stderr=subprocess.DEVNULL,
-            env=NO_SPINNING | child_environment() | OFFLINE,
+            env=NO_SPINNING | CARD_ORDER | child_environment() | OFFLINE,
         )
         threading.Thread(target=self._watch, args=(process,), daemon=True).start()
         return process
@@ -124,7 +129,7 @@ class Worker:
 
     def _end(self) -> None:
         process, self._process = self._process, None
-        self._loaded.clear()
+        self.loaded.clear()
         if process:
             with suppress(OSError), process:
                 process.kill()

@@ -38,6 +38,7 @@ class Installed:
     origin: Origin
     parts: dict[str, Path]
     choice: str  # The setting that selects it.
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,8 @@ class Shelf:
         choices = self.choices(role)
         for model in choices:
             if origin := self.origin(model):
-                return Installed(
-                    model.name, origin, find_parts(role, self.folder / model.name), model.name
-                )
+                parts = find_parts(role, self.folder / model.name)
+                return Installed(model.name, origin, parts, model.name, model.max_tokens)
         if choices:
             raise Unavailable(f"The {role} model is not installed. Run `lifelog models install`.")
         path = Path(self.chosen[role]).expanduser().absolute()

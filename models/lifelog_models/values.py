@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 SAMPLE_RATE = 16_000
+CPU, CUDA = "CPU", "CUDA"
 WHISPER_LANGUAGES = """
 af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi hr
 ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no oc
@@ -29,6 +31,36 @@ class Role(StrEnum):
     TEXT = "text"
     PICTURES = "pictures"
     RERANKER = "reranker"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What an adapter is made from."""
+
+    parts: dict[str, Path]
+    video_mib: int = 0  # That it may take. With none, it runs on the CPU.
+    max_tokens: int | None = None  # Where the model was trained on fewer than its role reads.
+
+
+@dataclass(frozen=True)
+class Running:
+    """Where an adapter's runtime has put it. All but the provider is of the language model."""
+
+    provider: str
+    gpu_layers: int = 0
+    layers: int = 0
+    context: int = 0
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tokens that llama.cpp has evaluated since it loaded the model, and holds now."""
+
+    read: int
+    read_s: float
+    written: int
+    written_s: float
+    cached: int
 
 
 @dataclass(frozen=True)

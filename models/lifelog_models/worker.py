@@ -12,11 +12,11 @@ import sys
 from collections.abc import Generator
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 from typing import IO, Any
 
 from lifelog_models.core_dumps import forbid_core_dumps
-from lifelog_models.values import Role
+from lifelog_models.cuda import preload
+from lifelog_models.values import Role, Setup
 
 NICENESS, LANGUAGE_NICENESS = 5, 10
 
@@ -24,14 +24,13 @@ NICENESS, LANGUAGE_NICENESS = 5, 10
 @dataclass(frozen=True)
 class Call:
     role: Role
-    parts: dict[str, Path]
-    gpu: bool
+    setup: Setup
     method: str
     arguments: tuple[Any, ...]
 
 
 class Reply(Enum):
-    LOADED = auto()  # With the device that the adapter runs on.
+    LOADED = auto()  # With where the adapter runs.
     PIECE = auto()
     DONE = auto()
     FAILED = auto()  # With the exception's type alone, since its message may quote the input.
@@ -50,9 +49,10 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             if not adapters:
                 _give_way(call.role)
             if call.role not in adapters:
+                preload(call.role)
                 module = importlib.import_module(f"lifelog_models.adapters.{call.role}")
-                adapters[call.role] = getattr(module, call.role.title())(call.parts, call.gpu)
-                send(replies, (Reply.LOADED, adapters[call.role].device))
+                adapters[call.role] = getattr(module, call.role.title())(call.setup)
+                send(replies, (Reply.LOADED, adapters[call.role].running))
             result = getattr(adapters[call.role], call.method)(*call.arguments)
             if isinstance(result, Generator):
                 for piece in result:

@@ -4,7 +4,6 @@ import pytest
 
 from lifelog_models.catalogue import catalogue
 from lifelog_models.errors import Unavailable
-from lifelog_models.hardware import pack_for
 from lifelog_models.install import place
 from lifelog_models.shelf import Origin, Shelf, find_parts
 from lifelog_models.values import Role
@@ -58,7 +57,3 @@ def test_a_file_of_the_owners_brings_its_companions_and_has_an_id_of_its_own(tmp
     for name, cause in (("", "2 are there"), ("c.gguf", "neither a file")):
         with pytest.raises(Unavailable, match=cause):
             locate(name)
-
-
-def test_the_pack_follows_the_video_memory():
-    assert list(map(pack_for, (0, 6144, 8188, 12_282))) == ["tiny", "tiny", "standard", "large"]

@@ -1,15 +1,20 @@
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from lifelog_models.budget import CONTEXT_TOKENS, model_mib
 from lifelog_models.errors import Unavailable, WorkerDied
+from lifelog_models.hardware import Card, find_card
 from lifelog_models.models import Models
 from lifelog_models.process import Worker
-from lifelog_models.values import Prompt, Role
+from lifelog_models.values import CPU, Prompt, Role, Setup
 from lifelog_models.worker import NICENESS, Call
 from tests.support.making import eventually
 
@@ -19,7 +24,7 @@ COUNT = Prompt(
 
 
 def call(shelf, role, method, *arguments):
-    return Call(role, shelf.locate(role).parts, False, method, arguments)
+    return Call(role, Setup(shelf.locate(role).parts), method, arguments)
 
 
 def test_a_worker_has_no_passphrase_and_ends_when_idle(shelf, monkeypatch):
@@ -62,21 +67,33 @@ def test_a_question_goes_ahead_of_a_description(models):
     finished = []
     background = threading.Thread(target=lambda: finished.append(models.complete(COUNT)))
     background.start()
-    eventually(lambda: Role.LANGUAGE in models._language.devices)
+    eventually(lambda: models.running(Role.LANGUAGE))
     with models.question():
         finished.append(models.complete(Prompt("", "Yes?", (), {"const": "question"})))
     background.join()
     assert (finished[0], finished[1].count("1")) == ('"question"', 60)
 
 
-def test_a_provider_that_fails_on_the_gpu_falls_back_visibly(models):
-    class Clashing(Worker):
-        def call(self, call, on_piece):
-            if call.gpu:
-                raise WorkerDied("The text model crashed.")
-            return super().call(call, on_piece)
-
-    models._senses = Clashing()
+def test_with_a_card_that_the_runtimes_cannot_use_they_run_on_the_cpu_and_say_so(shelf):
+    if find_card():
+        pytest.skip("This machine's runtimes may well use its GPU.")
+    models = Models(shelf, find_card=lambda: Card("Made up", 8188, 8000, "580.1"))
     assert models.embed_texts(["still works"]).shape == (1, 384)
-    assert "The text model fell back to the CPU after a failure." in models.problems()
+    assert models.complete(Prompt("", "Yes?", (), {"const": 1})) == "1"
+    assert [models.running(role).provider for role in (Role.TEXT, Role.LANGUAGE)] == [CPU, CPU]
+    (problem,) = models.problems()
+    assert "libraries are missing or do not start: the language and text models" in problem
     assert os.getpriority(os.PRIO_PROCESS, models._senses.pid) >= NICENESS
+    models.close()
+
+
+def test_the_shape_that_a_file_gives_is_the_catalogues(shelf):
+    script = (
+        "import pickle, sys; from lifelog_models.adapters.language import shape_of; "
+        "pickle.dump(shape_of(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
+    )
+    parts = pickle.dumps(shelf.locate(Role.LANGUAGE).parts)
+    shape = pickle.loads(subprocess.check_output([sys.executable, "-c", script], input=parts))
+    (listed,) = shelf.choices(Role.LANGUAGE)
+    assert (shape.layers, shape.cache_kib) == (31, listed.cache_kib)
+    assert shape.need_mib(CONTEXT_TOKENS) == pytest.approx(model_mib(listed), abs=20)

@@ -10,7 +10,7 @@ import onnx
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session, decode_bgr, planes
-from lifelog_models.values import MOUTH_AT, Box, Face, Thresholds, unit
+from lifelog_models.values import MOUTH_AT, Box, Face, Setup, Thresholds, unit
 
 DETECT_SIDE_PX = 640
 STRIDES = (8, 16, 32)
@@ -36,10 +36,10 @@ Detection = tuple[float, NDArray[Any], NDArray[Any]]  # Score, box and five land
 
 
 class Faces:
-    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
-        self._detector = Session(_any_size(parts["detector"]), gpu)
-        self._encoder = Session(parts["encoder"], gpu)
-        self.device = self._encoder.device
+    def __init__(self, setup: Setup) -> None:
+        self._detector = Session(_any_size(setup.parts["detector"]), setup)
+        self._encoder = Session(setup.parts["encoder"], setup)
+        self.running = self._encoder.running
 
     def thresholds(self) -> Thresholds:
         return THRESHOLDS

@@ -2,14 +2,13 @@
 
 import io
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
 from lifelog_models.adapters.runtime import Session, planes
-from lifelog_models.values import Vectors, unit
+from lifelog_models.values import Setup, Vectors, unit
 
 SIDE_PX = 224
 TOKENS = 64  # SigLIP pools at the last position, so text is padded to the length it was trained on.
@@ -18,17 +17,17 @@ OUTPUT = "pooler_output"
 
 
 class Pictures:
-    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
-        self._parts, self._gpu = parts, gpu
-        self._vision = Session(parts["vision"], gpu)
-        self.device = self._vision.device
-        self._tokenizer = Tokenizer.from_file(str(parts["tokenizer"]))
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._vision = Session(setup.parts["vision"], setup)
+        self.running = self._vision.running
+        self._tokenizer = Tokenizer.from_file(str(setup.parts["tokenizer"]))
         self._tokenizer.enable_truncation(TOKENS)
         self._tokenizer.enable_padding(length=TOKENS, pad_id=PAD_ID)
 
     @cached_property
     def _text(self) -> Session:
-        return Session(self._parts["text"], self._gpu)
+        return Session(self._setup.parts["text"], self._setup)
 
     def embed(self, jpegs: list[bytes]) -> Vectors:
         vectors = []

@@ -1,13 +1,9 @@
 """Whisper, through faster-whisper."""
 
-import contextlib
-import ctypes
 import os
 import re
-import sysconfig
 from collections.abc import Sequence
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import ctranslate2
@@ -17,7 +13,7 @@ from faster_whisper.vad import VadOptions
 from numpy.typing import NDArray
 
 from lifelog_models.activity import STEP, voice_chances
-from lifelog_models.values import SAMPLE_RATE, Audio, Word
+from lifelog_models.values import CPU, CUDA, SAMPLE_RATE, Audio, Running, Setup, Word
 
 # Whisper's own tests for a loop and for words made of noise. By itself it keeps such text.
 MAX_COMPRESSION = 2.4
@@ -37,17 +33,16 @@ VAD = VadOptions(min_speech_duration_ms=200)
 
 
 class Speech:
-    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
-        cuda = gpu and ctranslate2.get_cuda_device_count() > 0
-        if cuda:
-            _preload_cublas()
-        self.device = "gpu" if cuda else "cpu"
+    def __init__(self, setup: Setup) -> None:
+        cuda = setup.video_mib and ctranslate2.get_cuda_device_count()
         self._model = WhisperModel(
-            str(parts["model"].parent),
+            str(setup.parts["model"].parent),
             "cuda" if cuda else "cpu",
-            compute_type="int8",
+            # That is int8 too on a card that has it. Asked for by name, it fails on the others.
+            compute_type="auto" if cuda else "int8",
             cpu_threads=min(4, os.cpu_count() or 1),
         )
+        self.running = Running(CUDA if self._model.model.device == "cuda" else CPU)
 
     def transcribe(self, audio: Audio, language: str | None, vocabulary: list[str]) -> list[Word]:
         lengths = accumulate(len(entry) + 2 for entry in vocabulary)
@@ -118,12 +113,3 @@ def _recites(text: str, hints: str) -> bool:
 
 def _step(seconds: float) -> int:
     return max(0, round(seconds * SAMPLE_RATE / STEP))
-
-
-def _preload_cublas() -> None:
-    """CTranslate2 opens cuBLAS by name, and so does not look in NVIDIA's wheel."""
-    wheel = Path(sysconfig.get_path("platlib"), "nvidia", "cublas")
-    for pattern in ("lib/libcublasLt.so.12", "lib/libcublas.so.12", "bin/cublas*64_12.dll"):
-        for library in wheel.glob(pattern):
-            with contextlib.suppress(OSError):
-                ctypes.CDLL(str(library))

@@ -1,24 +1,17 @@
 """Sentence vectors from a mean-pooled encoder."""
 
-from pathlib import Path
-
 import numpy as np
-from tokenizers import Tokenizer
 
-from lifelog_models.adapters.runtime import Session
-from lifelog_models.values import Vectors, unit
+from lifelog_models.adapters.runtime import Reader
+from lifelog_models.values import Setup, Vectors, unit
 
 MAX_TOKENS = 256
 BATCH = 16
 
 
-class Text:
-    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
-        self._session = Session(parts["model"], gpu)
-        self.device = self._session.device
-        self._tokenizer = Tokenizer.from_file(str(parts["tokenizer"]))
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.enable_padding()
+class Text(Reader):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, MAX_TOKENS)
 
     def embed(self, texts: list[str]) -> Vectors:
         # Texts of like length share a batch, so that little is padding.
@@ -28,8 +21,5 @@ class Text:
         return vectors[np.argsort(order)]
 
     def _embed(self, texts: list[str]) -> Vectors:
-        encoded = self._tokenizer.encode_batch(texts)
-        ids = np.array([text.ids for text in encoded], np.int64)
-        mask = np.array([text.attention_mask for text in encoded], np.int64)
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        return unit((self._session.run(feed)[0] * mask[..., None]).sum(axis=1))
+        states, mask = self._read(texts)
+        return unit((states * mask[..., None]).sum(axis=1))

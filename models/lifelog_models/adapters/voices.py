@@ -1,6 +1,5 @@
 """Voice prints from CAM++, or from Resemblyzer's encoder."""
 
-from pathlib import Path
 from typing import Any
 
 import kaldi_native_fbank
@@ -9,7 +8,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session
-from lifelog_models.values import SAMPLE_RATE, Audio, Thresholds, Vectors, unit
+from lifelog_models.values import SAMPLE_RATE, Audio, Setup, Thresholds, Vectors, unit
 
 CAMPPLUS_BANDS, RESEMBLYZER_BANDS = 80, 40
 # `same` and `settled` lie above all but the closest pairs of different people in LibriSpeech, VCTK,
@@ -24,9 +23,9 @@ TRAINED_RMS = 10 ** (-30 / 20)
 
 
 class Voices:
-    def __init__(self, parts: dict[str, Path], gpu: bool) -> None:
-        self._session = Session(parts["model"], gpu)
-        self.device = self._session.device
+    def __init__(self, setup: Setup) -> None:
+        self._session = Session(setup.parts["model"], setup)
+        self.running = self._session.running
         # The input's width tells the two families apart, in a file of the owner's too.
         (shape,) = self._session.inputs.values()
         self._bands = shape[-1]

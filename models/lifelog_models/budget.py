@@ -1,0 +1,85 @@
+"""What fits into video memory: which pack, and how much of the language model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lifelog_models.catalogue import Model, catalogue
+from lifelog_models.hardware import Card
+from lifelog_models.shelf import Shelf
+from lifelog_models.values import Role
+
+MIB = 2**20
+# Prompts are cut to the smaller context. The larger leaves room for large photos beside them.
+CONTEXT_TOKENS, WIDE_CONTEXT_TOKENS = 8192, 16_384
+# llama.cpp's logs for models of Qwen3-VL-4B's shape give 353 MiB of work space for text and 223 for
+# pictures. The rest is an allowance for CUDA's own context.
+WORK_MIB = 900
+MIN_LAYERS = 4  # With fewer, the GPU's memory is spent for hardly any gain.
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a language model's need of memory follows from."""
+
+    weights_mib: float
+    projector_mib: float
+    layers: int
+    cache_kib: float  # For each token of context.
+
+    def need_mib(self, context: int) -> float:
+        cache_mib = context * self.cache_kib / 1024
+        return WORK_MIB + self.projector_mib + self.weights_mib + cache_mib
+
+
+@dataclass(frozen=True)
+class Fit:
+    layers: int  # On the GPU. With any at all, the projector is there too.
+    context: int
+
+
+def fit(shape: Shape, video_mib: int) -> Fit:
+    """Context is given up before layers, since a layer on the CPU slows every token."""
+    for context in (WIDE_CONTEXT_TOKENS, CONTEXT_TOKENS):
+        if shape.need_mib(context) <= video_mib:
+            return Fit(shape.layers, context)
+    fixed = WORK_MIB + shape.projector_mib
+    layers = int(shape.layers * (video_mib - fixed) / (shape.need_mib(CONTEXT_TOKENS) - fixed))
+    return Fit(layers if layers >= MIN_LAYERS else 0, CONTEXT_TOKENS)
+
+
+def model_mib(model: Model) -> int:
+    if model.role is not Role.LANGUAGE:
+        return model.video_mib
+    return round(Shape(model.megabytes * 1e6 / MIB, 0, 1, model.cache_kib).need_mib(CONTEXT_TOKENS))
+
+
+def pack_mib(pack: str) -> int:
+    """With all its models loaded at once."""
+    return sum(model_mib(catalogue().choices(pack, role)[0]) for role in Role)
+
+
+def pack_to_install(folder: Path, card: Card | None) -> str:
+    """The largest that fits into the free memory, unless a larger one is here already.
+
+    A card that is merely full still gets the first pack for a GPU: with some of its layers on the
+    CPU, that is far better than the smallest.
+    """
+    held = _held(card)
+    fitting = [pack for pack in held if card and pack_mib(pack) <= card.free_mib]
+    return max([*held[:2], *fitting, *_here(folder, card)], key=held.index)
+
+
+def pack_to_run(folder: Path, card: Card | None) -> str:
+    """An installed pack stays, for free memory swings with every game, and with Lifelog itself."""
+    return (_here(folder, card) or [pack_to_install(folder, card)])[-1]
+
+
+def _held(card: Card | None) -> list[str]:
+    """The pack for the CPU, and then those that this card could hold."""
+    smallest, *larger = catalogue().packs
+    return [smallest, *(pack for pack in larger if card and pack_mib(pack) <= card.total_mib)]
+
+
+def _here(folder: Path, card: Card | None) -> list[str]:
+    shelves = (Shelf(folder, pack, {}) for pack in _held(card))
+    return [s.pack for s in shelves if any(map(s.origin, s.choices(Role.LANGUAGE)))]

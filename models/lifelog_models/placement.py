@@ -1,0 +1,107 @@
+"""Decides how much video memory each role is offered, and tells of those that got too little."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from lifelog_models.budget import MIB, WORK_MIB, model_mib
+from lifelog_models.catalogue import catalogue
+from lifelog_models.errors import Unavailable
+from lifelog_models.hardware import Card
+from lifelog_models.shelf import Installed, Shelf
+from lifelog_models.values import CPU, Role, Running
+
+UNMEASURED_MIB = 2**20  # No card was found, but llama.cpp may know one, as through Vulkan.
+STEP_DOWN = 2 / 3
+
+FAILED = "after a failure on the GPU, such as running out of memory"
+CROWDED = "for want of free video memory"
+NO_PROVIDER = "since the GPU's libraries are missing or do not start"
+REMEDIES = {
+    FAILED: "The GPU is tried again once the models have rested.",
+    CROWDED: "Close what fills the GPU, or choose a smaller pack.",
+    NO_PROVIDER: "Install Lifelog for the GPU, or set gpu = false.",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    offers: tuple[int, ...]  # In MiB, to be tried in turn. The last is 0, the CPU.
+    excuse: str | None = (
+        None  # Why the role may end up on the CPU. None if that is as it should be.
+    )
+
+
+class Placer:
+    def __init__(self, shelf: Shelf, gpu: bool, find_card: Callable[[], Card | None]) -> None:
+        self._shelf, self._gpu, self._find_card = shelf, gpu, find_card
+        self._plans: dict[Role, Plan] = {}
+        self._shortfalls: dict[Role, tuple[str, str]] = {}
+
+    def plan(self, role: Role, model: Installed, loaded: Collection[Role]) -> Plan:
+        """`loaded` are the roles that have taken their share of the memory already."""
+        return self._plans.get(role) or self._fresh(role, model, loaded)
+
+    def settle(self, role: Role, plan: Plan, step: int, running: Running | None) -> None:
+        """The role has run on that step of its plan, and stays there."""
+        excuse = FAILED if step else plan.excuse
+        self._plans[role] = Plan(plan.offers[step:], excuse)
+        if not running:  # Another thread is loading it anew.
+            return
+        if running.provider == CPU and excuse:
+            self._shortfalls[role] = "On the CPU", excuse
+        elif running.provider != CPU and running.gpu_layers != running.layers:
+            self._shortfalls[role] = "Partly on the CPU", FAILED if excuse == FAILED else CROWDED
+        else:
+            self._shortfalls.pop(role, None)
+
+    def reconsider(self, roles: Iterable[Role]) -> None:
+        for role in roles:
+            self._plans.pop(role, None)
+
+    def problems(self) -> list[str]:
+        alike = defaultdict(list)
+        for role, shortfall in sorted(self._shortfalls.copy().items()):
+            alike[shortfall].append(role)
+        return [
+            f"{where}, {why}: the {' and '.join(roles)} model{'s' * (len(roles) > 1)}. "
+            + REMEDIES[why]
+            for (where, why), roles in alike.items()
+        ]
+
+    def _fresh(self, role: Role, model: Installed, loaded: Collection[Role]) -> Plan:
+        need = _need_mib(role, model)
+        if not self._gpu or not need:
+            return Plan((0,))
+        if not (card := self._find_card()):
+            return Plan((UNMEASURED_MIB, 0))
+        if not _is_served(role, card):
+            return Plan((0,))
+        if role is not Role.LANGUAGE:
+            return Plan((need, 0), NO_PROVIDER) if need <= card.free_mib else Plan((0,), CROWDED)
+        # Speech cannot wait and descriptions can, so the language model takes what the rest leave.
+        others = (r for r in Role if r is not role and r not in loaded and _is_served(r, card))
+        room = card.free_mib - sum(map(self._reserved_mib, others))
+        if room <= WORK_MIB:
+            return Plan((0,), CROWDED)
+        less = int(min(room, need) * STEP_DOWN)
+        return Plan((room, less, 0), NO_PROVIDER if room >= need else CROWDED)
+
+    def _reserved_mib(self, role: Role) -> int:
+        try:
+            return _need_mib(role, self._shelf.locate(role))
+        except Unavailable:
+            return 0
+
+
+def _is_served(role: Role, card: Card) -> bool:
+    """Of the three runtimes, llama.cpp alone uses Metal."""
+    return role is Role.LANGUAGE or card.driver is not None
+
+
+def _need_mib(role: Role, model: Installed) -> int:
+    if listed := catalogue().find(role, model.id):
+        return model_mib(listed)
+    # Of the owner's own file, nothing is known but its size.
+    size = sum(path.stat().st_size for path in model.parts.values()) // MIB
+    return size + (WORK_MIB if role is Role.LANGUAGE else WORK_MIB // 3)

@@ -1,0 +1,59 @@
+"""What llama.cpp evaluates, by its own count."""
+
+from datetime import UTC, datetime
+
+from lifelog.recall.inquiry import Finding, Inquiry
+from lifelog.recall.steering import choose
+from lifelog.recall.wording import word
+from lifelog_models.values import Prompt
+from tests.support.making import picture
+
+STORY = " ".join(f"On day {number} it rained." for number in range(12))
+
+
+class Enough(Exception):
+    pass
+
+
+def stop(_):
+    raise Enough
+
+
+def reading(models, ask):
+    """The tokens that it has to read before it writes, and those that it then holds."""
+    before = models.usage().read
+    try:
+        ask()
+    except Enough:
+        after = models.usage()
+    return after.read - before, after.cached
+
+
+def test_later_rounds_and_the_answer_read_only_what_is_new(models):
+    inquiry = Inquiry("When did it rain?", datetime(2025, 5, 6, tzinfo=UTC))
+    inquiry.add("search", "rain", [Finding(f"Week {n}: {STORY}", ()) for n in range(3)])
+    with models.question():
+        first, _ = reading(models, lambda: choose(inquiry, models, watch=stop))
+        inquiry.add("search", "snow", [Finding("It never snowed.", ())])
+        second, held = reading(models, lambda: choose(inquiry, models, watch=stop))
+        last, held_last = reading(models, lambda: word(inquiry, models, {}, (), stop))
+    records = 3 * len(STORY.split())  # A word is at least a token.
+    assert held > first and held - second > records and held_last - last > held - second
+
+
+def test_a_reused_prefix_gives_the_same_text_and_nothing_outlives_the_question(models):
+    first, second = (Prompt("", f"{STORY} {end}", max_tokens=8) for end in ("Why?", "What fell?"))
+    afresh, whole = models.complete(second), models.usage()
+    assert whole.cached == 0
+    with models.question():
+        models.complete(first)
+        before = models.usage()
+        assert models.complete(second) == afresh
+        assert models.usage().read - before.read < whole.read / 5
+    assert before.cached > 0 == models.usage().cached
+
+
+def test_a_picture_leaves_nothing_that_a_text_could_be_matched_with(models):
+    with models.question():
+        models.complete(Prompt("", STORY, (picture(),), max_tokens=1))
+        assert models.usage().cached == 0
