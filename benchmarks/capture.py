@@ -99,9 +99,11 @@ def rows_of(folder):
 class Life:
     """Feeds a service as its devices would, as fast as it goes."""
 
-    def __init__(self, home):
+    def __init__(self, home, models=None):
         vault, self.now = Vault(home, PASSPHRASE), now()
-        self.service = Service(home, vault, Settings(), Models(SHELF), clock=lambda: self.now)
+        self.service = Service(
+            home, vault, Settings(), models or Models(SHELF), clock=lambda: self.now
+        )
         spool = spool_of(vault)
         self._spooled = []
         self._spooler = Spooler(spool, LIVE, find_speech, self._spooled.append, print)
