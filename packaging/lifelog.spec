@@ -17,13 +17,13 @@ from lifelog import __version__
 
 HERE = Path(SPECPATH)
 OURS = ("lifelog", "lifelog_models", "lifelog_ui")
+BY_NAME = (*OURS, "shellingham")  # Their modules are imported by name.
 WITH_DATA = (*OURS, "duckdb_extension_httpfs", "faster_whisper", "soundcard")
 ICON = None if sys.platform == "linux" else str(HERE / "icons" / "lifelog.png")
 
 analysis = Analysis(
     [str(HERE / "frozen.py")],
-    # Adapters and helpers are imported by name.
-    hiddenimports=[module for package in OURS for module in collect_submodules(package)],
+    hiddenimports=[module for package in BY_NAME for module in collect_submodules(package)],
     datas=[file for package in WITH_DATA for file in collect_data_files(package)]
     + copy_metadata("lifelog", recursive=True),  # Libraries read their versions and plug-ins there.
     binaries=collect_dynamic_libs("llama_cpp"),  # Loaded through ctypes.
