@@ -11,7 +11,6 @@ from pathlib import Path
 
 import psutil
 
-import lifelog
 from lifelog.capture.devices import Devices, list_devices
 from lifelog.errors import LifelogError, NoVault, explain
 from lifelog.home import Home
@@ -26,7 +25,14 @@ from lifelog.settings import Settings, load_settings
 from lifelog_models.hardware import Card, find_card
 from lifelog_models.models import Models
 
-RUNTIMES = ("llama-cpp-python", "ctranslate2", "onnxruntime", "onnxruntime-gpu", "duckdb")
+PACKAGES = (
+    "lifelog",
+    "llama-cpp-python",
+    "ctranslate2",
+    "onnxruntime",
+    "onnxruntime-gpu",
+    "duckdb",
+)
 CLASH = (
     "onnxruntime and onnxruntime-gpu overwrite each other. Uninstall the first, and then "
     "reinstall the second with --force-reinstall --no-deps."
@@ -131,8 +137,8 @@ def _system() -> str:
 
 
 def _versions() -> dict[str, str]:
-    versions = {"lifelog": lifelog.__version__, "python": platform.python_version()}
-    for name in RUNTIMES:
+    versions = {"python": platform.python_version()}
+    for name in PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
