@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from datetime import time
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -117,6 +118,7 @@ class Settings(_Table):
     stranger_days: int = Field(default=60, ge=1, le=36_500)
     approved_only: bool = False
     mcp: bool = False
+    evening_digest: time | None = None
     retention: Retention = Retention()
     server: Server | None = None
     models: dict[Role, Name] = {}
@@ -128,9 +130,11 @@ class Settings(_Table):
         return Shelf(home.models, pack, self.models)
 
 
-def load_settings(home: Home) -> Settings:
+def load_settings(home: Home, text: str | None = None) -> Settings:
+    """From the file, or from a `text` that is to take its place."""
     try:
-        values = _lower_keys(tomllib.loads(home.settings.read_text(encoding="utf-8-sig")))
+        text = home.settings.read_text(encoding="utf-8-sig") if text is None else text
+        values = _lower_keys(tomllib.loads(text))
     except FileNotFoundError:
         values = {}
     except ValueError as error:

@@ -47,6 +47,11 @@ class Memorizer:
         self._welcome: Callable[[Clip], bool] | None = None
         self.lock = threading.RLock()  # Whoever holds it knows that no clip is under way.
 
+    def follow(self, language: str | None, words: Sequence[str], approved_only: bool) -> None:
+        """Changed settings, which hold from the next clip on."""
+        self._language, self._words = language, words
+        self._screen = replace(self._screen, approved_only=approved_only)
+
     @contextmanager
     def welcoming(self, welcome: Callable[[Clip], bool]) -> Iterator[None]:
         """These clips are of someone who is being approved, and is not known yet."""

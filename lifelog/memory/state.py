@@ -8,7 +8,10 @@ from lifelog.memory.database import Database
 Name = Literal[
     "spool_keys",
     "consented_at",
+    "setup",
     "pause",
+    "camera_off",
+    "digest_shown",
     "recorded_until",
     "erasure_pending",
     "encoders",

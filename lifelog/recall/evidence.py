@@ -14,7 +14,7 @@ NEIGHBOURS = 2
 @dataclass(frozen=True)
 class Evidence:
     record: Record
-    picture: bytes | None = None  # Its own or, for speech, the nearest frame of its clip.
+    picture: str | None = None  # Its own id or, for speech, that of its clip's nearest frame.
     grounds: tuple["Evidence", ...] = ()  # What a derived record stands on.
 
 
@@ -29,10 +29,13 @@ class Moment:
 
 def gather(vault: Vault, record: Record) -> Evidence:
     cited = vault.records.get(record.evidence[:MOST_GROUNDS])
-    pictures = vault.media.readable(r.id for r in cited if r.media == "jpeg")
+    grounds = tuple(Evidence(ground, _picture(vault, ground)) for ground in cited)
+    return Evidence(record, _picture(vault, record), grounds)
+
+
+def _picture(vault: Vault, record: Record) -> str | None:
     shown = pictured(vault, record) if record.kind is Kind.SPEECH or record.media else None
-    picture = vault.media.readable([shown.id]).get(shown.id) if shown else None
-    return Evidence(record, picture, tuple(Evidence(r, pictures.get(r.id)) for r in cited))
+    return shown.id if shown and shown.media else None
 
 
 def moment_of(vault: Vault, best: Record) -> Moment:

@@ -19,6 +19,7 @@ class Hold(StrEnum):
     LOCK = "lock"
     DISK = "disk"
     BACKLOG = "backlog"
+    CAMERA = "camera"  # It is switched off, and no other device is chosen.
 
 
 GAP_REASONS = {
@@ -27,6 +28,7 @@ GAP_REASONS = {
     Hold.LOCK: "The screen was locked.",
     Hold.DISK: "The disk was nearly full.",
     Hold.BACKLOG: "Too many clips were waiting to be memorized.",
+    Hold.CAMERA: "The camera was switched off.",
 }
 PROBLEMS = {
     Hold.DISK: "The disk is nearly full. Make room, and Lifelog goes on by itself.",
@@ -35,25 +37,25 @@ PROBLEMS = {
 
 
 class Circumstances:
-    """Every hold but the owner's own."""
+    """Every hold but those that the owner has asked for."""
 
     def __init__(self, settings: Settings, machine: Machine, folder: Path, spool: Spool) -> None:
-        self._settings, self._machine, self._folder, self._spool = settings, machine, folder, spool
+        self.settings, self._machine, self._folder, self._spool = settings, machine, folder, spool
 
     def holds(self, now: datetime, before: set[Hold]) -> set[Hold]:
         def margin(hold: Hold) -> float:
             return CLEARANCE if hold in before else 1
 
         applies = {
-            Hold.QUIET_HOURS: any(now in hours for hours in self._settings.quiet_hours),
-            Hold.LOCK: self._settings.pause_when_locked and self._locked(Hold.LOCK in before),
+            Hold.QUIET_HOURS: any(now in hours for hours in self.settings.quiet_hours),
+            Hold.LOCK: self.settings.pause_when_locked and self._locked(Hold.LOCK in before),
             Hold.DISK: self.disk_is_low(margin(Hold.DISK)),
             Hold.BACKLOG: self._spool.size() * margin(Hold.BACKLOG) > MAX_SPOOL_BYTES,
         }
         return {hold for hold in applies if applies[hold]}
 
     def disk_is_low(self, margin: float = 1) -> bool:
-        return self._machine.free_bytes(self._folder) < self._settings.min_free_gb * 1e9 * margin
+        return self._machine.free_bytes(self._folder) < self.settings.min_free_gb * 1e9 * margin
 
     def _locked(self, before: bool) -> bool:
         try:

@@ -42,9 +42,10 @@ class IntakeService(BackgroundService):
         machine: Machine | None = None,
     ) -> None:
         super().__init__(home, vault, settings, models, clock, machine or Machine())
-        around = Circumstances(settings, self._machine, home.folder, self._spool)
+        self._around = around = Circumstances(settings, self._machine, home.folder, self._spool)
+        self.device_feeds = device_feeds  # Whoever has other devices than the system's replaces it.
         self._importer = Importer(vault.ledger, self._memorizer, find_speech, around.disk_is_low)
-        self._opened_at = clock()
+        self._opened_at, self._find_speech = clock(), find_speech
         self.recording = Recording(
             vault, self._spool, around, self._memorizing.wake, find_speech, clock
         )
@@ -121,4 +122,4 @@ class IntakeService(BackgroundService):
         self._memorizer.drain(self._spool)
 
     def _feeds(self, computer_audio: str) -> dict[str, Feed]:
-        return device_feeds(self.settings.camera, self.settings.microphone, computer_audio)
+        return self.device_feeds(self.settings.camera, self.settings.microphone, computer_audio)

@@ -41,6 +41,8 @@ class Access:
     ask: Callable[[Locked, bool], str] | None = None
     # Shows a new vault's recovery key. Without it, no vault is made.
     announce: Callable[[str], None] | None = None
+    # Gets that key alone, for a front end that has its own words for it.
+    take_key: Callable[[str], None] = lambda _: None
 
 
 @contextmanager
@@ -61,7 +63,7 @@ def holding(home: Home) -> Iterator[None]:
 
 class Owner:
     def __init__(self, home: Home, access: Access, holder: Holder) -> None:
-        self._home, self._holder, settings = home, holder, load_settings(home)
+        self.home, self._holder, settings = home, holder, load_settings(home)
         if not access.announce:
             require_vault(home)
         self._changing, self.locked = threading.Lock(), False
@@ -77,7 +79,7 @@ class Owner:
 
     @property
     def keyring_opens(self) -> bool:
-        return "keyring" in KeyFile.read(self._home.keys).slots
+        return "keyring" in KeyFile.read(self.home.keys).slots
 
     def lock(self) -> None:
         """Close the vault and keep holding it, so that no command opens it either."""
@@ -92,7 +94,7 @@ class Owner:
     def unlock(self, secret: str | None = None) -> None:
         with self._changing:
             if self.locked:
-                self.service = _serve(self._home, Access(secret), load_settings(self._home))
+                self.service = _serve(self.home, Access(secret), load_settings(self.home))
                 self.locked, self.server.service = False, self.service
                 self.on_lock_change()
 
@@ -117,6 +119,7 @@ def _unlock(home: Home, access: Access, settings: Settings) -> Vault:
             if new and access.announce:
                 key, rules = create_vault(home, secret), rules_in_words(settings.retention)
                 days = settings.stranger_days
+                access.take_key(key)
                 access.announce(
                     FIRST_WORDS.format(key=key, rules=rules, days=days, file=home.settings)
                 )

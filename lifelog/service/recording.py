@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 
 from lifelog.capture.clip import Gap
 from lifelog.capture.cutter import FindSpeech
-from lifelog.capture.recorder import Feed, Recorder
+from lifelog.capture.monitor import Monitor
+from lifelog.capture.recorder import CAMERA, Feed, Recorder
 from lifelog.capture.recovery import recover
 from lifelog.capture.spool import Spool
 from lifelog.capture.spooler import Spooler
@@ -46,6 +47,10 @@ class Recording:
         self._interrupted = spool.unfinished()  # By a crash, since no other owner is running.
         self._recovered_until: datetime | None = None
         self._sampled: list[str] | None = None
+        self._in_use: Mapping[str, Feed] = {}  # By the recorder.
+        self._dark_since: datetime | None = None
+        self.camera_off = bool(vault.state.get("camera_off"))
+        self.monitor = Monitor()
         self.recorder: Recorder | None = None
 
     @property
@@ -137,6 +142,17 @@ class Recording:
     def resume(self) -> None:
         self._set_pause(None)
 
+    def switch_camera(self, on: bool) -> None:
+        self.camera_off = not on
+        self._switch()
+        self._vault.state.set("camera_off", self.camera_off)
+        self.settle()
+
+    def change_feeds(self, feeds: Mapping[str, Feed]) -> None:
+        with self._lock:
+            self._feeds = self._feeds and feeds
+        self.settle()
+
     def settle(self) -> None:
         """Open or release the devices as the present state asks, and bring the gaps up to date."""
         self._switch()
@@ -155,16 +171,28 @@ class Recording:
             holds = self._circumstances.holds(now, set(before)) if self._feeds else set()
             if self._feeds and self.paused:
                 holds.add(Hold.OWNER)
+            feeds = {
+                name: feed
+                for name, feed in (self._feeds or {}).items()
+                if not (name == CAMERA and self.camera_off)
+            }
+            if self._feeds and not feeds:
+                holds.add(Hold.CAMERA)
             self._held_since = {hold: before.get(hold, now) for hold in holds}
             for hold, since in before.items():
                 self._gaps.note(Gap(since, now, GAP_REASONS[hold]))
-            if self._feeds and not holds and not self.recorder:
-                note = self._gaps.note
-                spooler = Spooler(self._spool, LIVE, self._find_speech, self._spooled, note)
-                self.recorder = Recorder(self._feeds, spooler, note, self._clock)
-            elif self.recorder and (holds or not self._feeds):
+            if self._dark_since:
+                self._gaps.note(Gap(self._dark_since, now, GAP_REASONS[Hold.CAMERA]))
+            dark = not holds and len(feeds) < len(self._feeds or ())
+            self._dark_since = (self._dark_since or now) if dark else None
+            if self.recorder and (holds or feeds != self._in_use):
                 self.recorder.stop()
                 self.recorder = None
+            if feeds and not holds and not self.recorder:
+                note = self._gaps.note
+                spooler = Spooler(self._spool, LIVE, self._find_speech, self._spooled, note)
+                self._in_use = feeds
+                self.recorder = Recorder(self.monitor.tapped(feeds), spooler, note, self._clock)
 
     def _tick(self, stopped: threading.Event) -> None:
         # By the wall's clock and not by a timer, which would stand still while the machine sleeps.

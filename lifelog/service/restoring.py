@@ -1,7 +1,8 @@
-"""Makes a backup the vault. It runs while no process holds one."""
+"""Makes a backup the vault. Either no process holds one, or the app steps aside for it."""
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from lifelog.home import Home
 from lifelog.memory.backup import move_vault, unpack_backup
 from lifelog.memory.vault import Vault, vault_exists
 from lifelog.service.erasing import renew_keys, spool_of
-from lifelog.service.owner import Busy, holding
+from lifelog.service.owner import Busy, Owner, holding
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,30 @@ def restore_vault(
         with holding(home):
             if vault_exists(home) and not replacing:
                 raise LifelogError(f"{home.folder} holds a vault. --replace moves that aside.")
-            for leftover in home.folder.glob("unpacked-*"):
-                shutil.rmtree(leftover)
-            unpacked = unpack_backup(file, secret, home)
-            try:
-                return _take(unpacked, home, _relocked(unpacked, secret, new_passphrase))
-            finally:
-                shutil.rmtree(unpacked.folder)
+            return _restore(home, file, secret, new_passphrase, lambda: None)
     except Busy:
         raise LifelogError("Lifelog is running on this folder. Quit it first.") from None
+
+
+def restore_in_app(owner: Owner, file: Path, secret: str, new_passphrase: str | None) -> Restored:
+    """The present vault stays open until the backup has proved sound."""
+    restored = _restore(owner.home, file, secret, new_passphrase, owner.lock)
+    owner.unlock(new_passphrase or secret)
+    return restored
+
+
+def _restore(
+    home: Home, file: Path, secret: str | None, passphrase: str | None, vacate: Callable[[], None]
+) -> Restored:
+    for leftover in home.folder.glob("unpacked-*"):
+        shutil.rmtree(leftover)
+    unpacked = unpack_backup(file, secret, home)
+    try:
+        locks = _relocked(unpacked, secret, passphrase)
+        vacate()
+        return _take(unpacked, home, locks)
+    finally:
+        shutil.rmtree(unpacked.folder)
 
 
 def _relocked(home: Home, secret: str | None, passphrase: str | None) -> tuple[str, ...]:
@@ -48,6 +64,7 @@ def _relocked(home: Home, secret: str | None, passphrase: str | None) -> tuple[s
                 keys = keys.locked_by(passphrase)
         # The other machine's consent is not this one's.
         vault.state.set("consented_at", None)
+        vault.state.set("setup", None)
         renew_keys(vault, spool_of(vault), keys)
         return tuple(sorted(keys.slots))
     finally:

@@ -5,9 +5,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from lifelog.memory.ledger import Task
+from lifelog.service.browsing import BrowsingService
+from lifelog.service.configuring import ConfiguringService
 from lifelog.service.holds import PROBLEMS, Hold
 from lifelog.service.privacy import PrivacyService
 from lifelog.service.protocol import Progress, offered, quiet
+from lifelog.service.senses import SensesService
 from lifelog.upkeep import retention
 
 DAWN = datetime.min.replace(tzinfo=UTC)
@@ -26,9 +29,10 @@ class Status:
     server: str | None = None  # The other machine that the owner lets run the language model.
     paused_by: tuple[Hold, ...] = ()
     deferred: str | None = None  # Why the language model's work waits.
+    camera_off: bool = False
 
 
-class Service(PrivacyService):
+class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService):
     """Safe to call from any thread. Methods marked `offered` are also served over the socket."""
 
     def close(self) -> None:
@@ -69,6 +73,7 @@ class Service(PrivacyService):
             server=self._models.remote_host,
             paused_by=holds,
             deferred=self._deferred,
+            camera_off=self.recording.camera_off,
         )
 
     @offered
@@ -79,6 +84,11 @@ class Service(PrivacyService):
     @offered
     def resume(self) -> Status:
         self.recording.resume()
+        return self.status()
+
+    @offered
+    def switch_camera(self, on: bool) -> Status:
+        self.recording.switch_camera(on)
         return self.status()
 
     @offered

@@ -22,7 +22,7 @@ class Tender:
         self, vault: Vault, models: Models, memorizer: Memorizer, settings: Settings, clock: Clock
     ) -> None:
         self._vault, self._models, self._memorizer = vault, models, memorizer
-        self._settings, self._clock = settings, clock
+        self.settings, self._clock = settings, clock
         self._lock = threading.Lock()
         self._last: datetime | None = None
 
@@ -31,15 +31,13 @@ class Tender:
         vault, models = self._vault, self._models
         with self._lock:
             now = self._clock()
-            transcribe_kept_speech(
-                vault, models, self._settings.language, self._settings.vocabulary
-            )
+            transcribe_kept_speech(vault, models, self.settings.language, self.settings.vocabulary)
             remake_prints(vault, models)
             self._memorizer.identify_late()
             erase_excluded(vault)
             if grown := vault.prints.grown_since(since or self._last):
                 regroup(vault, models, grown)
-            expire_strangers(vault, now - timedelta(self._settings.stranger_days))
+            expire_strangers(vault, now - timedelta(self.settings.stranger_days))
             embed_missing(vault, models)
             self._last = now
 

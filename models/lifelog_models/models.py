@@ -63,6 +63,12 @@ class Models:
         for former in self._former.values():
             former.close()
 
+    def take(self, shelf: Shelf, gpu: bool) -> None:
+        """Go on with another choice of models, or with what has been installed since."""
+        self._shelf, self._gpu, self._installed, self._broken = shelf, gpu, {}, {}
+        self._senses.restart()
+        self._language.restart()
+
     def choice(self, role: Role) -> str:
         """What `former` takes to bring the role's present model back."""
         return self._locate(role).choice

@@ -90,7 +90,7 @@ def test_the_model_is_shown_the_picture_that_it_is_asked_about(service, models):
     models.replies = [ENOUGH, worded("It is red.", "frame")]
     reply = service.ask("What colour is the bicycle?")
     assert models.prompts[-1].images == tuple(models.subjects)
-    assert service.evidence(reply.citations[0]).picture in models.subjects
+    assert service.media(service.evidence(reply.citations[0]).picture) in models.subjects
 
 
 def test_what_was_overheard_cannot_pass_for_a_record(service, models):

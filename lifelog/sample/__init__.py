@@ -1,0 +1,39 @@
+"""An invented day in a throw-away vault, to be explored with no device and no model."""
+
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from lifelog.home import Home
+from lifelog.memory.vault import Vault, create_vault
+from lifelog.sample.filling import fill
+from lifelog.service.service import Service
+from lifelog.settings import Settings
+from lifelog.times import Clock, now
+from lifelog_models.models import Models
+
+QUESTIONS = (
+    "Where is the spare key?",
+    "When is the deadline for the report?",
+    "Who was here yesterday?",
+)
+
+
+@contextmanager
+def sample_day(real: Home, settings: Settings, clock: Clock = now) -> Iterator[Service]:
+    """It happened yesterday. Of the real folder, only the models are used."""
+    with tempfile.TemporaryDirectory(prefix="lifelog-sample-") as folder:
+        home = replace(real, folder=Path(folder))
+        vault = Vault(home, create_vault(home, secrets.token_hex()))
+        endpoint = settings.server.endpoint() if settings.server else None
+        models = Models(settings.shelf(home), settings.gpu, endpoint)
+        service = Service(home, vault, settings, models, clock=clock)
+        try:
+            fill(vault, clock().date() - timedelta(1))
+            yield service
+        finally:
+            service.close()

@@ -1,0 +1,68 @@
+"""The service's use of the devices for the moment alone: previews, and questions by voice."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+import numpy as np
+
+from lifelog.capture.monitor import Items
+from lifelog.capture.recorder import CAMERA, MICROPHONE
+from lifelog.errors import DeviceError, LifelogError
+from lifelog.memory.vocabulary import vocabulary
+from lifelog.service.intake import IntakeService
+from lifelog.service.protocol import Progress, offered, quiet
+from lifelog_models.activity import amplified
+from lifelog_models.values import SAMPLE_RATE, Audio, Role
+
+FLOOR_DB = -60  # Shown as no level at all.
+LONGEST_QUESTION_S = 30
+PATIENCE_S = 8  # For the first word.
+CLOSING_SILENCE_S = 1.5
+
+
+def level_of(audio: Audio) -> float:
+    """From 0 to 1, by decibels."""
+    peak = max(float(np.abs(audio).max(initial=0)), 1e-9)
+    return float(np.clip(1 - 20 * np.log10(peak) / FLOOR_DB, 0, 1))
+
+
+class SensesService(IntakeService):
+    def preview(self, device: str, private: bool = False) -> Items:
+        """What the camera or the microphone gives. Asking for it stores nothing."""
+        feeds = self._feeds("none")
+        if device not in feeds or (device == CAMERA and self.recording.camera_off):
+            raise DeviceError(f"The {device} is switched off.")
+        return self.recording.monitor.follow(device, feeds[device], private)
+
+    @offered
+    def listen(self, progress: Progress = quiet) -> str:
+        """The words of one utterance."""
+        progress("Listening")
+        return self.dictate(lambda _: True)
+
+    def dictate(self, go_on: Callable[[float], bool]) -> str:
+        """Until a silence, or until `go_on`, which gets the level, says no. It is not recorded."""
+        if not self._models.name(Role.SPEECH):
+            raise LifelogError("Asking by voice needs the speech model. Install the models first.")
+        audio, level = np.zeros(0, np.float32), 0.0
+        with closing(self.preview(MICROPHONE, private=True)) as blocks:
+            for block in blocks:
+                if isinstance(block, np.ndarray) and len(block):
+                    audio, level = np.concatenate([audio, block]), level_of(block)
+                    if self._is_over(audio):
+                        break
+                if not go_on(level):
+                    break
+        words = []
+        if len(audio) and self._find_speech(audio):
+            known = vocabulary(self._vault, self.settings.vocabulary)
+            with self._models.question():
+                words = self._models.transcribe(amplified(audio), self.settings.language, known)
+        if not (text := "".join(word.text for word in words).strip()):
+            raise LifelogError("I heard no words. Check the microphone, and try again.")
+        return text
+
+    def _is_over(self, audio: Audio) -> bool:
+        seconds, spans = len(audio) / SAMPLE_RATE, self._find_speech(audio)
+        waited = seconds - spans[-1][1] > CLOSING_SILENCE_S if spans else seconds > PATIENCE_S
+        return waited or seconds > LONGEST_QUESTION_S

@@ -1,0 +1,76 @@
+"""Changes settings.toml, and leaves the rest of it as the owner wrote it."""
+
+import codecs
+import threading
+from collections.abc import Mapping, MutableMapping
+from datetime import time
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel
+from tomlkit.exceptions import TOMLKitError
+
+from lifelog.errors import LifelogError
+from lifelog.home import Home
+from lifelog.sealing import write_private
+from lifelog.settings import Settings, load_settings
+from lifelog.times import Hours
+
+DEVICES = ("camera", "microphone", "computer_audio")
+SECRET = "server.key"
+_writing = threading.Lock()
+
+
+def change_settings(home: Home, changes: Mapping[str, Any]) -> Settings:
+    """Names are dotted, and None stands for the default. A refusal leaves the file as it was."""
+    with _writing:
+        data = home.settings.read_bytes() if home.settings.exists() else b""
+        try:
+            document = tomlkit.parse(data.decode("utf-8-sig"))
+        except (TOMLKitError, ValueError) as error:
+            raise LifelogError(
+                f"{home.settings} is not TOML in UTF-8: {error}. Correct it first."
+            ) from None
+        for name, value in changes.items():
+            _put(document, name.strip().lower().split("."), value)
+        settings = load_settings(home, text := tomlkit.dumps(document))
+        if all(getattr(settings, device).lower() == "none" for device in DEVICES):
+            raise LifelogError("That would leave nothing to record. Pause Lifelog instead.")
+        mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
+        write_private(home.settings.resolve(), mark + text.encode())  # It may be a link.
+    return settings
+
+
+def _put(table: MutableMapping[str, Any], path: list[str], value: Any) -> None:
+    name, *rest = path
+    key = next((key for key in table if key.lower() == name), name)
+    if rest and (value is not None or key in table):
+        if not isinstance(table.setdefault(key, tomlkit.table()), MutableMapping):
+            raise LifelogError(f"The setting {name} has no parts. Give it one value.")
+        _put(table[key], rest, value)
+    elif value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
+
+
+def values_of(settings: BaseModel | Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """By dotted names, and as `change_settings` takes them. The server's key is left out."""
+    values = {}
+    for name, value in dict(settings).items():
+        if isinstance(value, BaseModel | Mapping):
+            values |= values_of(value, f"{prefix}{name}.")
+        elif f"{prefix}{name}" != SECRET:
+            values[f"{prefix}{name}"] = _plain(value)
+    return values
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Hours(start, end):
+            return f"{start:%H:%M}-{end:%H:%M}"
+        case time():
+            return f"{value:%H:%M}"
+        case tuple():
+            return [_plain(item) for item in value]
+    return value
