@@ -56,7 +56,7 @@ def _put(table: MutableMapping[str, Any], path: list[str], value: Any) -> None:
 
 def values_of(settings: BaseModel | Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     """By dotted names, and as `change_settings` takes them. The server's key is left out."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in dict(settings).items():
         if isinstance(value, BaseModel | Mapping):
             values |= values_of(value, f"{prefix}{name}.")

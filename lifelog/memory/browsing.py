@@ -59,6 +59,11 @@ def last_busy_day(vault: Vault, before: datetime) -> date | None:
     return None if at is None else _local(at).date()
 
 
+def import_starts(vault: Vault, imports: Sequence[str]) -> list[datetime]:
+    sql = f"SELECT min(start_at) FROM clips WHERE import_id IN {ANY_OF} GROUP BY import_id"
+    return [_local(at) for at in vault.db.column(sql, imports)]
+
+
 def traces(vault: Vault, since: datetime, until: datetime) -> list[Trace]:
     """What was seen and heard, oldest first."""
     rows = vault.db.run(

@@ -87,6 +87,11 @@ class BrowsingService(Core):
     def last_busy_day(self, before: date) -> date | None:
         return browsing.last_busy_day(self._vault, day_bounds(before)[0])
 
+    def day_of_import(self, imports: Sequence[str]) -> date | None:
+        """Of the latest of them."""
+        starts = browsing.import_starts(self._vault, imports)
+        return max(starts).date() if starts else None
+
     def digest_due(self) -> date | None:
         """Today, once its hour has come, and only the first time that this is asked."""
         now, hour = self._clock(), self.settings.evening_digest

@@ -30,6 +30,7 @@ class Status:
     paused_by: tuple[Hold, ...] = ()
     deferred: str | None = None  # Why the language model's work waits.
     camera_off: bool = False
+    starting: bool = False  # The devices are being opened.
 
 
 class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService):
@@ -54,8 +55,9 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
             chore.problem for chore in (self._memorizing, self._describing) if chore.problem
         ]
         state: State = "paused" if holds else "stopped"
+        starting = bool(recorder and recorder.starting())
         if recorder:
-            problems += ["The devices are being opened."] * recorder.starting()
+            problems += ["The devices are being opened."] * starting
             state = "degraded" if problems else "recording"
         undescribed, set_aside = self._vault.ledger.counts(Task.DESCRIBE)
         if set_aside:
@@ -74,6 +76,7 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
             paused_by=holds,
             deferred=self._deferred,
             camera_off=self.recording.camera_off,
+            starting=starting,
         )
 
     @offered

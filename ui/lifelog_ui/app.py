@@ -1,9 +1,10 @@
 """Starts the app: unlocks the vault, then shows the tray icon or the window."""
 
+import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 
 from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
@@ -14,11 +15,14 @@ from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.service.client import NoOwner, call_owner, read_address
 from lifelog.service.server import SHOW
+from lifelog_ui.kit.theme import follow_system
 from lifelog_ui.opening import open_vault
 from lifelog_ui.shell import Shell
 from lifelog_ui.tasks import Tasks
 
 SIGNAL_MS = 200
+# Each call from Qt into Python waits this long for a busy thread, and a repaint makes hundreds.
+SWITCH_S = 0.0002
 NO_SCREEN = (
     "Qt cannot reach the screen. On Debian or Ubuntu: sudo apt-get install libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
@@ -32,17 +36,19 @@ def run() -> int:
             call_owner(home, SHOW, {})
             return 0
     app, tasks = _application(), Tasks()
-    owner = open_vault(home, tasks)
-    if not owner:
+    if not (opened := open_vault(home, tasks)):
         return 0
-    try:
-        shell = Shell(owner, tasks, app.exit)
+    owner = opened.owner
+    with closing(owner), closing(Shell(owner, tasks, app.exit, opened.recovery_key)) as shell:
         owner.server.requests[SHOW] = partial(tasks.post, shell, shell.present)
-        owner.on_lock_change = partial(tasks.post, shell, shell.rebuild)
         shell.rebuild()
         return app.exec()
-    finally:
-        owner.close()
+
+
+def prepare(app: QApplication) -> None:
+    follow_system(app)
+    sys.setswitchinterval(SWITCH_S)
+    gc.freeze()  # Or each full collection would stop the window to go through every module.
 
 
 def _application() -> QApplication:
@@ -58,6 +64,7 @@ def _application() -> QApplication:
     qInstallMessageHandler(while_starting)
     app = QApplication(["lifelog"])
     qInstallMessageHandler(None)
+    prepare(app)
     app.setApplicationName("Lifelog")
     app.setQuitOnLastWindowClosed(False)
     for number in STOP_SIGNALS:

@@ -1,70 +1,107 @@
 """The recording state and the actions on it, which the tray and the window share."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
 
+from lifelog import autostart
 from lifelog.capture.camera import ask_permission
 from lifelog.service.holds import Hold
-from lifelog.service.service import Service, Status
-from lifelog_ui.tasks import Tasks
+from lifelog.service.service import Status
+from lifelog.settings import Settings
+from lifelog_ui.desk import Desk
+from lifelog_ui.words import hour, tr
 
 POLL_MS = 1000
-HELD = {
-    Hold.QUIET_HOURS: "quiet hours",
-    Hold.LOCK: "the screen is locked",
-    Hold.DISK: "the disk is nearly full",
-    Hold.BACKLOG: "catching up",
-}
+FORGETTABLE_MINUTES = (5, 15, 60)
+
+
+@dataclass(frozen=True)
+class _Pulse:
+    status: Status
+    lacks_models: bool = False
+    stamp: object = None
+    digest: date | None = None
 
 
 def headline(status: Status) -> str:
-    if held := [HELD[hold] for hold in status.paused_by if hold in HELD]:
-        return f"Paused: {', '.join(held)}"
+    reasons = {
+        Hold.QUIET_HOURS: tr("quiet hours"),
+        Hold.LOCK: tr("the screen is locked"),
+        Hold.DISK: tr("the disk is nearly full"),
+        Hold.BACKLOG: tr("catching up"),
+        Hold.CAMERA: tr("the camera is off"),
+    }
+    if held := [reasons[hold] for hold in status.paused_by if hold in reasons]:
+        return tr("Paused: {reasons}", reasons=", ".join(held))
     if status.paused_until:
-        return f"Paused until {status.paused_until:%H:%M}"
+        return tr("Paused until {hour}", hour=hour(status.paused_until))
     return {
-        "recording": "Recording",
-        "paused": "Paused",
-        "degraded": "Recording, with problems" if status.devices else "Cannot record yet",
-        "stopped": "Not recording",
+        "recording": tr("Recording"),
+        "paused": tr("Paused"),
+        "degraded": tr("Recording, with problems") if status.devices else tr("Cannot record yet"),
+        "stopped": tr("Not recording"),
     }[status.state]
 
 
-def _can_pause(status: Status) -> bool:
+def can_pause(status: Status) -> bool:
     """Also during another hold, which would otherwise end in recording."""
     held = bool(status.paused_by) and Hold.OWNER not in status.paused_by
     return held or status.state in ("recording", "degraded")
 
 
 class Controls(QObject):
-    changed = Signal(Status)
+    changed = Signal()
     consent_wanted = Signal()
+    forgetting_wanted = Signal(int)  # The last so many minutes.
+    digest_due = Signal(object)
 
-    def __init__(self, service: Service, tasks: Tasks) -> None:
-        super().__init__()
-        self._service, self._tasks = service, tasks
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk, self._service, self._tasks = desk, desk.service, desk.tasks
         self._polling = False
-        self.status = Status()
-        self.toggle = QAction("Start recording…", self)
-        self.toggle.triggered.connect(self._toggle)
-        self.pause_hour = QAction("Pause for an hour", self)
-        self.pause_hour.triggered.connect(
-            lambda: self._do(lambda: service.pause(timedelta(hours=1)))
-        )
-        self.lock = QAction("Lock", self)
-        self.quit = QAction("Quit", self)
+        self._stamp: object = None
+        self._settings: Settings = desk.service.settings
+        self.status, self.lacks_models = Status(), False
+        self.watched = False  # Whether a window is there to show changes of the memory.
+        self.start = self._action(tr("Start recording…"), self._start)
+        self.pauses = [
+            self._action(text, partial(self._do, partial(self._service.pause, span)))
+            for text, span in (
+                (tr("Pause for 15 minutes"), timedelta(minutes=15)),
+                (tr("Pause for an hour"), timedelta(hours=1)),
+                (tr("Pause until I resume"), None),
+            )
+        ]
+        self.camera = self._action(tr("Turn the camera off"), self._switch_camera)
+        self.at_login = self._action(tr("Start at login"), self._switch_autostart)
+        self.at_login.setCheckable(True)
+        self.lock, self.quit = QAction(tr("Lock"), self), QAction(tr("Quit"), self)
+        self.lock.setShortcut(QKeySequence("Ctrl+L"))
         self.quit.setShortcut(QKeySequence("Ctrl+Q"))
         self._timer = QTimer(self, interval=POLL_MS)
-        self._timer.timeout.connect(self._poll)
+        self._timer.timeout.connect(self.poll)
+        desk.configured.connect(self.poll)
+
+    def add_forgetting(self, menu: QMenu) -> None:
+        inner = menu.addMenu(tr("Forget the last"))
+        for minutes in FORGETTABLE_MINUTES:
+            ask = partial(self.forgetting_wanted.emit, minutes)
+            inner.addAction(self._action(tr("{n} minutes…", n=minutes), ask))
 
     def begin(self) -> None:
-        """Record if the owner has agreed to it, and ask if not."""
+        """Record, if the owner has agreed to it."""
         self._timer.start()
-        self._poll()
-        self._record_or_ask()
+        self.poll()
+        self._tasks.run(self, autostart.is_on, self.at_login.setChecked)
+        self._tasks.run(
+            self, self._service.has_consent, lambda yes: self._record() if yes else None
+        )
 
     def end(self) -> None:
         self._timer.stop()
@@ -74,40 +111,80 @@ class Controls(QObject):
             self._service.give_consent()
             self._service.resume()
 
-        self._tasks.run(self, agree, lambda _: self._record_or_ask())
+        self._tasks.run(self, agree, lambda _: self._record())
 
-    def _toggle(self) -> None:
-        if _can_pause(self.status):
-            self._do(self._service.pause)
-        else:
-            self._tasks.run(self, self._service.resume, lambda _: self._record_or_ask())
+    def poll(self) -> None:
+        service, watched = self._service, self.watched
 
-    def _record_or_ask(self) -> None:
+        def take() -> _Pulse:
+            stamp = service.stamp() if watched else None
+            return _Pulse(
+                service.status(), bool(service.missing_models()), stamp, service.digest_due()
+            )
+
+        self._desk.notice_erasure()
+        if not self._polling:
+            self._polling = True
+            self._tasks.run(self, take, self._show, self._show_failure)
+
+    def _action(self, text: str, act: Callable[[], object]) -> QAction:
+        action = QAction(text, self)
+        action.triggered.connect(lambda: act())
+        return action
+
+    def _start(self) -> None:
         def go_on(consented: bool) -> None:
-            if not consented:
-                return self.consent_wanted.emit()
-            if self._service.settings.camera != "none" and not self._service.recording.paused:
-                ask_permission()
-            return self._do(self._service.record)
+            if consented:
+                self._tasks.run(self, self._service.resume, lambda _: self._record())
+            else:
+                self.consent_wanted.emit()
 
         self._tasks.run(self, self._service.has_consent, go_on)
 
-    def _do(self, action: Callable[[], object]) -> None:
-        self._tasks.run(self, action, lambda _: self._poll())
+    def _record(self) -> None:
+        recording = self._service.recording
+        if self._service.settings.camera != "none" and not (
+            recording.paused or recording.camera_off
+        ):
+            ask_permission()
+        self._do(self._service.record)
 
-    def _poll(self) -> None:
-        if not self._polling:
-            self._polling = True
-            self._tasks.run(self, self._service.status, self._show, self._show_failure)
+    def _switch_camera(self) -> None:
+        self._do(partial(self._service.switch_camera, self.status.camera_off))
+
+    def _switch_autostart(self) -> None:
+        on = self.at_login.isChecked()
+
+        def refused(problem: str) -> None:
+            self.at_login.setChecked(not on)
+            self._tasks.failed.emit(problem)
+
+        self._tasks.run(self, partial(autostart.switch, on), failed=refused)
+
+    def _do(self, action: Callable[[], object]) -> None:
+        self._tasks.run(self, action, lambda _: self.poll())
 
     def _show_failure(self, problem: str) -> None:
         live = self._service.recording.recorder
-        self._show(Status("degraded" if live else "stopped", (problem,)))
+        self._show(_Pulse(Status("degraded" if live else "stopped", (problem,))))
 
-    def _show(self, status: Status) -> None:
-        self._polling, self.status = False, status
-        live = _can_pause(status)
-        idle = "Resume" if status.state == "paused" else "Start recording…"
-        self.toggle.setText("Pause" if live else idle)
-        self.pause_hour.setVisible(live)
-        self.changed.emit(status)
+    def _show(self, pulse: _Pulse) -> None:
+        self._polling, self.status, self.lacks_models = False, pulse.status, pulse.lacks_models
+        status, live = pulse.status, can_pause(pulse.status)
+        self.start.setText(tr("Resume") if status.state == "paused" else tr("Start recording…"))
+        self.start.setVisible(not live)
+        for pause in self.pauses:
+            pause.setVisible(live)
+        self.camera.setText(
+            tr("Turn the camera on") if status.camera_off else tr("Turn the camera off")
+        )
+        self.camera.setVisible(self._service.settings.camera.lower() != "none")
+        self.changed.emit()
+        if pulse.stamp is not None and pulse.stamp != self._stamp:
+            self._stamp = pulse.stamp
+            self._desk.changed.emit()
+        if self._settings is not self._service.settings:  # Perhaps by a command.
+            self._settings = self._service.settings
+            self._desk.configured.emit()
+        if pulse.digest:
+            self.digest_due.emit(pulse.digest)

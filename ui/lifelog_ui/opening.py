@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop
@@ -11,18 +12,37 @@ from PySide6.QtWidgets import QProgressDialog
 
 from lifelog.errors import LifelogError, Locked
 from lifelog.home import Home
+from lifelog.memory.keys import KeyFile
 from lifelog.service.owner import Access, Owner
 from lifelog.service.session import take_over
-from lifelog_ui.dialogs import PassphraseDialog, tell
+from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog
+from lifelog_ui.kit.widgets import label
 from lifelog_ui.tasks import Tasks
+from lifelog_ui.words import tr
 
 Result = TypeVar("Result")
 
 
-def open_vault(home: Home, tasks: Tasks) -> Owner | None:
+@dataclass(frozen=True)
+class Opened:
+    owner: Owner
+    recovery_key: str | None  # If the vault is new.
+
+
+def _why(refusal: Locked, new: bool, first: bool, home: Home) -> str:
+    if new:
+        return tr(
+            "Welcome to Lifelog. All that it remembers is encrypted. This machine has no keyring "
+            "to hold the key, so Lifelog will ask for this passphrase each time it starts."
+        )
+    usual = first and "passphrase" in KeyFile.read(home.keys).slots
+    return tr("Your memory is encrypted. Give its passphrase to go on.") if usual else str(refusal)
+
+
+def open_vault(home: Home, tasks: Tasks) -> Opened | None:
     """None if the owner gives up. The vault opens in a thread, which turns to the UI to ask."""
-    loop, opened = QEventLoop(), []
-    waiting = QProgressDialog("Opening your memory…", "Quit", 0, 0, minimumDuration=1500)
+    loop, opened, keys, asked = QEventLoop(), list[Owner](), list[str](), list[str]()
+    waiting = QProgressDialog(tr("Opening your memory…"), tr("Quit"), 0, 0, minimumDuration=1500)
     waiting.setWindowTitle("Lifelog")
     waiting.canceled.connect(loop.quit)
     waiting.setValue(0)
@@ -34,22 +54,22 @@ def open_vault(home: Home, tasks: Tasks) -> Owner | None:
         return result.result()
 
     def ask(refusal: Locked, new: bool) -> str:
+        asked.append(_why(refusal, new, not asked, home))
+
         def dialog() -> str:
-            asking = PassphraseDialog(refusal, new)
+            asking = PassphraseDialog(None, asked[-1], new, no=tr("Quit"))
             return asking.passphrase if asking.exec() else ""
 
         if passphrase := on_ui(dialog):
             return passphrase
         raise refusal
 
-    def announce(text: str) -> None:
-        on_ui(lambda: tell(text).exec())
-
     def progress(text: str) -> None:
         tasks.post(waiting, lambda: waiting.setLabelText(f"{text}…"))
 
     def work() -> None:
-        access = Access(os.environ.get("LIFELOG_PASSPHRASE") or None, ask, announce)
+        secret = os.environ.get("LIFELOG_PASSPHRASE") or None
+        access = Access(secret, ask, lambda _: None, keys.append)  # The set-up shows the key.
         with suppress(Locked):  # The owner has cancelled.
             opened.append(take_over(home, access, "app", progress))
 
@@ -63,6 +83,6 @@ def open_vault(home: Home, tasks: Tasks) -> Owner | None:
     loop.exec()
     waiting.reset()
     if problems:
-        tell(problems[0]).exec()
+        Dialog(None, tr("Lifelog cannot start"), label(problems[0]), yes=tr("Quit"), no=None).exec()
         raise LifelogError(problems[0])
-    return opened[0] if opened else None
+    return Opened(opened[0], next(iter(keys), None)) if opened else None

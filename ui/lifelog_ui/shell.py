@@ -1,77 +1,113 @@
 """What is on the screen for the vault's present state: open, or locked."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from lifelog.errors import Locked
+from lifelog.sample import sample_day
 from lifelog.service.owner import Owner
+from lifelog.service.restoring import Restored, restore_in_app
+from lifelog.service.service import Service
 from lifelog_ui.controls import Controls
-from lifelog_ui.dialogs import PassphraseDialog
-from lifelog_ui.icons import state_icon
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import PassphraseDialog
+from lifelog_ui.kit.icons import state_icon
 from lifelog_ui.tasks import Tasks
 from lifelog_ui.tray import Tray
 from lifelog_ui.window import Window
-
-LOCKED = "Lifelog is locked, and is not recording."
+from lifelog_ui.words import tr
 
 
 class Shell(QObject):
-    def __init__(self, owner: Owner, tasks: Tasks, leave: Callable[[], None]) -> None:
+    def __init__(
+        self, owner: Owner, tasks: Tasks, leave: Callable[[], None], recovery_key: str | None = None
+    ) -> None:
         super().__init__()
         self._owner, self._tasks, self._leave = owner, tasks, leave
+        self._recovery_key = recovery_key
         self._parts: list[QObject] = []
+        self._shown: Service | None = None
+        self._sample: ExitStack | None = None
+        self._restoring = self._wanted = False
         self.window: Window | None = None
+        self.sample: Window | None = None
         self.unlocking: PassphraseDialog | None = None
+        owner.on_lock_change = partial(tasks.post, self, self.rebuild)
 
     def rebuild(self) -> None:
         """Locking takes the window away with all that it shows."""
-        for part in self._parts:
-            part.deleteLater()
-        self.window = self.unlocking = None
+        if self._restoring and self._owner.locked:
+            return self._clear()
+        if not self._owner.locked and self._shown is self._owner.service:
+            return None
+        self._clear()
         self._parts = self._locked() if self._owner.locked else self._open()
-        if not QSystemTrayIcon.isSystemTrayAvailable():
+        if not QSystemTrayIcon.isSystemTrayAvailable() or (self._wanted and self.window):
+            self._wanted = False
             self.present()
+        return None
 
     def present(self) -> None:
+        why = tr("Lifelog is locked, and is not recording.")
         if self.window:
             self.window.present()
         elif self._owner.keyring_opens:
-            self._ask(f"{LOCKED} The keyring opens it: leave this empty.")
+            self._ask(tr("{locked} The keyring opens it: leave this empty.", locked=why))
         else:
-            self._ask(LOCKED)
+            self._ask(why)
+
+    def close(self) -> None:
+        self._clear()
+        if self._sample:
+            self._sample.close()
+
+    def _clear(self) -> None:
+        if self.window:
+            self.window.desk.player.stop()
+            self.window.hide()  # Which ends previews.
+        for part in self._parts:
+            part.deleteLater()
+        self.window = self.unlocking = self._shown = None
+        self._parts = []
 
     def _open(self) -> list[QObject]:
         service, tasks = self._owner.service, self._tasks
-        controls = Controls(service, tasks)
-        self.window = window = Window(service, controls, tasks)
-        tray = Tray(controls, window)
+        desk = Desk(service, tasks)
+        desk.recovery_key, self._recovery_key, self._shown = self._recovery_key, None, service
+        controls = Controls(desk)
+        self.window = window = Window(desk, controls)
+        Tray(controls, window).show()
         controls.quit.triggered.connect(lambda: self._leave())
         controls.lock.triggered.connect(lambda: tasks.run(self, self._owner.lock))
+        desk.sample_wanted.connect(self._open_sample)
+        desk.restore_wanted.connect(self._restore)
         window.closed.connect(self._closed)
-        tray.show()
         service.work_in_background()
         controls.begin()
-        return [tray, window, controls]
+        return [desk, window]
 
     def _locked(self) -> list[QObject]:
         tray, menu = QSystemTrayIcon(state_icon("locked")), QMenu()
-        menu.addAction("Unlock…", self.present)
-        menu.addAction("Quit", lambda: self._leave())
+        menu.addAction(tr("Unlock…"), self.present)
+        menu.addAction(tr("Quit"), lambda: self._leave())
         tray.setContextMenu(menu)
-        tray.setToolTip(LOCKED)
+        tray.setToolTip(tr("Lifelog is locked, and is not recording."))
         tray.show()
         return [tray, menu]
 
     def _ask(self, text: str) -> None:
         if self.unlocking and self.unlocking.isVisible():
             return self.unlocking.activateWindow()
-        self.unlocking = dialog = PassphraseDialog(Locked(text), False, self._owner.keyring_opens)
+        no = tr("Cancel") if QSystemTrayIcon.isSystemTrayAvailable() else tr("Quit")
+        self.unlocking = dialog = PassphraseDialog(None, text, False, self._owner.keyring_opens, no)
         self._parts.append(dialog)
 
         def unlock() -> None:
+            self._wanted = True
             self._tasks.run(self, partial(self._owner.unlock, dialog.passphrase), failed=self._ask)
             dialog.fields[0].clear()
 
@@ -83,3 +119,55 @@ class Shell(QObject):
         # With no tray to show the state, closing the window must not leave an unseen recorder.
         if not QSystemTrayIcon.isSystemTrayAvailable():
             self._leave()
+
+    def _restore(self, file: Path, secret: str, passphrase: str) -> None:
+        def ended(outcome: Restored | str) -> None:
+            self._restoring = False
+            self.rebuild()
+            if not self.window:
+                self._ask(str(outcome))
+            elif isinstance(outcome, str):
+                self.window.toast.warn(outcome)
+            else:
+                text = tr(
+                    "Restored. The memory that was here is in {folder}.", folder=outcome.former
+                )
+                self.window.toast.tell(text)
+
+        if self.window and not self._restoring:
+            self._restoring = self._wanted = True
+            self.window.toast.wait(tr("Restoring the backup…"))
+            work = partial(restore_in_app, self._owner, file, secret, passphrase or None)
+            self._tasks.run(self, work, ended, ended)
+
+    def _open_sample(self) -> None:
+        if self.sample:
+            return self.sample.present()
+        if self._sample or not self.window:
+            return None
+        stack = self._sample = ExitStack()
+        day = sample_day(self._owner.home, self._owner.service.settings)
+
+        def show(service: Service) -> None:
+            desk = Desk(service, Tasks(), sample=True)
+            self.sample = window = Window(desk, None)
+            desk.setParent(window)
+            window.closed.connect(self._close_sample)
+            window.go("timeline")
+            window.present()
+            if self.window:
+                self.window.toast.dismiss()
+            desk.tasks.run(desk, partial(service.upkeep, False))  # For the search by meaning.
+
+        def failed(problem: str) -> None:
+            self._sample = None
+            self._tasks.failed.emit(problem)
+
+        self.window.toast.wait(tr("Opening the sample day…"))
+        return self._tasks.run(self, partial(stack.enter_context, day), show, failed)
+
+    def _close_sample(self) -> None:
+        if self.sample and self._sample:
+            self.sample.deleteLater()
+            self._tasks.run(self, self._sample.close)
+            self.sample = self._sample = None

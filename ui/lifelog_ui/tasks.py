@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from lifelog.errors import explain
+from lifelog.errors import Cancelled, explain
 from lifelog.logs import log_failure
 
 Result = TypeVar("Result")
@@ -20,6 +20,7 @@ class Tasks(QObject):
 
     def __init__(self) -> None:
         super().__init__()
+        self.running = 0
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def _call(self, call: Callable[[], object]) -> None:
@@ -41,7 +42,45 @@ class Tasks(QObject):
             try:
                 self.post(receiver, partial(done, work()))
             except Exception as error:
-                log_failure("a task of the window", error)
+                if not isinstance(error, Cancelled):
+                    log_failure("a task of the window", error)
                 self.post(receiver, partial(failed or self.failed.emit, explain(error)))
+            self.post(self, self._ended)
 
+        self.running += 1
         threading.Thread(target=attempt, daemon=True).start()
+
+    def _ended(self) -> None:
+        self.running -= 1
+
+
+class Loader:
+    """For a view that asks faster than the vault answers: only its latest wish is met."""
+
+    def __init__(self, tasks: Tasks, view: QObject, failed: Callable[[str], object]) -> None:
+        self._tasks, self._view, self._failed = tasks, view, failed
+        self._wish: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+        self._busy = False
+
+    def load(self, work: Callable[[], Result], show: Callable[[Result], object]) -> None:
+        self._wish = work, show
+        if not self._busy:
+            self._begin()
+
+    def cancel(self) -> None:
+        self._wish = None
+
+    def _begin(self) -> None:
+        if not (wish := self._wish):
+            return
+
+        def ended(show: Callable[[Any], object], result: object) -> None:
+            self._busy = False
+            if self._wish is wish:
+                self._wish = None
+                show(result)
+            else:
+                self._begin()
+
+        self._busy = True
+        self._tasks.run(self._view, wish[0], partial(ended, wish[1]), partial(ended, self._failed))

@@ -1,87 +1,179 @@
-"""The window: the recording state above, and the chat below."""
+"""The main window. Each view is built when it is first wanted."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
-from lifelog.service.service import Service, Status
-from lifelog_ui.chat import ChatView
-from lifelog_ui.controls import Controls, headline
-from lifelog_ui.dialogs import ConsentDialog, tell
-from lifelog_ui.icons import state_icon
-from lifelog_ui.labels import plain
-from lifelog_ui.tasks import Tasks
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lifelog.memory.record import Kind, Record
+from lifelog_ui.chat.view import ChatView
+from lifelog_ui.controls import Controls
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.icons import state_icon
+from lifelog_ui.kit.toast import Toast
+from lifelog_ui.kit.widgets import Button, Symbol, column, label, panel, row
+from lifelog_ui.memory.view import MemoryView
+from lifelog_ui.parts.consent import ask_consent
+from lifelog_ui.parts.forgetting import forget_last
+from lifelog_ui.people.view import PeopleView
+from lifelog_ui.settings.view import SettingsView
+from lifelog_ui.setup.view import SetupView, setup_state
+from lifelog_ui.sidebar import Sidebar, StateBox
+from lifelog_ui.timeline.view import TimelineView
+from lifelog_ui.words import tr
+
+USUAL, SMALLEST = QSize(1180, 760), QSize(920, 560)
 
 
 class Window(QWidget):
     closed = Signal()
 
-    def __init__(self, service: Service, controls: Controls, tasks: Tasks) -> None:
+    def __init__(self, desk: Desk, controls: Controls | None) -> None:
+        """The sample day has no `controls`: nothing is recorded into it."""
         super().__init__()
-        self._controls, self._service, self._erasures = controls, service, service.erasures
-        self.setWindowTitle("Lifelog")
-        self.resize(720, 680)
-        self.addAction(controls.quit)
-        self.icon, self.state, self.backlog = QLabel(), plain(bold=True), plain(muted=True)
-        self.state.setWordWrap(False)
-        self.problems = plain()
-        self.problems.setContentsMargins(16, 0, 16, 10)
-        self.toggle, leave = QPushButton(), QPushButton(controls.quit.text())
-        self.lock = QPushButton(controls.lock.text())
-        self.lock.clicked.connect(controls.lock.trigger)
-        self.toggle.clicked.connect(controls.toggle.trigger)
-        leave.clicked.connect(controls.quit.trigger)
-        self.chat = ChatView(service, tasks)
-        self.consent = ConsentDialog(self)
-        self.consent.accepted.connect(controls.consent)
-
-        header = QHBoxLayout()
-        header.setContentsMargins(16, 10, 16, 10)
-        header.setSpacing(8)
-        for widget in (self.icon, self.state, self.backlog, self.toggle, self.lock, leave):
-            header.addWidget(widget, int(widget is self.backlog))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(header)
-        layout.addWidget(self.problems)
-        layout.addWidget(QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken))
-        layout.addWidget(self.chat, 1)
-
-        controls.changed.connect(self._show)
-        controls.consent_wanted.connect(self._ask_consent)
-        tasks.failed.connect(self._tell)
-        self._show(controls.status)
+        self.desk, self._controls = desk, controls
+        self._makers: dict[str, Callable[[], View]] = {
+            "chat": partial(ChatView, desk),
+            "timeline": partial(TimelineView, desk),
+            "people": partial(PeopleView, desk),
+            "memory": partial(MemoryView, desk),
+        }
+        if controls:
+            self._makers = {"setup": partial(SetupView, desk, controls)} | self._makers
+            self._makers["settings"] = partial(SettingsView, desk, controls)
+        self.views: dict[str, View] = {}
+        self.state = StateBox(controls) if controls else None
+        self.sidebar, self._stack = Sidebar(list(self._makers), self.state), QStackedWidget()
+        self.problem, self._remedy = label(), Button("", self._mend)
+        banner = row(Symbol("warning", 18), (self.problem, 1), self._remedy, margins=(16, 7, 12, 7))
+        self._banner = panel(banner, "banner")
+        main = panel(column(self._banner, None if controls else self._notice(), self._stack, gap=0))
+        self.setLayout(row(self.sidebar, (main, 1), gap=0))
+        self.toast = Toast(main)
+        self._banner.hide()
+        self.setWindowTitle("Lifelog" if controls else tr("Lifelog: a sample day"))
+        self.setMinimumSize(SMALLEST)
+        self.resize(USUAL.boundedTo(self.screen().availableSize() * 0.94))
+        self._connect()
+        self.go("chat")
+        if controls:
+            self._follow(controls)
 
     def present(self) -> None:
-        self.showNormal()
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
         self.raise_()
         self.activateWindow()
-        self.chat.entry.setFocus()
+
+    def go(self, name: str, place: str = "") -> View:
+        if name not in self._makers:
+            return self.go("chat")
+        if name not in self.views:
+            self.views[name] = self._makers[name]()
+            self._stack.addWidget(self.views[name])
+        view = self.views[name]
+        self.sidebar.entries[name].setChecked(True)
+        self._stack.setCurrentWidget(view)
+        view.go(place)
+        self._show_problems()
+        return view
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.desk.player.stop()
         self.closed.emit()
         super().closeEvent(event)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._controls:
+            self._controls.watched = True
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._controls:
+            self._controls.watched = False
+        super().hideEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.toast.place()
+
+    def _notice(self) -> QWidget:
+        text = label(tr("An invented day to try things on. It is thrown away when you close it."))
+        leave = Button(tr("Close the sample"), self.close)
+        return panel(row((text, 1), leave, margins=(16, 7, 12, 7)), "notice")
+
+    def _connect(self) -> None:
+        desk = self.desk
+        self.sidebar.chosen.connect(self.go)
+        desk.view_wanted.connect(self.go)
+        desk.record_wanted.connect(self._open)
+        desk.told.connect(self._tell)
+        desk.erased.connect(self.toast.dismiss)
+        desk.tasks.failed.connect(self._warn)
+        QShortcut(QKeySequence.StandardKey.Find, self, partial(self.go, "timeline", "search"))
+        QShortcut(QKeySequence.StandardKey.New, self, partial(self.go, "chat", "new"))
+        QShortcut(QKeySequence.StandardKey.Undo, self, lambda: desk.undo())
+        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
+
+    def _follow(self, controls: Controls) -> None:
+        self.addActions([controls.lock, controls.quit])
+        self.sidebar.entries["setup"].hide()
+        self.desk.set_up.connect(self.sidebar.entries["setup"].hide)
+        controls.changed.connect(self._show_problems)
+        controls.consent_wanted.connect(self._ask_consent)
+        controls.forgetting_wanted.connect(self._forget_last)
+        self.desk.tasks.run(self, partial(setup_state, self.desk.service), self._offer_setup)
+
+    def _offer_setup(self, state: str) -> None:
+        self.sidebar.entries["setup"].setVisible(state != "done")
+        if state == "due":
+            self.go("setup")
+            self.present()
+
+    def _open(self, record: Record) -> None:
+        if record.kind is Kind.FACT:
+            self.go("memory", record.id)
+        elif record.conversation:
+            self.go("chat", record.conversation)
+        else:
+            cast(TimelineView, self.go("timeline")).reveal(record)
+
+    def _tell(self, text: str, undoable: bool) -> None:
+        self.toast.tell(text, (tr("Undo"), self.desk.undo) if undoable else None)
+
+    def _warn(self, problem: str) -> None:
+        if not self.isVisible():
+            self.present()
+        self.toast.warn(problem)
+
     def _ask_consent(self) -> None:
         self.present()
-        self.consent.open()
+        ask_consent(self.desk, self, cast(Controls, self._controls).consent)
 
-    def _tell(self, problem: str) -> None:
+    def _forget_last(self, minutes: int) -> None:
         self.present()
-        tell(problem, self).open()
+        forget_last(self.desk, self, minutes)
 
-    def _show(self, status: Status) -> None:
-        if self._erasures != self._service.erasures:  # Also by a command, or by retention.
-            self._erasures = self._service.erasures
-            self.chat.clear()
-        if headline(status) != self.state.text():
-            icon = state_icon(status.state)
-            self.setWindowIcon(icon)
-            self.icon.setPixmap(icon.pixmap(18))
-            self.state.setText(headline(status))
-        why = f" ({status.deferred})" if status.deferred else ""
-        self.backlog.setText(f"Clips waiting: {status.backlog}{why}" if status.backlog else "")
-        self.problems.setText("\n".join(status.problems))
-        self.problems.setVisible(bool(status.problems))
-        self.toggle.setText(self._controls.toggle.text())
+    def _problems(self) -> tuple[list[str], bool]:
+        """With whether they are only that models are missing, which one line can say."""
+        status = cast(Controls, self._controls).status
+        others = [problem for problem in status.problems if "models install" not in problem]
+        others = [] if status.starting else others
+        return others, not others and cast(Controls, self._controls).lacks_models
+
+    def _show_problems(self) -> None:
+        if not self._controls:
+            return
+        self.setWindowIcon(state_icon(self._controls.status.state))
+        problems, models = self._problems()
+        if models:
+            problems = [tr("Some models are not installed, so Lifelog understands less.")]
+        self.problem.setText("\n".join(problems[:3]))
+        self._remedy.show_as(tr("Install them…") if models else tr("Open settings"))
+        self._banner.setVisible(bool(problems) and not self.sidebar.entries["setup"].isChecked())
+
+    def _mend(self) -> None:
+        self.go("settings", "models" if self._problems()[1] else "recording")

@@ -1,0 +1,1 @@
+"""Questions, and answers with their evidence."""

@@ -1,0 +1,139 @@
+"""One message in the chat, with its answer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QWidget
+
+from lifelog.memory.record import Kind, Step
+from lifelog.recall.chat import Answer
+from lifelog.recall.evidence import Evidence
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.pictures import Picture
+from lifelog_ui.kit.widgets import Button, add, clear, column, label, panel, row, say
+from lifelog_ui.parts.cards import Card
+from lifelog_ui.parts.forgetting import ForgetDialog
+from lifelog_ui.words import dotted, tr, trn
+
+BUBBLE_PX = 420
+WRAP = Qt.TextFlag.TextWordWrap
+
+
+def _step_line(step: Step) -> str:
+    did = {
+        "search": tr("Searched for"),
+        "open": tr("Read around"),
+        "timeline": tr("Went through"),
+        "profile": tr("Read the profile of"),
+        "look": tr("Looked at"),
+        "count": tr("Counted"),
+    }.get(step.tool, step.tool)
+    return dotted(f"{did} “{step.query}”", trn("{n} record", "{n} records", len(step.found)))
+
+
+class Exchange(QWidget):
+    def __init__(
+        self, desk: Desk, question: str, photo: str = "", picture: str | None = None
+    ) -> None:
+        """`photo` is the name of a file that goes with it, and `picture` the id of a stored one."""
+        super().__init__()
+        self._desk = desk
+        self.answer: Answer | None = None
+        asked = label(question)
+        widest = asked.fontMetrics().boundingRect(0, 0, BUBBLE_PX, 10**6, WRAP, question).width()
+        bubble = column(
+            asked, label(photo, "small") if photo else None, gap=2, margins=(14, 9, 14, 9)
+        )
+        box = panel(bubble, "bubble")
+        box.setFixedWidth(min(BUBBLE_PX, max(widest + 4, 150 * bool(photo))) + 28)
+        shown = picture and Picture(desk.pictures, QSize(104, 62), tr("Your photo"), picture)
+        self._fold = Button("", self._unfold, "quiet", "next")
+        self.steps, self.doing = label("", "small"), label("", "muted")
+        self.steps.setContentsMargins(30, 0, 0, 4)
+        self.reply, self.problem = label("", "answer"), label("", "error")
+        self._below = column()
+        self.setLayout(
+            column(
+                *(row(1, shown or None, box), row(self._fold, 1), self.steps, self.doing),
+                *(self.reply, self.problem, self._below),
+                margins=(0, 0, 0, 18),
+            )
+        )
+        for widget in (self._fold, self.steps, self.doing, self.reply, self.problem):
+            widget.hide()
+
+    def show_progress(self, doing: str) -> None:
+        say(self.doing, f"{doing}…")
+
+    def show_draft(self, text: str) -> None:
+        say(self.reply, text)
+
+    def show_end(self, note: str, failed: bool) -> None:
+        """A draft that was never checked to its end does not stay."""
+        self.reply.hide()
+        self.doing.hide()
+        say(self.problem if failed else self.doing, note)
+
+    def show_answer(self, answer: Answer, evidence: Sequence[Evidence]) -> None:
+        desk, self.answer = self._desk, answer
+        self.doing.hide()
+        say(self.reply, answer.answer)
+        self.steps.setText("\n".join(map(_step_line, answer.steps)))
+        self._label_fold()
+        self._fold.setVisible(bool(answer.steps))
+        for cited in evidence:
+            add(self._below, card := Card(desk, cited))
+            if cited.record.kind is not Kind.GAP:
+                opened = partial(desk.service.note_opened, answer.id, cited.record.id)
+                card.used.connect(partial(desk.tasks.run, self, opened))
+        self._offers = row()
+        add(self._below, self._offers)
+        self._offer(answer)
+
+    def _offer(self, answer: Answer) -> None:
+        desk = self._desk
+        if answer.answered:
+            self._marks = {
+                right: Button(text, partial(self._rate, answer, right), icon=symbol)
+                for right, text, symbol in (
+                    (True, tr("Right"), "check"),
+                    (False, tr("Wrong"), "close"),
+                )
+            }
+            for mark in self._marks.values():
+                mark.setCheckable(True)
+            add(self._offers, *self._marks.values())
+        if answer.undo:
+            add(self._offers, Button(tr("Undo"), partial(self._undo, answer.undo), icon="undo"))
+        if answer.changes:
+            show = partial(desk.record_wanted.emit, answer.changes[0].fact)
+            add(self._offers, Button(tr("Show in Memory"), show, icon="memory"))
+        if answer.forget:
+            look = partial(ForgetDialog, desk, self, answer.forget, tr("Forget this?"))
+            add(self._offers, Button(tr("Show what would go…"), look, "danger", "forget"))
+        add(self._offers, 1)
+
+    def _label_fold(self) -> None:
+        count = len(self.answer.steps) if self.answer else 0
+        symbol = "next" if self.steps.isHidden() else "down"
+        self._fold.show_as(trn("{n} search step", "{n} search steps", count), symbol)
+
+    def _unfold(self) -> None:
+        self.steps.setVisible(self.steps.isHidden())
+        self._label_fold()
+
+    def _rate(self, answer: Answer, right: bool) -> None:
+        again = not self._marks[right].isChecked()
+        for value, mark in self._marks.items():
+            mark.setChecked(value is right)
+        if not again:
+            self._desk.tasks.run(self, partial(self._desk.service.rate, answer.id, right))
+
+    def _undo(self, edit: str) -> None:
+        def undone(_: str) -> None:
+            clear(self._below)
+            self.show_end(tr("Undone."), failed=False)
+            self._desk.changed.emit()
+
+        self._desk.tasks.run(self, partial(self._desk.service.undo, edit), undone)

@@ -1,0 +1,218 @@
+"""The conversations on the left, and the present one on the right."""
+
+import threading
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
+
+from lifelog.errors import Cancelled
+from lifelog.memory.record import Record
+from lifelog.recall.chat import Answer
+from lifelog.recall.evidence import Evidence
+from lifelog.sample import QUESTIONS
+from lifelog.service.browsing import Exchanged
+from lifelog_ui.chat.composer import Composer
+from lifelog_ui.chat.exchange import Exchange
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.dropping import dropped_files
+from lifelog_ui.kit.painting import Form, Row
+from lifelog_ui.kit.pane import Pane
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import Button, Scroll, clear, column, label, panel, readable, row
+from lifelog_ui.tasks import Loader
+from lifelog_ui.words import moment, tr
+
+CHATS, EXCHANGES = 50, 6  # At first, and each time that more are wanted.
+Shown = list[tuple[Exchanged, list[Evidence]]]
+
+
+class ChatView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.conversation: str | None = None
+        self._chats_wanted, self._exchanges_wanted = CHATS, EXCHANGES
+        self._stopping, self._unshown = threading.Event(), Shown()
+        self._following = True
+        self.chats = Rows(tr("Earlier conversations"), desk.pictures, Form(1, False, True))
+        self._none = label(tr("Your conversations will be listed here."), "small")
+        self._none.setContentsMargins(10, 0, 10, 0)
+        new = Button(tr("New conversation"), partial(self.go, "new"), icon="add")
+        side = panel(column(new, self._none, self.chats, gap=10, margins=(10, 14, 6, 6)), "column")
+        side.setFixedWidth(216)
+        self._earlier = Button(tr("Show earlier messages"), self._show_earlier, "quiet")
+        self._exchanges = column(gap=4)
+        page = column(row(1, self._earlier, 1), self._exchanges, 1, margins=(24, 12, 24, 0))
+        self._scroll = Scroll(readable(page, centred=True))
+        self.pane, self.composer = Pane(self._scroll), Composer(desk)
+        foot = readable(column(self.composer, margins=(24, 6, 24, 16)), centred=True)
+        self.setLayout(row(side, (column((self.pane, 1), foot, gap=0), 1), gap=0))
+        self._list = Loader(desk.tasks, self, desk.tasks.failed.emit)
+        self._talk = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self._load))
+        self._building = QTimer(self, interval=0)
+        self._building.timeout.connect(self._build_one)
+        self.setAcceptDrops(True)
+        self._connect()
+        self._open(None)
+
+    def _connect(self) -> None:
+        bar = self._scroll.verticalScrollBar()
+        bar.rangeChanged.connect(self._keep_to_the_end)
+        bar.actionTriggered.connect(self._let_go)
+        self.composer.sent.connect(self._send)
+        self.composer.stopped.connect(self._stop)
+        self.chats.chosen.connect(self._open)
+        self.chats.ran_out.connect(self._list_more)
+        within = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        QShortcut(Qt.Key.Key_Escape, self, self._stop, context=within)
+
+    def go(self, place: str) -> None:
+        if place:
+            self._open(None if place == "new" else place)
+        self.composer.entry.setFocus()
+
+    def refresh(self) -> None:
+        count, today = self._chats_wanted, self.desk.today
+
+        def rows() -> list[Row]:
+            return [_chat_row(first, today) for first in self.service.chats(count)]
+
+        self._list.load(rows, self._show_chats)
+
+    def wipe(self) -> None:
+        self.chats.fill([])
+        self._open(self.conversation)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(len(dropped_files(event)) == 1)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.composer.attach(next(iter(dropped_files(event)), None))
+
+    def _show_chats(self, rows: list[Row]) -> None:
+        self.chats.fill(rows)
+        self._none.setHidden(bool(rows))
+        if self.chats.key != self.conversation:
+            self.chats.choose(self.conversation)
+
+    def _list_more(self) -> None:
+        if len(self.chats.rows) == self._chats_wanted:
+            self._chats_wanted += CHATS
+            self.refresh()
+
+    def _open(self, conversation: str | None) -> None:
+        self._stop()
+        self.composer.set_busy(False)
+        self.conversation, self._exchanges_wanted, self._unshown = conversation, EXCHANGES, []
+        self._following = True
+        self._talk.cancel()
+        clear(self._exchanges)
+        self._earlier.hide()
+        self.chats.choose(conversation)
+        if conversation:
+            self.pane.loading()
+            self._load()
+        else:
+            self._welcome()
+
+    def _welcome(self) -> None:
+        usual = tr("What did I promise yesterday?"), tr("Who was here today?")
+        examples = QUESTIONS if self.desk.sample else usual
+        offers = [(text, partial(self._send, text, None, True)) for text in examples]
+        hint = tr("Each answer shows its evidence. You can also tell me something to remember.")
+        self.pane.empty("chat", tr("Ask about anything I saw or heard"), hint, *offers)
+
+    def _load(self) -> None:
+        service, conversation = self.service, str(self.conversation)
+        count, shown = self._exchanges_wanted, self._exchanges.count() + len(self._unshown)
+
+        def work() -> tuple[Shown, bool]:
+            found = service.conversation(conversation, count + 1)
+            new = found[-count:][: max(0, min(count, len(found)) - shown)]
+            cited = [(one, list(map(service.evidence, one.answer.citations))) for one in new]
+            return cited, len(found) > count
+
+        self._talk.load(work, self._show_conversation)
+
+    def _show_earlier(self) -> None:
+        self._following = False
+        self._exchanges_wanted = self._exchanges.count() + EXCHANGES
+        self._load()
+
+    def _show_conversation(self, found: tuple[Shown, bool]) -> None:
+        self._unshown = found[0] + self._unshown
+        if not self._unshown and not self._exchanges.count():
+            return self._open(None)
+        self._earlier.setVisible(found[1])
+        self.pane.ready()
+        return self._building.start()
+
+    def _build_one(self) -> None:
+        """The latest first, and one for each turn of the event loop, which thus never waits."""
+        if not self._unshown:
+            return self._building.stop()
+        one, evidence = self._unshown.pop()
+        question = one.question
+        exchange = Exchange(self.desk, question.text, "", question.id if question.media else None)
+        exchange.show_answer(one.answer, evidence)
+        return self._exchanges.insertWidget(0, exchange)
+
+    def _keep_to_the_end(self, _: int, end: int) -> None:
+        if self._following:
+            self._scroll.verticalScrollBar().setValue(end)
+
+    def _let_go(self) -> None:
+        bar = self._scroll.verticalScrollBar()
+        self._following = bar.sliderPosition() >= bar.maximum()
+
+    def _stop(self) -> None:
+        self._stopping.set()
+
+    def _send(self, text: str, photo: Path | None, only_asks: bool) -> None:
+        desk, service, conversation = self.desk, self.service, self.conversation
+        exchange = Exchange(desk, text, photo.name if photo else "")
+        stopping = self._stopping = threading.Event()
+        exchange.show_progress(tr("Thinking"))
+        self._exchanges.addWidget(exchange)
+        self._following = True
+        self.pane.ready()
+        self.composer.set_busy(True)
+        self.composer.entry.setFocus()
+
+        def follow(show: Callable[[str], None], so_far: str) -> None:
+            if stopping.is_set():
+                raise Cancelled(tr("Stopped."))
+            if so_far:
+                desk.tasks.post(exchange, partial(show, so_far))
+
+        def work() -> tuple[Answer, list[Evidence]]:
+            progress, draft = (
+                partial(follow, f) for f in (exchange.show_progress, exchange.show_draft)
+            )
+            reply = service.ask if only_asks else service.chat
+            answer = reply(text, conversation, progress, draft, photo)
+            return answer, list(map(service.evidence, answer.citations))
+
+        def done(result: tuple[Answer, list[Evidence]]) -> None:
+            if self._exchanges.indexOf(exchange) >= 0:
+                self.conversation = result[0].conversation
+                exchange.show_answer(*result)
+                self.composer.set_busy(False)
+            desk.changed.emit()
+
+        def failed(problem: str) -> None:
+            if self._exchanges.indexOf(exchange) >= 0:
+                exchange.show_end(problem, failed=not stopping.is_set())
+                self.composer.set_busy(False)
+                if not self.composer.entry.text():
+                    self.composer.entry.setText(text)
+                    self.composer.attach(photo)
+
+        desk.tasks.run(exchange, work, done, failed)
+
+
+def _chat_row(first: Record, today: date) -> Row:
+    return Row(str(first.conversation), text=first.text, note=moment(first.start, today))

@@ -1,0 +1,109 @@
+"""What every view works with, and the signals by which views keep in step."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from lifelog.service.service import Service
+from lifelog_ui.kit.pictures import Pictures
+from lifelog_ui.parts.player import Player
+from lifelog_ui.tasks import Tasks
+from lifelog_ui.words import tr
+
+Result = TypeVar("Result")
+
+
+class Desk(QObject):
+    changed = Signal()  # The memory has.
+    erased = Signal()  # Whatever is on the screen may be gone, and has to go at once.
+    configured = Signal()
+    told = Signal(str, bool)  # With whether it can be undone.
+    record_wanted = Signal(object)
+    view_wanted = Signal(str, str)  # A view, and a place within it.
+    set_up = Signal()  # The first run is over.
+    sample_wanted = Signal()
+    restore_wanted = Signal(object, str, str)  # A file, its secret, and a new passphrase.
+
+    def __init__(self, service: Service, tasks: Tasks, sample: bool = False) -> None:
+        super().__init__()
+        self.service, self.tasks, self.sample = service, tasks, sample
+        self.pictures = Pictures(service.media, tasks, self)
+        self.player = Player(service, tasks, self)
+        self.recovery_key: str | None = None  # Of a new vault, until the owner has kept it.
+        self._erasures = service.erasures
+
+    @property
+    def today(self) -> date:
+        return self.service.now().astimezone().date()
+
+    def correct(
+        self, work: Callable[[], Result], said: str, then: Callable[[Result], object] | None = None
+    ) -> None:
+        """Make a change that can be undone."""
+
+        def done(result: Result) -> None:
+            if then:
+                then(result)
+            self.changed.emit()
+            self.told.emit(said, True)
+
+        self.tasks.run(self, work, done)
+
+    def undo(self, edit: str | None = None) -> None:
+        def done(_: str) -> None:
+            self.changed.emit()
+            self.told.emit(tr("Undone."), False)
+
+        self.tasks.run(self, partial(self.service.undo, edit), done)
+
+    def configure(self, changes: dict[str, object]) -> None:
+        def refused(problem: str) -> None:
+            self.tasks.failed.emit(problem)
+            self.configured.emit()  # The fields go back to what holds.
+
+        work = partial(self.service.configure, changes)
+        self.tasks.run(self, work, lambda _: self.configured.emit(), refused)
+
+    def notice_erasure(self) -> None:
+        """Also one by a command, or by retention."""
+        if self._erasures != self.service.erasures:
+            self._erasures = self.service.erasures
+            self.player.stop()
+            self.pictures.clear()
+            self.erased.emit()
+            self.changed.emit()
+
+
+class View(QWidget):
+    """It loads when it comes into sight, and not while it is out of it."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk, self.service = desk, desk.service
+        self._stale = True
+        desk.erased.connect(self.wipe)
+        desk.changed.connect(self.outdate)
+
+    def refresh(self) -> None:
+        """Load what it shows, and keep the owner's place in it."""
+
+    def wipe(self) -> None:
+        """Drop all remembered content. A refresh follows."""
+
+    def go(self, place: str) -> None:
+        """The owner comes here, perhaps for a place within."""
+
+    def outdate(self) -> None:
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._stale:
+            self.outdate()

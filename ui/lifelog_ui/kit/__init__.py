@@ -1,0 +1,1 @@
+"""Widgets and their look. Nothing here knows the service."""

@@ -1,0 +1,10 @@
+"""Files that are dragged onto a view."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QDropEvent
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    """A link is not one, and is never followed."""
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

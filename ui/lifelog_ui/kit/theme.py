@@ -1,0 +1,86 @@
+"""Light and dark, as the system has it."""
+
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+FOLDER = Path(__file__).parent
+SMALLEST_PT = 10
+HUES = (12, 175, 262, 205, 36, 325, 140, 232)
+
+
+@dataclass(frozen=True)
+class Colours:
+    side: str
+    page: str
+    card: str
+    line: str
+    hover: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    soft: str
+    danger: str
+    warn: str
+    warn_soft: str
+
+
+LIGHT = Colours(
+    *("#f2f1ee", "#fbfbfa", "#ffffff", "#dddcd7", "#eae9e5", "#1f2023", "#62646b"),
+    *("#3f53c4", "#ffffff", "#e5e8fa", "#c0302f", "#7a4e00", "#fcf0d6"),
+)
+DARK = Colours(
+    *("#17181b", "#1e1f23", "#27292e", "#3a3c43", "#2f3137", "#e9e9ec", "#a2a4ad"),
+    *("#9babff", "#14172b", "#2f3553", "#ff8f8a", "#f3cd80", "#3a3120"),
+)
+_current = LIGHT
+
+
+def colours() -> Colours:
+    return _current
+
+
+def tint(name: str) -> QColor:
+    """A person's own colour."""
+    hue = HUES[zlib.crc32(name.encode()) % len(HUES)]
+    return QColor.fromHsl(hue, 115, 165 if _current is DARK else 105)
+
+
+def follow_system(app: QApplication) -> None:
+    def changed(scheme: Qt.ColorScheme) -> None:
+        apply(app, DARK if scheme == Qt.ColorScheme.Dark else LIGHT)
+
+    app.setStyle("Fusion")  # The one style that takes a palette on every system.
+    font = app.font()
+    font.setPointSizeF(max(font.pointSizeF(), SMALLEST_PT))
+    app.setFont(font)
+    app.styleHints().colorSchemeChanged.connect(changed)
+    changed(app.styleHints().colorScheme())
+
+
+def apply(app: QApplication, chosen: Colours) -> None:
+    global _current
+    _current, role = chosen, QPalette.ColorRole
+    palette = QPalette(QColor(chosen.card), QColor(chosen.page))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), chosen.text),
+        ((role.Base, role.AlternateBase, role.ToolTipBase), chosen.card),
+        ((role.Highlight, role.Accent, role.Link), chosen.accent),
+        ((role.HighlightedText,), chosen.on_accent),
+        ((role.PlaceholderText,), chosen.muted),
+    ):
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for one in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(chosen.muted))
+    app.setPalette(palette)
+    scales = {"small": 0.92, "large": 1.15, "huge": 1.55}
+    sizes = {name: f"{app.font().pointSizeF() * by:.1f}pt" for name, by in scales.items()}
+    sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(asdict(chosen) | sizes, art=(FOLDER / "art").as_posix()))

@@ -1,0 +1,120 @@
+"""A piece of evidence: who and when, the words, the picture, and the sound."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from lifelog.memory.record import Format, Kind, Record
+from lifelog.memory.showing import shortened
+from lifelog.memory.words import plain
+from lifelog.recall.evidence import Evidence
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import Dialog
+from lifelog_ui.kit.pictures import Picture
+from lifelog_ui.kit.widgets import Button, column, label, panel, row
+from lifelog_ui.parts.naming import flags, heading, when_and_where, words_of
+from lifelog_ui.words import dotted, tr, trn
+
+FRAME, FACE = QSize(104, 62), QSize(62, 62)
+ENLARGED = QSize(720, 400)
+MOST_GROUNDS = 3
+
+
+def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
+    ratio = parent.devicePixelRatio()
+
+    def work() -> QImage:
+        image = QImage.fromData(desk.service.media(record))
+        smooth = Qt.TransformationMode.SmoothTransformation
+        return image.scaled(ENLARGED * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+
+    def show(image: QImage) -> None:
+        image.setDevicePixelRatio(ratio)
+        view = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        view.setPixmap(QPixmap.fromImage(image))
+        dialog = Dialog(
+            parent.window(), tr("Picture"), view, label(), yes=tr("Close"), no=None, look=""
+        )
+        dialog.setFixedWidth(ENLARGED.width() + 44)
+        desk.erased.connect(dialog.reject)
+        dialog.open()
+
+    desk.tasks.run(parent, work, show)
+
+
+class _Enlarging(Picture):
+    def __init__(self, desk: Desk, size: QSize, record: str) -> None:
+        super().__init__(desk.pictures, size, tr("What the camera saw"), record)
+        self._desk, self._record = desk, record
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, _: QMouseEvent) -> None:
+        enlarge(self._desk, self, self._record)
+
+
+class Line(QWidget):
+    """One record of a card."""
+
+    used = Signal()
+
+    def __init__(self, desk: Desk, evidence: Evidence, text: str, more: str = "") -> None:
+        super().__init__()
+        self.record = record = evidence.record
+        self._desk = desk
+        size = FACE if record.kind is Kind.SIGHTING else FRAME
+        picture = _Enlarging(desk, size, evidence.picture) if evidence.picture else None
+        about = label(dotted(when_and_where(record, desk.today), flags(record), more), "small")
+        top = row(label(shortened(heading(record), 40), "strong", wrap=False), (about, 1))
+        words = column(1, top, label(shortened(text)) if text else None, 1, gap=2)
+        self._play = None
+        if record.media is Format.OPUS:
+            self._play = Button("", self._toggle, bare=True)
+            self._show_playing(desk.player.playing)
+            desk.player.changed.connect(self._show_playing)
+        fact = record.kind is Kind.FACT
+        where = tr("Show in Memory") if fact else tr("Show in the timeline")
+        go = Button(where, self._open, "quiet", "memory" if fact else "timeline", bare=True)
+        opens = None if record.kind is Kind.MESSAGE else go
+        self.setLayout(row(picture, (words, 1), row(self._play, opens, gap=4), gap=12))
+
+    def _show_playing(self, playing: str) -> None:
+        if self._play and playing == self.record.id:
+            self._play.show_as(tr("Stop playing"), "stop")
+        elif self._play:
+            self._play.show_as(tr("Play"), "play")
+
+    def _toggle(self) -> None:
+        self._desk.player.toggle(self.record.id)
+        if self._desk.player.playing:
+            self.used.emit()
+
+    def _open(self) -> None:
+        self.used.emit()
+        self._desk.record_wanted.emit(self.record)
+
+
+class Card(QFrame):
+    used = Signal()
+
+    def __init__(self, desk: Desk, evidence: Evidence) -> None:
+        super().__init__()
+        self.record = record = evidence.record
+        self.setProperty("look", "card")
+        grounds = [g for g in evidence.grounds if not _repeats(g.record, record)][:MOST_GROUNDS]
+        told = any(_repeats(g.record, record) for g in evidence.grounds)
+        lines = [Line(desk, evidence, words_of(record), tr("You told me") if told else "")]
+        lines += [Line(desk, ground, words_of(ground.record)) for ground in grounds]
+        box = column(lines[0], gap=9, margins=(12, 10, 10, 10))
+        for line in lines:
+            line.used.connect(self.used)
+        for line in lines[1:]:
+            box.addWidget(panel(look="rule"))
+            box.addWidget(line)
+        if (more := len(record.evidence) - len(grounds) - told) > 0:
+            box.addWidget(label(trn("and {n} more record", "and {n} more records", more), "small"))
+        self.setLayout(box)
+
+
+def _repeats(ground: Record, record: Record) -> bool:
+    """A stated fact stands on a message of the same words."""
+    return ground.kind is Kind.MESSAGE and plain(record.text) in plain(ground.text)

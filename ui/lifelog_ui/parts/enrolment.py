@@ -1,0 +1,84 @@
+"""Records a few seconds of the owner, by which they are known from then on."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from lifelog.errors import LifelogError
+from lifelog.memory.people import Person
+from lifelog_models.values import Role
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.pane import busy_bar
+from lifelog_ui.kit.widgets import Button, column, field, label, panel, row, say
+from lifelog_ui.parts.preview import Preview
+from lifelog_ui.words import tr
+
+SECONDS = 8
+
+
+class Enrolment(QWidget):
+    done = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.seconds = desk, float(SECONDS)
+        self.person: Person | None = None
+        self._name, self._bar = field(tr("Your name")), busy_bar()
+        self.note, self.problem = label("", "strong"), label("", "error")
+        self._record = Button(tr("Record {n} seconds", n=SECONDS), self._enrol, icon="microphone")
+        self._record.setEnabled(False)
+        self._name.textChanged.connect(lambda name: self._record.setEnabled(bool(name.strip())))
+        self._name.returnPressed.connect(self._record.click)
+        lines = tr(
+            "“This is my voice, on an ordinary day. I am sitting at my computer, and I would "
+            "like it to remember what matters to me.”"
+        )
+        script = column(
+            label(tr("Face the camera and read aloud:"), "small"), label(lines), margins=12
+        )
+        steps = column(
+            *(self._name, panel(script, "card"), row(self._record, 1)),
+            *(self._bar, self.note, self.problem, 1),
+            gap=10,
+        )
+        self.setLayout(row(Preview(desk, eager=True), (steps, 1), gap=22))
+        for widget in (self._bar, self.note, self.problem):
+            widget.hide()
+
+    def _enrol(self) -> None:
+        service, name = self._desk.service, self._name.text()
+
+        def progress(text: str) -> None:
+            self._desk.tasks.post(self, partial(say, self.note, text))
+
+        def work() -> Person:
+            if {Role.FACES, Role.VOICES} <= set(service.missing_models()):
+                raise LifelogError(tr("This needs the models. Try again once they are installed."))
+            return service.enrol(name, [], self.seconds, progress)
+
+        self._set_busy(True)
+        say(self.note, tr("Starting…"))
+        self._desk.tasks.run(self, work, self._enrolled, self._failed)
+
+    def _set_busy(self, busy: bool) -> None:
+        self._record.setEnabled(not busy)
+        self._name.setEnabled(not busy)
+        self._bar.setVisible(busy)
+        self.problem.hide()
+
+    def _enrolled(self, person: Person) -> None:
+        self.person = person
+        self._set_busy(False)
+        known = tr("Lifelog now knows your face and your voice.")
+        if not (person.faces and person.voices):
+            face, voice = tr("Lifelog now knows your face."), tr("Lifelog now knows your voice.")
+            known = face if person.faces else voice
+        say(self.note, known)
+        self._desk.changed.emit()
+        self.done.emit()
+
+    def _failed(self, problem: str) -> None:
+        self._set_busy(False)
+        self.note.hide()
+        say(self.problem, problem)

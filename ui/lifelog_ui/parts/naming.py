@@ -1,0 +1,91 @@
+"""What records are called, in lists and on cards."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from lifelog.memory.record import CHAT, LIVE, OWNER, Format, Kind, Outcome, Record, Status
+from lifelog_ui.kit.painting import Row
+from lifelog_ui.words import dotted, moment, tr
+
+SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.GAP: "pause"}
+
+
+def fact_type(record: Record) -> str:
+    return {
+        "trait": tr("Trait"),
+        "preference": tr("Preference"),
+        "relation": tr("Relation"),
+        "rule": tr("Rule"),
+        "place": tr("Place"),
+        "decision": tr("Decision"),
+        "promise": tr("Promise"),
+        "plan": tr("Plan"),
+    }.get(record.category or "", tr("Fact"))
+
+
+def heading(record: Record) -> str:
+    match record.kind:
+        case Kind.SPEECH:
+            return record.who
+        case Kind.SIGHTING:
+            return tr("{who} in view", who=record.who)
+        case Kind.MESSAGE:
+            return tr("You wrote") if record.written_by == OWNER else tr("Lifelog answered")
+        case Kind.FACT:
+            return fact_type(record)
+    return {
+        Kind.FRAME: tr("Picture"),
+        Kind.GAP: tr("Not recording"),
+        Kind.EPISODE: tr("What happened"),
+        Kind.SUMMARY: tr("Summary"),
+    }[record.kind]
+
+
+def words_of(record: Record) -> str:
+    return record.text or (tr("(not transcribed yet)") if record.kind is Kind.SPEECH else "")
+
+
+def status_word(status: Status, outcome: Outcome | None = None) -> str:
+    return {
+        Status.CURRENT: tr("Current"),
+        Status.UNCERTAIN: tr("In doubt"),
+        Status.SUPERSEDED: tr("No longer holds"),
+        Status.HISTORICAL: tr("Past"),
+        Outcome.DONE: tr("Done"),
+        Outcome.DISMISSED: tr("Dismissed"),
+        Outcome.JOINED: tr("Joined to another"),
+    }[outcome or status]
+
+
+def flags(record: Record) -> str:
+    """What is out of the ordinary about it."""
+    odd = record.status is not Status.CURRENT
+    return dotted(
+        status_word(record.status, record.outcome) if odd else "",
+        tr("Pinned") if record.pinned else "",
+        tr("Its audio or picture has expired") if record.expired else "",
+    )
+
+
+def file_name(source: str) -> str:
+    return "" if source in (LIVE, CHAT) else source
+
+
+def when_and_where(record: Record, today: date) -> str:
+    return dotted(moment(record.start, today), file_name(record.source))
+
+
+def row_of(record: Record, aside: str, portraits: Mapping[str, str] | None = None) -> Row:
+    speech = record.kind is Kind.SPEECH
+    own = record.id if record.media is Format.JPEG else None
+    return Row(
+        record.id,
+        heading(record),
+        words_of(record),
+        aside=aside,
+        flag=flags(record),
+        picture=(portraits or {}).get(record.people[0]) if speech and record.people else own,
+        face=record.who if record.kind in (Kind.SPEECH, Kind.SIGHTING) else "",
+        symbol=SYMBOLS.get(record.kind, "digest"),
+        sound=record.media is Format.OPUS,
+    )

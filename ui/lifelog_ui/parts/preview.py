@@ -1,0 +1,123 @@
+"""What the camera sees and how loud the microphone is, for as long as this is in sight."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QPixmap, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from lifelog.capture.camera import ask_permission
+from lifelog.capture.recorder import CAMERA, MICROPHONE
+from lifelog.service.senses import level_of
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.icons import icon
+from lifelog_ui.kit.pictures import decoded, paint_rounded
+from lifelog_ui.kit.theme import colours
+from lifelog_ui.kit.widgets import Button, Symbol, column, label, row, say
+from lifelog_ui.words import tr
+
+SCREEN = QSize(272, 153)
+
+
+def level_bar() -> QProgressBar:
+    bar = QProgressBar(textVisible=False, value=0)
+    bar.setAccessibleName(tr("Microphone level"))
+    return bar
+
+
+class _Screen(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pixmap = QPixmap()
+        self.setFixedSize(SCREEN)
+        self.setAccessibleName(tr("Camera preview"))
+
+    def put(self, image: QImage) -> None:
+        self.pixmap = QPixmap.fromImage(image)
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            if self.pixmap.isNull():
+                painter.setBrush(QColor(colours().hover))
+                painter.drawRoundedRect(self.rect(), 10, 10)
+                icon("camera", colours().muted).paint(painter, self.rect().adjusted(0, 60, 0, -60))
+            else:
+                paint_rounded(painter, self.rect(), self.pixmap, 10)
+
+
+class Preview(QWidget):
+    """Unless it is `eager`, the devices stay shut until the owner asks."""
+
+    def __init__(self, desk: Desk, eager: bool) -> None:
+        super().__init__()
+        self._desk, self._eager = desk, eager
+        self._stop: threading.Event | None = None
+        self._devices: object = None
+        self.picture, self.level = _Screen(), level_bar()
+        self._problems = {device: label("", "small") for device in (CAMERA, MICROPHONE)}
+        self._switch = Button(tr("Test the devices"), self._toggle)
+        meter = row(Symbol("microphone", 16), (self.level, 1))
+        self.setLayout(column(self.picture, meter, *self._problems.values(), self._switch, 1))
+        self.setFixedWidth(SCREEN.width())
+        self._end()
+        desk.configured.connect(self._follow_settings)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._eager:
+            self._begin()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._end()
+
+    def _toggle(self) -> None:
+        self._end() if self._stop else self._begin()
+
+    def _chosen(self) -> object:
+        settings = self._desk.service.settings
+        return settings.camera, settings.microphone
+
+    def _follow_settings(self) -> None:
+        if self._stop and self._devices != self._chosen():
+            self._begin()
+
+    def _begin(self) -> None:
+        self._end()
+        stop = self._stop = threading.Event()
+        self._devices = self._chosen()
+        self._switch.show_as(tr("Stop the test"))
+        if self._desk.service.settings.camera != "none":
+            ask_permission()
+        for device, note in self._problems.items():
+            work = partial(self._follow, device, stop, SCREEN * self.devicePixelRatio())
+            self._desk.tasks.run(self, work, failed=partial(say, note))
+
+    def _end(self) -> None:
+        if self._stop:
+            self._stop.set()
+        self._stop = None
+        self._switch.show_as(tr("Test the devices"))
+        self.picture.put(QImage())
+        self.level.setValue(0)
+        for note in self._problems.values():
+            note.hide()
+
+    def _follow(self, device: str, stop: threading.Event, size: QSize) -> None:
+        def post(show: Callable[[], None]) -> None:
+            self._desk.tasks.post(self, lambda: None if stop.is_set() else show())
+
+        with closing(self._desk.service.preview(device)) as items:
+            for item in items:
+                if stop.is_set():
+                    return
+                if isinstance(item, bytes):
+                    post(partial(self.picture.put, decoded(item, size)))
+                elif item is not None and len(item):
+                    post(partial(self.level.setValue, round(100 * level_of(item))))

@@ -1,0 +1,65 @@
+"""Long work on files and keys, with what it is doing and a way to stop it."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from lifelog.errors import Cancelled
+from lifelog.memory.export import Exported
+from lifelog.service.protocol import Progress
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import Dialog, choose_files
+from lifelog_ui.kit.pane import busy_bar
+from lifelog_ui.kit.widgets import label
+from lifelog_ui.words import tr, trn
+
+Result = TypeVar("Result")
+
+
+def work_on(
+    desk: Desk,
+    parent: QWidget,
+    title: str,
+    work: Callable[[Progress], Result],
+    done: Callable[[Result], object],
+) -> None:
+    doing, stopping = label(tr("Starting…"), "muted"), threading.Event()
+    dialog = Dialog(parent.window(), title, busy_bar(), doing, yes=tr("Stop"), no=None, look="")
+    dialog.finished.connect(lambda: stopping.set())
+
+    def progress(text: str) -> None:
+        if stopping.is_set():
+            raise Cancelled(tr("Stopped. What was written so far is incomplete."))
+        desk.tasks.post(doing, partial(doing.setText, text))
+
+    def closing() -> Result:
+        try:
+            return work(progress)
+        finally:
+            desk.tasks.post(dialog, dialog.reject)
+
+    dialog.open()
+    desk.tasks.run(desk, closing, done)
+
+
+def export(desk: Desk, parent: QWidget, person: str | None = None) -> None:
+    def write(chosen: list[Path]) -> None:
+        folder = chosen[0] / f"lifelog-export-{desk.service.now():%Y-%m-%d-%H%M%S}"
+
+        def done(result: Exported) -> None:
+            text = trn(
+                "{n} record is in {folder}, not encrypted.",
+                "{n} records are in {folder}, not encrypted.",
+                result.records,
+                folder=folder,
+            )
+            lost = tr(" Missing or damaged files: {n}.", n=result.lost) * bool(result.lost)
+            desk.told.emit(text + lost, False)
+
+        work_on(desk, parent, tr("Exporting"), partial(desk.service.export, folder, person), done)
+
+    choose_files(parent, tr("Export into a folder"), write, QFileDialog.FileMode.Directory)

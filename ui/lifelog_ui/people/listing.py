@@ -1,0 +1,79 @@
+"""People as rows, and the choice of one of them."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from PySide6.QtWidgets import QWidget
+
+from lifelog.memory.directory import Standing, folded
+from lifelog.memory.people import Person
+from lifelog.memory.showing import shortened
+from lifelog.service.browsing import Acquaintance
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import Dialog
+from lifelog_ui.kit.painting import AVATAR, Form, Row
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import column, field, label, panel
+from lifelog_ui.words import dotted, short_day, tr
+
+FORM = Form(0, note=True, picture=AVATAR)
+ORDER = (
+    Standing.OWNER,
+    Standing.KNOWN,
+    Standing.PROVISIONAL,
+    Standing.TELEVISION,
+    Standing.EXCLUDED,
+)
+
+
+def standing_word(person: Person) -> str:
+    return {
+        Standing.OWNER: tr("You"),
+        Standing.PROVISIONAL: tr("Stranger"),
+        Standing.TELEVISION: tr("Television"),
+        Standing.EXCLUDED: tr("Excluded"),
+    }.get(person.standing, "")
+
+
+def rows_of(people: Sequence[Acquaintance], typed: str, today: date) -> list[Row]:
+    return [
+        Row(
+            one.person.id,
+            one.person.label,
+            note=dotted(
+                standing_word(one.person),
+                short_day(one.last_met.date(), today) if one.last_met else "",
+            ),
+            picture=one.portrait,
+            face=one.person.label,
+        )
+        for one in sorted(people, key=lambda one: ORDER.index(one.person.standing))
+        if any(folded(typed) in folded(name) for name in (one.person.label, *one.person.aliases))
+    ]
+
+
+def choose_other(
+    desk: Desk,
+    parent: QWidget,
+    person: Person,
+    everyone: Callable[[], Sequence[Acquaintance]],
+    merge: Callable[[Person, str], object],
+) -> None:
+    others = [
+        one
+        for one in everyone()
+        if one.person.id != person.id and one.person.standing is not Standing.EXCLUDED
+    ]
+    find, rows = field(tr("Find a person")), Rows(tr("The same person"), desk.pictures, FORM)
+    box = panel(column(rows, margins=4), "card")
+    box.setFixedHeight(250)
+    title = tr("Who else is {name}?", name=shortened(person.label, 60))
+    hint = label(tr("The two become one person. You can undo it."), "muted")
+    dialog = Dialog(parent.window(), title, find, box, hint, yes=tr("Merge"))
+    dialog.yes.setEnabled(False)
+    rows.marked.connect(lambda: dialog.yes.setEnabled(bool(rows.key)))
+    rows.opened.connect(dialog.accept)
+    find.textChanged.connect(lambda typed: rows.fill(rows_of(others, typed, desk.today)))
+    rows.fill(rows_of(others, "", desk.today))
+    desk.erased.connect(dialog.reject)
+    dialog.ask(lambda: merge(person, str(rows.key)))

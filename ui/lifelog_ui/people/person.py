@@ -1,0 +1,194 @@
+"""One person: what is known and held of them, and what the owner can do about it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from lifelog.memory.directory import Standing
+from lifelog.memory.people import Person
+from lifelog.memory.record import Kind
+from lifelog.memory.selection import Selection
+from lifelog.memory.showing import shortened
+from lifelog.service.browsing import Acquaintance, Profile
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import ask_text
+from lifelog_ui.kit.pane import Pane
+from lifelog_ui.kit.pictures import Picture
+from lifelog_ui.kit.widgets import (
+    Action,
+    Button,
+    Item,
+    Scroll,
+    add,
+    clear,
+    column,
+    label,
+    menu,
+    panel,
+    row,
+    tabs,
+)
+from lifelog_ui.parts.forgetting import ForgetDialog
+from lifelog_ui.parts.working import export
+from lifelog_ui.people.graph import Graph
+from lifelog_ui.people.listing import choose_other, standing_word
+from lifelog_ui.people.samples import Samples
+from lifelog_ui.tasks import Loader
+from lifelog_ui.words import dotted, moment, tr, trn
+
+FACTS_SHOWN = 12
+
+
+class PersonPage(QWidget):
+    def __init__(self, desk: Desk, follow: Callable[[Person], object]) -> None:
+        """`follow` gets whom a correction has made of them."""
+        super().__init__()
+        self._desk, self._service, self._follow = desk, desk.service, follow
+        self._shown: Acquaintance | None = None
+        self._profile: Profile | None = None
+        self._everyone: Sequence[Acquaintance] = ()
+        self._head, self._about = column(), Scroll()
+        self.about = Pane(self._about)
+        self.faces, self.voice = Samples(desk, Kind.SIGHTING), Samples(desk, Kind.SPEECH)
+        self.tabs, stack = (
+            tabs(tr("Person"), (tr("About"), tr("Faces"), tr("Voice"))),
+            QStackedWidget(),
+        )
+        for page in (self.about, self.faces, self.voice):
+            stack.addWidget(page)
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        top = column(self._head, self.tabs, gap=10, margins=(24, 18, 16, 0))
+        self.setLayout(column(top, panel(look="rule"), (stack, 1), gap=0))
+        self._loader = Loader(desk.tasks, self, lambda why: self.about.failed(why, self._load))
+
+    def put(self, one: Acquaintance, everyone: Sequence[Acquaintance]) -> None:
+        before, self._shown, self._everyone = self._shown, one, everyone
+        if one != before:
+            self._profile = None
+            self._show_head(one)
+        if not before or before.person.id != one.person.id:
+            self.about.blank()
+            self.about.loading()
+        self.faces.put(one.person)
+        self.voice.put(one.person)
+        self._load()
+
+    def wipe(self) -> None:
+        self._loader.cancel()
+        self._shown = self._profile = None
+        self._everyone = ()
+        clear(self._head)
+        self._about.put(column())
+
+    def _load(self) -> None:
+        if self._shown:
+            person = self._shown.person
+            self._loader.load(
+                partial(self._service.profile, person.id), partial(self._show, person)
+            )
+
+    def _show_head(self, one: Acquaintance) -> None:
+        desk, person = self._desk, one.person
+        seen = tr("Last met: {when}", when=moment(met, desk.today)) if (met := one.last_met) else ""
+        days = trn("on {n} day", "on {n} days", person.days) if person.days > 1 else ""
+        also = tr("Also called {names}", names=", ".join(person.aliases)) * bool(person.aliases)
+        words = column(
+            1,
+            label(shortened(person.label, 60), "title"),
+            label(dotted(standing_word(person), seen, days), "muted"),
+            label(also, "small") if also else None,
+            1,
+            gap=0,
+        )
+        portrait = Picture(desk.pictures, QSize(72, 72), tr("Portrait"), one.portrait, person.label)
+        clear(self._head)
+        add(self._head, row(portrait, (words, 1), self._tools(person), gap=16))
+
+    def _tools(self, person: Person) -> Item:
+        desk, service = self._desk, self._service
+        selection, name = Selection(person=person.id), shortened(person.label, 60)
+        forget = partial(ForgetDialog, desk, self, selection, tr("Forget {name}?", name=name))
+        if person.standing is Standing.EXCLUDED:
+            return row(Button(tr("Stop excluding…"), forget))
+        title = tr("Erase {name}, and never record them again?", name=name)
+        television = partial(service.mark_television, person.id)
+        others: list[tuple[str, Action]] = [
+            (
+                tr("This is the television"),
+                partial(desk.correct, television, tr("Marked as the television.")),
+            ),
+            (tr("Exclude…"), partial(ForgetDialog, desk, self, selection, title, True)),
+        ]
+        others = {Standing.OWNER: [], Standing.TELEVISION: others[1:]}.get(person.standing, others)
+        more = Button(tr("More about them"), look="quiet", icon="more", bare=True)
+        menu(
+            more,
+            (
+                tr("Merge with…"),
+                partial(choose_other, desk, self, person, lambda: self._everyone, self._merge),
+            ),
+            (tr("Add another name…"), partial(self._alias, person)),
+            (tr("Export what is held…"), partial(export, desk, self, person.id)),
+            None,
+            *others,
+            (tr("Forget…"), forget),
+        )
+        naming = (tr("Rename…"), "") if person.name else (tr("Name…"), "primary")
+        return row(Button(naming[0], partial(self._name, person), naming[1]), more, gap=4)
+
+    def _name(self, person: Person) -> None:
+        def save(name: str) -> None:
+            work = partial(self._service.name_person, person.id, name)
+            self._desk.correct(work, tr("Named. The past follows."), self._follow)
+
+        hint = tr("All that they have said gets this name, and so does what they say from now on.")
+        ask_text(self.window(), tr("Their name"), hint, person.name or "", save, long=False)
+
+    def _alias(self, person: Person) -> None:
+        def save(alias: str) -> None:
+            self._desk.correct(partial(self._service.add_alias, person.id, alias), tr("Added."))
+
+        hint = tr("A nickname or a role, such as “Mum”. You can ask by it.")
+        ask_text(self.window(), tr("Another name"), hint, "", save, long=False)
+
+    def _merge(self, person: Person, other: str) -> None:
+        work = partial(self._service.merge_people, person.id, other)
+        self._desk.correct(work, tr("Merged into one person."), self._follow)
+
+    def _show(self, person: Person, profile: Profile) -> None:
+        if person.standing is Standing.EXCLUDED:
+            hint = tr("Only their name and prints are kept, by which Lifelog leaves them out.")
+            self.about.empty("check", tr("Never recorded"), hint)
+        elif not (profile.facts or profile.edges):
+            hint = tr("Facts about them will be listed here. You can tell one in Chat.")
+            self.about.empty("memory", tr("No facts yet"), hint)
+        else:
+            if profile != self._profile:
+                self._about.put(self._profile_page(person, profile), keep_place=bool(self._profile))
+            self.about.ready()
+        self._profile = profile
+
+    def _profile_page(self, person: Person, profile: Profile) -> QLayout:
+        parts: list[Item] = []
+        if profile.edges:
+            graph = panel(column(Graph(person.label, profile.edges), margins=6), "card")
+            parts += [label(tr("Relations and things"), "section"), graph]
+        if profile.facts:
+            lines = (
+                row(
+                    (label(shortened(fact.text, 300)), 1),
+                    Button(
+                        tr("Show in Memory"),
+                        partial(self._desk.record_wanted.emit, fact),
+                        "quiet",
+                        "next",
+                        True,
+                    ),
+                )
+                for fact in profile.facts[:FACTS_SHOWN]
+            )
+            card = panel(column(*lines, gap=2, margins=(12, 6, 6, 6)), "card")
+            parts += [label(tr("What Lifelog knows"), "section"), card]
+        return column(*parts, 1, gap=6, margins=(24, 8, 18, 18))

@@ -1,0 +1,158 @@
+"""The pack of models, its installation, and what the language model is trusted with."""
+
+import threading
+import time
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from lifelog.errors import Cancelled
+from lifelog.jobs import Job
+from lifelog.service.configuring import Stock
+from lifelog_models.values import Role
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.pane import busy_bar
+from lifelog_ui.kit.widgets import Button, column, label, panel, row, say
+from lifelog_ui.settings.fields import Fields, entry, group
+from lifelog_ui.words import dotted, size, tr
+
+TELL_EVERY_S = 0.1
+
+
+def _pack_names() -> dict[str, str]:
+    return {"tiny": tr("Tiny"), "standard": tr("Standard"), "large": tr("Large")}
+
+
+class Installer(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.stock: Stock | None = None
+        self._stopping: threading.Event | None = None
+        packs = [(name, pack) for pack, name in _pack_names().items()]
+        self._pack = Fields(desk, self).choice(
+            "pack", [(tr("As suits this machine"), None), *packs]
+        )
+        self._pack.setAccessibleName(tr("Pack"))
+        self._title, self._about = label(tr("Looking…"), "heading"), label("", "muted")
+        self.note, self._problem, self.bar = label("", "small"), label("", "error"), busy_bar()
+        self._install = Button("", self._begin, "primary", "import")
+        self._stop = Button(tr("Stop"), self._end)
+        for widget in (self.note, self._problem, self.bar, self._install, self._stop):
+            widget.hide()
+        inside = column(
+            row((self._title, 1), self._pack),
+            *(self._about, self.bar, self.note, self._problem),
+            row(self._install, self._stop, 1),
+            gap=10,
+            margins=16,
+        )
+        self.setLayout(column(panel(inside, "card")))
+        desk.configured.connect(self.outdate)
+
+    def refresh(self) -> None:
+        self.desk.tasks.run(self, self.service.stock, self._show)
+
+    def _show(self, stock: Stock) -> None:
+        self.stock, names, busy = stock, _pack_names(), bool(self._stopping)
+        whole, megabytes = not stock.missing, stock.megabytes[stock.pack]
+        self._title.setText(tr("The {name} pack", name=names[stock.pack].lower()))
+        needs = {
+            "tiny": tr("It runs on any machine, and mostly quotes in place of wording answers."),
+            "standard": tr("It is made for a graphics card with 8 GB."),
+            "large": tr("It is made for a graphics card with 12 GB or more."),
+        }
+        suits = tr("It suits this machine.")
+        if stock.pack != stock.suited:
+            suits = tr("The {name} pack suits this machine.", name=names[stock.suited].lower())
+        state = (
+            tr("All of it is installed.") if whole else tr("Only its download uses the internet.")
+        )
+        self._about.setText(f"{needs[stock.pack]} {suits} {state}")
+        self._install.show_as(tr("Download {size}", size=size(megabytes * 10**6)), "import")
+        self._install.setVisible(not whole and not busy)
+        self._pack.setEnabled(not busy)
+        self._stop.setVisible(busy)
+        self.bar.setVisible(busy)
+
+    def _begin(self) -> None:
+        stopping = self._stopping = threading.Event()
+        self.destroyed.connect(lambda: stopping.set())
+        told_at = 0.0
+
+        def progress(step: str, done: int, total: int) -> None:
+            nonlocal told_at
+            if stopping.is_set():
+                raise Cancelled(tr("Stopped. The download goes on from here next time."))
+            if not total or time.monotonic() - told_at > TELL_EVERY_S:
+                told_at = time.monotonic()
+                self.desk.tasks.post(self, partial(self._advance, step, done, total))
+
+        self._problem.hide()
+        self._advance(tr("Starting…"), 0, 0)
+        if self.stock:
+            self._show(self.stock)
+        work = partial(self.service.install_models, progress)
+        self.desk.tasks.run(self, work, lambda _: self._ended(""), self._ended)
+
+    def _advance(self, step: str, done: int, total: int) -> None:
+        self.bar.setMaximum(1000 if total else 0)
+        self.bar.setValue(1000 * done // total if total else 0)
+        amount = tr("{done} of {total}", done=size(done), total=size(total)) if total else ""
+        say(self.note, dotted(amount, step))
+
+    def _end(self) -> None:
+        if self._stopping:
+            self._stopping.set()
+            say(self.note, tr("Stopping after this step…"))
+
+    def _ended(self, problem: str) -> None:
+        self._stopping = None
+        self.note.hide()
+        say(self._problem, problem)
+        self.desk.configured.emit()
+
+
+class ModelsPage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        fields, self.installer = Fields(desk, self), Installer(desk)
+        roles = {
+            Role.SPEECH: tr("Writes down speech"),
+            Role.VOICES: tr("Tells voices apart"),
+            Role.FACES: tr("Tells faces apart"),
+            Role.TEXT: tr("Searches by meaning"),
+            Role.PICTURES: tr("Searches pictures"),
+            Role.RERANKER: tr("Ranks what is found"),
+            Role.LANGUAGE: tr("The language model"),
+        }
+        jobs = {
+            Job.DESCRIBE: (tr("Describe pictures"), tr("Otherwise they are found by sight alone.")),
+            Job.EXTRACT: (tr("Note facts"), tr("Otherwise only what you state becomes a fact.")),
+            Job.JUDGE: (tr("Judge conflicts"), tr("Otherwise you settle them in Memory.")),
+            Job.STEER: (tr("Steer the search"), tr("Otherwise fixed rules do.")),
+            Job.WORD: (tr("Word answers"), tr("Otherwise answers quote their evidence.")),
+        }
+        self._names = {role: label("", "muted", False) for role in roles}
+        options = [("", None), (tr("Always"), True), (tr("Never"), False)]
+        self._trust = {job: fields.choice(f"trust.{job}", options) for job in jobs}
+        gpu: QWidget = entry(tr("Use the graphics card"), "", fields.switch("gpu"))
+        trust = (entry(*jobs[job], box) for job, box in self._trust.items())
+        names = (entry(roles[role], "", name) for role, name in self._names.items())
+        trusted = tr("What the language model may do. A short exam decides, unless you do.")
+        groups = group(trusted, *trust), group(tr("Models"), *names, gpu)
+        self.setLayout(column(self.installer, *groups, gap=12))
+        desk.configured.connect(self.outdate)
+
+    def refresh(self) -> None:
+        self.desk.tasks.run(self, self.service.stock, self._show)
+
+    def _show(self, stock: Stock) -> None:
+        for role, name in self._names.items():
+            name.setText(stock.roles[role] or tr("Not installed"))
+        verdicts = {
+            None: tr("By the exam: not yet sat"),
+            True: tr("By the exam: passed"),
+            False: tr("By the exam: failed"),
+        }
+        for job, box in self._trust.items():
+            box.setItemText(0, verdicts[stock.exam.get(job)])

@@ -1,0 +1,152 @@
+"""Who is remembered, the keys, and the ways in which the memory leaves or goes."""
+
+from functools import partial
+from pathlib import Path
+
+from lifelog.memory.selection import Selection
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog, choose_files
+from lifelog_ui.kit.widgets import Button, column, field, label
+from lifelog_ui.parts.consent import show_key
+from lifelog_ui.parts.forgetting import ForgetDialog
+from lifelog_ui.parts.restoring import restore
+from lifelog_ui.parts.working import export, work_on
+from lifelog_ui.settings.fields import Fields, entry, group
+from lifelog_ui.words import tr
+
+
+class PrivacyPage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        fields = Fields(desk, self)
+        who = group(
+            tr("Who is remembered"),
+            entry(
+                tr("Only me and people who have a name"),
+                tr("What anyone else says, and pictures of them, are not kept."),
+                fields.switch("approved_only"),
+            ),
+            entry(
+                tr("Recognise a stranger for"),
+                tr("Then the prints of their face and voice go."),
+                fields.number("stranger_days", tr("days")),
+            ),
+            entry(
+                tr("Let assistants read my memory (MCP)"),
+                tr("An assistant that you connect may send what it reads off this machine."),
+                fields.switch("mcp"),
+            ),
+        )
+        self._lock, self._keyring = (
+            label("", "muted", False),
+            Button(tr("Use the keyring"), self._use_keyring),
+        )
+        keys = group(
+            tr("Keys"),
+            entry(
+                tr("Opened by"),
+                "",
+                *(self._lock, self._keyring, Button(tr("Set a passphrase…"), self._set_passphrase)),
+            ),
+            entry(
+                tr("Recovery key"),
+                tr("It is shown once. If it is lost, replace it."),
+                Button(tr("Replace…"), self._replace_key),
+            ),
+        )
+        copies = group(
+            tr("Copies"),
+            entry(
+                tr("Backup"),
+                tr("One encrypted file. It keeps what you forget later."),
+                Button(tr("Restore…"), partial(restore, desk, self)),
+                Button(tr("Back up…"), self._back_up),
+            ),
+            entry(
+                tr("Export"),
+                tr("Everything in open formats, not encrypted."),
+                Button(tr("Export…"), partial(export, desk, self)),
+            ),
+        )
+        everything = Selection(everything=True), tr("Forget everything?")
+        forget = group(
+            tr("Forgetting"),
+            entry(
+                tr("A word or phrase"),
+                tr("Wherever it was said or written."),
+                Button(tr("Forget words…"), self._forget_words, "danger"),
+            ),
+            entry(
+                tr("Everything"),
+                tr("Only the list of excluded people stays."),
+                Button(
+                    tr("Forget everything…"),
+                    lambda: ForgetDialog(desk, self, *everything),
+                    "danger",
+                ),
+            ),
+        )
+        self.setLayout(column(who, keys, copies, forget, gap=12))
+
+    def refresh(self) -> None:
+        by_keyring = "keyring" in (locks := self.service.locks())
+        other = tr("your passphrase") if "passphrase" in locks else tr("the recovery key alone")
+        self._lock.setText(tr("the system's keyring") if by_keyring else other)
+        self._keyring.setHidden(by_keyring)
+
+    def _relocked(self, _: object) -> None:
+        self.refresh()
+        self.desk.told.emit(tr("Done. Earlier backups still open as they did."), False)
+
+    def _set_passphrase(self) -> None:
+        def relock() -> None:
+            passphrase = dialog.passphrase
+            self.desk.told.emit(tr("Changing the keys…"), False)
+            work = partial(self.service.set_passphrase, passphrase)
+            self.desk.tasks.run(self, work, self._relocked)
+
+        why = tr("Lifelog will ask for it each time it starts.")
+        dialog = PassphraseDialog(self.window(), why, new=True)
+        dialog.ask(relock)
+
+    def _use_keyring(self) -> None:
+        text = label(tr("Whoever is logged in as you can then open it without a passphrase."))
+        title = tr("Let the keyring open your memory?")
+        dialog = Dialog(self.window(), title, text, yes=tr("Use the keyring"), grave=True)
+        dialog.ask(lambda: self.desk.tasks.run(self, self.service.use_keyring, self._relocked))
+
+    def _replace_key(self) -> None:
+        def show(key: str) -> None:
+            self.desk.recovery_key = self.desk.recovery_key and key
+            show_key(self, key)
+
+        text = label(tr("The present one stops working, except for backups made until now."))
+        title = tr("Replace the recovery key?")
+        dialog = Dialog(self.window(), title, text, yes=tr("Replace"), grave=True)
+        dialog.ask(lambda: self.desk.tasks.run(self, self.service.new_recovery_key, show))
+
+    def _back_up(self) -> None:
+        def done(locks: list[str]) -> None:
+            text = tr("Backed up. The recovery key opens it.")
+            if "passphrase" in locks:
+                text = tr("Backed up. Your passphrase or the recovery key opens it.")
+            self.desk.told.emit(text, False)
+
+        def write(chosen: list[Path]) -> None:
+            work_on(
+                self.desk, self, tr("Backing up"), partial(self.service.backup, chosen[0]), done
+            )
+
+        choose_files(self, tr("Back up"), write, save_as=f"memory-{self.desk.today}.lifelog")
+
+    def _forget_words(self) -> None:
+        def preview() -> None:
+            title = tr("Forget all that has these words?")
+            ForgetDialog(self.desk, self, Selection(matching=words.text()), title)
+
+        words = field(tr("Words to forget"))
+        dialog = Dialog(self.window(), tr("Forget words"), words, yes=tr("Show what would go"))
+        dialog.yes.setEnabled(False)
+        words.textChanged.connect(lambda text: dialog.yes.setEnabled(bool(text.strip())))
+        words.setFocus()
+        dialog.ask(preview)

@@ -1,0 +1,108 @@
+"""What takes up the disk, and how long it is kept."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from lifelog.memory.browsing import Usage
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.dialogs import Dialog
+from lifelog_ui.kit.theme import colours
+from lifelog_ui.kit.widgets import column, label, panel, row
+from lifelog_ui.settings.fields import Fields, entry, group
+from lifelog_ui.words import size, tr
+
+SHADES = ("#5b6fe0", "#2fa58d", "#e0a030")
+BAR_PX, DOT_PX = 14, 9
+
+
+class UsageBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[tuple[str, int]] = []
+        self.setFixedHeight(BAR_PX + 12 + self.fontMetrics().height())
+        self.setAccessibleName(tr("Disk use"))
+
+    def put(self, usage: Usage) -> None:
+        parts = {
+            tr("Audio"): usage.audio,
+            tr("Pictures"): usage.pictures,
+            tr("Text and prints"): usage.text,
+        }
+        self.parts = [(f"{name}  {size(count)}", count) for name, count in parts.items()]
+        self.setAccessibleDescription(", ".join(text for text, _ in self.parts))
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        total, outline = sum(count for _text, count in self.parts) or 1, QPainterPath()
+        outline.addRoundedRect(QRectF(0, 0, self.width(), BAR_PX), 5, 5)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            metrics, left, legend = painter.fontMetrics(), 0.0, 0
+            for (text, count), shade in zip(self.parts, SHADES, strict=False):
+                part, width = QPainterPath(), self.width() * count / total
+                part.addRect(QRectF(left, 0, width, BAR_PX))
+                painter.fillPath(part.intersected(outline), QColor(shade))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(shade))
+                base = BAR_PX + 10 + metrics.ascent()
+                painter.drawEllipse(legend, base - DOT_PX, DOT_PX, DOT_PX)
+                painter.setPen(QColor(colours().text))
+                painter.drawText(legend + DOT_PX + 6, base, text)
+                left, legend = left + width, legend + metrics.horizontalAdvance(text) + 40
+
+
+class StoragePage(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        fields = self._fields = Fields(desk, self)
+        self.bar, self._total, self._free = (
+            UsageBar(),
+            label(" ", "heading"),
+            label("", "muted", False),
+        )
+        usage = panel(column(row((self._total, 1), self._free), self.bar, margins=14), "card")
+
+        def days(name: str) -> QWidget:
+            return fields.number(f"retention.{name}", tr("days"), tr("For good"), save=self._retain)
+
+        limit = fields.number("retention.disk_gb", tr("GB"), tr("No limit"), 1, self._retain)
+        kept = group(
+            tr("How long things are kept. What you pin stays."),
+            entry(tr("Audio"), tr("The words stay when their sound goes."), days("audio_days")),
+            entry(tr("Pictures"), "", days("frame_days")),
+            entry(tr("Text"), tr("Facts go with it, except those you stated."), days("text_days")),
+        )
+        disk = group(
+            tr("Disk"),
+            entry(tr("Use at most"), tr("Past this, the oldest audio and pictures go."), limit),
+            entry(
+                tr("Keep free"),
+                tr("With less room than this, recording pauses."),
+                fields.number("min_free_gb", tr("GB"), tr("Nothing"), 1),
+            ),
+        )
+        self.setLayout(column(usage, kept, disk, gap=12))
+
+    def refresh(self) -> None:
+        service = self.service
+        self.desk.tasks.run(self, lambda: (service.usage(), service.free_bytes()), self._show)
+
+    def _show(self, found: tuple[Usage, int]) -> None:
+        usage, free = found
+        self.bar.put(usage)
+        self._total.setText(
+            tr("{size} in use", size=size(usage.audio + usage.pictures + usage.text))
+        )
+        self._free.setText(tr("{size} free on this disk", size=size(free)))
+
+    def _retain(self, name: str, value: float) -> None:
+        """A stricter rule erases at once, so it is asked about."""
+        if not 0 < value < (self._fields.value(name) or float("inf")):
+            self._fields.save(name, value)
+        elif not any(dialog.isVisible() for dialog in self.window().findChildren(Dialog)):
+            text = label(tr("All that lies beyond the new limit is erased now, and for good."))
+            title, yes = tr("Keep less?"), tr("Keep less")
+            dialog = Dialog(self.window(), title, text, yes=yes, grave=True, look="danger")
+            dialog.rejected.connect(lambda: self._fields.show())
+            dialog.ask(lambda: self._fields.save(name, value))

@@ -1,0 +1,47 @@
+"""The pages of the settings, each built when it is first opened."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget
+
+from lifelog_ui.controls import Controls
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.widgets import Scroll, column, label, panel, readable, tabs
+from lifelog_ui.settings.learning import LearningPage
+from lifelog_ui.settings.models import ModelsPage
+from lifelog_ui.settings.privacy import PrivacyPage
+from lifelog_ui.settings.recording import RecordingPage
+from lifelog_ui.settings.storage import StoragePage
+from lifelog_ui.words import tr
+
+
+class SettingsView(View):
+    def __init__(self, desk: Desk, controls: Controls) -> None:
+        super().__init__(desk)
+        self._makers: dict[str, tuple[str, Callable[[], View]]] = {
+            "recording": (tr("Recording"), partial(RecordingPage, desk, controls)),
+            "storage": (tr("Storage"), partial(StoragePage, desk)),
+            "models": (tr("Models"), partial(ModelsPage, desk)),
+            "privacy": (tr("Privacy and keys"), partial(PrivacyPage, desk)),
+            "learning": (tr("Learning"), partial(LearningPage, desk)),
+        }
+        self.pages: dict[str, Scroll] = {}
+        self._tabs = tabs(tr("Settings"), (title for title, _ in self._makers.values()))
+        self._tabs.currentChanged.connect(self._open)
+        self._stack = QStackedWidget()
+        head = column(label(tr("Settings"), "title"), self._tabs, margins=(24, 16, 24, 0))
+        self.setLayout(column(head, panel(look="rule"), self._stack, gap=0))
+
+    def go(self, place: str) -> None:
+        if place:
+            self._tabs.setCurrentIndex(list(self._makers).index(place))
+        self._open(self._tabs.currentIndex())
+
+    def _open(self, number: int) -> None:
+        name = list(self._makers)[number]
+        if name not in self.pages:
+            page = column(self._makers[name][1](), 1, margins=(24, 18, 18, 24))
+            self.pages[name] = Scroll(readable(page, width=820))
+            self._stack.addWidget(self.pages[name])
+        self._stack.setCurrentWidget(self.pages[name])

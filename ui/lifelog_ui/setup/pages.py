@@ -1,0 +1,174 @@
+"""The steps of the first run."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from lifelog.upkeep.retention import rules_in_words
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.widgets import (
+    Button,
+    Item,
+    Symbol,
+    add,
+    clear,
+    column,
+    label,
+    panel,
+    row,
+)
+from lifelog_ui.parts.consent import consent_text, key_sheet
+from lifelog_ui.parts.enrolment import Enrolment
+from lifelog_ui.parts.restoring import restore
+from lifelog_ui.settings.models import Installer
+from lifelog_ui.settings.recording import DevicePicker
+from lifelog_ui.words import tr
+
+
+class Page(QWidget):
+    changed = Signal()
+
+    def __init__(self, desk: Desk, title: str, lead: str) -> None:
+        super().__init__()
+        self.desk, self.body = desk, column(gap=14)
+        self.tick: QCheckBox | None = None  # What has to be ticked before the next step.
+        head = label(title, "title"), label(lead, "muted") if lead else None
+        self.setLayout(column(*head, self.body, 1, gap=12))
+
+    def put(self, *items: Item) -> None:
+        add(self.body, *items)
+
+    def require(self, statement: str) -> QCheckBox:
+        self.tick = QCheckBox(statement)
+        self.tick.toggled.connect(self.changed)
+        return self.tick
+
+    def onward(self) -> str:
+        return tr("Continue")
+
+
+def _point(symbol: str, title: str, text: str) -> QWidget:
+    words = column(label(title, "strong"), label(text, "muted"), gap=1)
+    return panel(row(Symbol(symbol, 24), (words, 1), gap=14, margins=(14, 10, 14, 10)), "card")
+
+
+class Welcome(Page):
+    def __init__(self, desk: Desk) -> None:
+        lead = tr("A private memory of what you see and hear. Nothing is being recorded yet.")
+        super().__init__(desk, tr("Welcome to Lifelog"), lead)
+        kept = rules_in_words(desk.service.settings.retention)
+        points = column(
+            _point(
+                "microphone",
+                tr("What is recorded"),
+                tr("What is said, with its sound; a picture now and then; and who was there."),
+            ),
+            _point(
+                "memory",
+                tr("Where it stays"),
+                tr("Encrypted, on this machine alone. {rules}", rules=kept),
+            ),
+            _point(
+                "chat",
+                tr("What you get"),
+                tr(
+                    "Answers that show their evidence. What you tell it to forget is gone for good."
+                ),
+            ),
+        )
+        sample = Button(tr("Explore a sample day"), desk.sample_wanted.emit, icon="timeline")
+        backup = Button(tr("Restore a backup…"), partial(restore, desk, self), "quiet")
+        self.put(points, row(sample, backup, 1))
+
+
+class Consent(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, tr("Your consent"), "")
+        later = tr("Recording begins at the last step. You can pause it at any time.")
+        agree = self.require(tr("I agree, and I will tell the people around me"))
+        self.put(label(consent_text()), agree, label(later, "muted"))
+
+
+class Devices(Page):
+    def __init__(self, desk: Desk) -> None:
+        lead = tr(
+            "You should see yourself, and the bar should move as you talk. None of it is kept."
+        )
+        super().__init__(desk, tr("Camera and microphone"), lead)
+        self.put(DevicePicker(desk, eager=True))
+
+
+class Models(Page):
+    def __init__(self, desk: Desk) -> None:
+        lead = tr("They understand speech, faces and questions, and run on this machine.")
+        super().__init__(desk, tr("Models"), lead)
+        later = tr(
+            "You can go on while it downloads. Speech from before then is written down later."
+        )
+        self.put(Installer(desk), label(later, "muted"))
+
+
+class Key(Page):
+    def __init__(self, desk: Desk) -> None:
+        lead = tr("It opens your memory if the passphrase or keyring is lost. Nothing else can.")
+        super().__init__(desk, tr("Your recovery key"), lead)
+        self._sheet = column()
+        self.put(self._sheet, self.require(tr("I have kept my recovery key")))
+        if desk.recovery_key:
+            self._show(desk.recovery_key)
+        else:
+            text = tr("The key cannot be shown again. If you do not have it, make a new one now.")
+            self._make = Button(tr("Make a new key"), self._renew)
+            add(self._sheet, panel(row((label(text), 1), self._make, margins=14), "card"))
+
+    def _renew(self) -> None:
+        def failed(problem: str) -> None:
+            self._make.setEnabled(True)
+            self.desk.tasks.failed.emit(problem)
+
+        self._make.setEnabled(False)
+        self.desk.tasks.run(self, self.desk.service.new_recovery_key, self._show, failed)
+
+    def _show(self, key: str) -> None:
+        clear(self._sheet)
+        add(self._sheet, key_sheet(key))
+
+
+class Enrol(Page):
+    def __init__(self, desk: Desk) -> None:
+        lead = tr("So that Lifelog knows which face and voice are yours. Be on your own for this.")
+        super().__init__(desk, tr("Introduce yourself"), lead)
+        self.enrolment = Enrolment(desk)
+        self.enrolment.done.connect(self.changed)
+        self.put(self.enrolment)
+
+    def onward(self) -> str:
+        return tr("Continue") if self.enrolment.person else tr("Skip for now")
+
+
+class Ready(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, tr("Ready"), tr("Three things to know."))
+        self.put(
+            column(
+                _point(
+                    "pause",
+                    tr("The icon tells the truth"),
+                    tr("A red dot is recording, two bars are paused, and a triangle needs you."),
+                ),
+                _point(
+                    "chat",
+                    tr("Try it"),
+                    tr("Say where you keep your passport. A minute later, ask in Chat."),
+                ),
+                _point(
+                    "forget",
+                    tr("Said too much?"),
+                    tr("The icon's menu, and ··· on the left, can forget the last minutes."),
+                ),
+            )
+        )
+
+    def onward(self) -> str:
+        return tr("Start recording")

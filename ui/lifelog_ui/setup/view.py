@@ -1,0 +1,110 @@
+"""The first run, a step at a time. Each step that is passed is kept, so it can be left."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QProgressBar, QStackedWidget
+
+from lifelog.service.service import Service
+from lifelog_ui.controls import Controls
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.widgets import Button, Scroll, column, label, panel, readable, row
+from lifelog_ui.setup import pages
+from lifelog_ui.words import tr
+
+STEPS: dict[str, Callable[[Desk], pages.Page]] = {
+    "welcome": pages.Welcome,
+    "consent": pages.Consent,
+    "devices": pages.Devices,
+    "models": pages.Models,
+    "key": pages.Key,
+    "enrol": pages.Enrol,
+    "ready": pages.Ready,
+}
+PUT_OFF = "put off"
+WIDTH_PX = 720
+
+
+def setup_state(service: Service) -> str:
+    """`due` opens it unasked. Whoever has agreed to recording is not troubled with it."""
+    steps, consented = service.setup_steps(), service.has_consent()
+    if "ready" in (steps or ()) or (steps is None and consented):
+        return "done"
+    return PUT_OFF if consented or PUT_OFF in (steps or ()) else "due"
+
+
+class SetupView(View):
+    def __init__(self, desk: Desk, controls: Controls) -> None:
+        super().__init__(desk)
+        self._controls, self._passed = controls, set[str]()
+        self.step = ""
+        self.pages: dict[str, pages.Page] = {}
+        self._scrolls: dict[str, Scroll] = {}
+        self._stack, self._count = QStackedWidget(), label("", "small", False)
+        self._bar = QProgressBar(maximum=len(STEPS), textVisible=False)
+        self._bar.setAccessibleName(tr("Progress"))
+        self._bar.setFixedWidth(110)
+        self._back = Button(tr("Back"), partial(self._move, -1))
+        self.next = Button("", self._pass, "primary")
+        later = Button(tr("Finish later"), self._put_off, "quiet")
+        foot = row(
+            self._bar, self._count, 1, later, self._back, self.next, margins=(24, 12, 24, 12)
+        )
+        self.setLayout(
+            column(self._stack, panel(look="rule"), readable(foot, True, WIDTH_PX), gap=0)
+        )
+        self.next.setEnabled(False)
+
+        def begin() -> list[str]:
+            self.service.pass_setup_steps()
+            return self.service.setup_steps() or []
+
+        desk.tasks.run(self, begin, self._resume)
+
+    def _resume(self, passed: list[str]) -> None:
+        self._passed = set(passed)
+        self._open(next((step for step in STEPS if step not in passed), "ready"))
+
+    def _open(self, step: str) -> None:
+        if step not in self.pages:
+            page = self.pages[step] = STEPS[step](self.desk)
+            page.changed.connect(self._show)
+            if page.tick:
+                page.tick.setChecked(step in self._passed)
+            inside = column(page, margins=(24, 36, 24, 16))
+            self._scrolls[step] = Scroll(readable(inside, True, WIDTH_PX))
+            self._stack.addWidget(self._scrolls[step])
+        self.step = step
+        self._stack.setCurrentWidget(self._scrolls[step])
+        self._show()
+        (self.pages[step].tick or self.next).setFocus()
+
+    def _show(self) -> None:
+        if page := self.pages.get(self.step):
+            number = list(STEPS).index(self.step) + 1
+            self._bar.setValue(number)
+            self._count.setText(tr("Step {n} of {all}", n=number, all=len(STEPS)))
+            self._back.setVisible(number > 1)
+            self.next.show_as(page.onward())
+            self.next.setEnabled(not page.tick or page.tick.isChecked())
+
+    def _move(self, by: int) -> None:
+        self._open(list(STEPS)[list(STEPS).index(self.step) + by])
+
+    def _keep(self, step: str) -> None:
+        self._passed.add(step)
+        self.desk.tasks.run(self, partial(self.service.pass_setup_steps, step))
+
+    def _pass(self) -> None:
+        self._keep(self.step)
+        if self.step == "key":
+            self.desk.recovery_key = None
+        if self.step != "ready":
+            return self._move(1)
+        self._controls.consent()
+        self.desk.set_up.emit()
+        return self.desk.view_wanted.emit("chat", "")
+
+    def _put_off(self) -> None:
+        self._keep(PUT_OFF)
+        self.desk.view_wanted.emit("chat", "")

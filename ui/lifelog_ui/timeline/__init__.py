@@ -1,0 +1,1 @@
+"""A day at a time, and the search through all of them."""

@@ -1,0 +1,171 @@
+"""One day: its strip, its stretches, and the digest or the stretch that is open."""
+
+from datetime import date, datetime, timedelta
+from functools import partial
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from lifelog.memory.record import Kind, Record
+from lifelog.periods import day_bounds
+from lifelog.recall.days import Day, Stretch
+from lifelog.upkeep.digest import Digest
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.painting import Form, Row
+from lifelog_ui.kit.pane import Pane
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import Action, Scroll, column, panel, row
+from lifelog_ui.parts.naming import file_name
+from lifelog_ui.tasks import Loader
+from lifelog_ui.timeline.digest import digest_page
+from lifelog_ui.timeline.strip import Strip
+from lifelog_ui.timeline.sweep import SweepBar
+from lifelog_ui.timeline.transcript import Transcript, span_of, title_of
+from lifelog_ui.words import dotted, short_day, tr, trn
+
+DIGEST = "digest"
+
+
+def _row(stretch: Stretch) -> Row:
+    turns = trn("{n} turn", "{n} turns", stretch.turns) * bool(stretch.turns)
+    pictures = trn("{n} picture", "{n} pictures", len(stretch.pictures)) * bool(stretch.pictures)
+    # A summary's first line is a model's title, or a rule's "who, how long: key words".
+    about = stretch.summary.partition("\n")[0].rpartition(": ")[2]
+    return Row(
+        stretch.records[0],
+        title_of(stretch),
+        about or turns or pictures,
+        note=dotted(span_of(stretch), file_name(stretch.source)),
+        picture=next(iter(stretch.pictures), None),
+        symbol="chat" if stretch.turns else "photo",
+    )
+
+
+class DayView(View):
+    day_wanted = Signal(object)
+
+    def __init__(self, desk: Desk, offer_import: Action | None) -> None:
+        super().__init__(desk)
+        self._offer_import = offer_import
+        self.day: date | None = None
+        self._stretches: dict[str, Stretch] = {}
+        self._wanted: Record | None = None
+        self._digest_shown: Digest | None = None
+        self.strip = Strip()
+        self.sweep = SweepBar(desk, self.strip)
+        self.stretches = Rows(
+            tr("Conversations"), desk.pictures, Form(1, True, True, QSize(64, 46))
+        )
+        self.digest, self.transcript, self._sides = Scroll(), Transcript(desk), QStackedWidget()
+        self._sides.addWidget(self.digest)
+        self._sides.addWidget(self.transcript)
+        self._detail = Pane(self._sides)
+        listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
+        listed.setMinimumWidth(250)
+        listed.setMaximumWidth(360)
+        top = column(self.strip, self.sweep, margins=(24, 2, 12, 10))
+        below = row((listed, 2), (self._detail, 3), gap=0)
+        self.pane = Pane(column(top, panel(look="rule"), (below, 1), gap=0))
+        self.setLayout(column(self.pane))
+        self._days = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self.refresh))
+        self._details = Loader(desk.tasks, self, lambda why: self._detail.failed(why, self.refresh))
+        self.stretches.chosen.connect(self._open)
+        self.strip.pointed.connect(self._open_at)
+
+    def turn_to(self, day: date, record: Record | None = None) -> None:
+        if day != self.day:
+            self.sweep.cancel()
+            self.stretches.choose(None)
+            self._details.cancel()
+            self.pane.loading()
+        self.day = self.sweep.day = day
+        self._wanted = record
+        self.outdate()
+
+    def refresh(self) -> None:
+        if day := self.day:
+            service = self.service
+            self._days.load(lambda: (service.day(day), service.last_busy_day(day)), self._show)
+
+    def wipe(self) -> None:
+        self._details.cancel()
+        self._stretches, self._digest_shown = {}, None
+        self.stretches.fill([])
+        self.transcript.wipe()
+        self.digest.put(column())
+        self.strip.put(None)
+
+    def begin_sweep(self) -> None:
+        stretch, day = self._stretches.get(self.stretches.key or ""), self.day or self.desk.today
+        since, until = (stretch.start, stretch.end) if stretch else day_bounds(day)
+        until = min(until + timedelta(minutes=1), day_bounds(day)[1])
+        self.sweep.select(*(when.replace(second=0, microsecond=0) for when in (since, until)))
+        self.sweep.edits[0].setFocus()
+
+    def _show(self, found: tuple[Day, date | None]) -> None:
+        day, earlier = found
+        self._stretches = {stretch.records[0]: stretch for stretch in day.stretches}
+        if not (day.stretches or day.gaps or day.presence):
+            self.stretches.fill([])
+            return self._show_nothing(earlier)
+        self.strip.put(day)
+        digest = Row(DIGEST, tr("Digest"), tr("People, decisions, promises"), symbol="digest")
+        self.stretches.fill([digest, *map(_row, day.stretches)])
+        self.pane.ready()
+        key = self._key_of(self._wanted) if self._wanted else self.stretches.key or DIGEST
+        if key != self.stretches.key:
+            self.stretches.choose(key)
+        return self._open(key)
+
+    def _show_nothing(self, earlier: date | None) -> None:
+        offers: list[tuple[str, Action]] = []
+        if earlier:
+            text = tr("Go to {day}", day=short_day(earlier, self.desk.today))
+            offers.append((text, partial(self.day_wanted.emit, earlier)))
+        if self._offer_import:
+            offers.append((tr("Import files…"), self._offer_import))
+        hint = tr("What is recorded shows up here. You can also drop videos, audio or photos here.")
+        self.pane.empty("timeline", tr("Nothing on this day"), hint, *offers)
+
+    def _key_of(self, record: Record) -> str:
+        """A derived record leads to the first of its evidence."""
+        ids = {record.id, *record.evidence[:1]} if record.kind is not Kind.GAP else set()
+        holding = (key for key, one in self._stretches.items() if not ids.isdisjoint(one.records))
+        return next(holding, DIGEST)
+
+    def _open_at(self, when: datetime) -> None:
+        def distance(key: str) -> timedelta:
+            return max(self._stretches[key].start - when, when - self._stretches[key].end)
+
+        self.sweep.cancel()
+        key = min(self._stretches, key=distance, default=DIGEST)
+        self.stretches.choose(key)
+        self._open(key)
+
+    def _open(self, key: str) -> None:
+        service, stretch = self.service, self._stretches.get(key)
+        self.strip.mark((stretch.start, stretch.end) if stretch else None)
+        self._detail.loading()
+        if stretch:
+            self._details.load(
+                lambda: (service.records(stretch.records), service.portraits()),
+                partial(self._show_stretch, stretch),
+            )
+        elif self.day:
+            self._details.load(partial(service.digest, self.day), self._show_digest)
+
+    def _show_stretch(self, stretch: Stretch, found: tuple[list[Record], dict[str, str]]) -> None:
+        self._sides.setCurrentWidget(self.transcript)
+        self._detail.ready()
+        self.transcript.put(stretch, *found)
+        if wanted := self._wanted:
+            rows, self._wanted = self.transcript.rows, None
+            rows.choose(next(filter(rows.has, (wanted.id, *wanted.evidence)), None))
+
+    def _show_digest(self, digest: Digest) -> None:
+        if digest != self._digest_shown:
+            same_day = bool(self._digest_shown and self._digest_shown.day == digest.day)
+            self.digest.put(digest_page(self.desk, self, digest), keep_place=same_day)
+        self._digest_shown, self._wanted = digest, None
+        self._sides.setCurrentWidget(self.digest)
+        self._detail.ready()

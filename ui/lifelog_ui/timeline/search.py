@@ -1,0 +1,112 @@
+"""Search as you type, through all days."""
+
+from datetime import timedelta
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, QSize, QTimer
+
+from lifelog.memory.directory import Standing
+from lifelog.memory.people import Person
+from lifelog.memory.record import Filter, Kind, Record
+from lifelog.periods import day_bounds
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.painting import Form, Row
+from lifelog_ui.kit.pane import Pane
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import choice, column, label, panel, row
+from lifelog_ui.parts.naming import row_of, when_and_where
+from lifelog_ui.tasks import Loader
+from lifelog_ui.words import tr
+
+PAUSE_MS = 220
+RESULTS = 40
+
+
+class SearchView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._text, self._found = "", dict[str, Record]()
+        kinds = (
+            (tr("Everything"), ""),
+            (tr("Speech"), Kind.SPEECH),
+            (tr("Pictures"), Kind.FRAME),
+            (tr("Facts"), Kind.FACT),
+            (tr("Summaries"), Kind.SUMMARY),
+            (tr("Chat"), Kind.MESSAGE),
+        )
+        days = (
+            (tr("Any time"), 0),
+            (tr("Today"), 1),
+            (tr("Last 7 days"), 7),
+            (tr("Last 30 days"), 30),
+        )
+        self._kind, self._days = choice(tr("Kind"), kinds), choice(tr("Time"), days)
+        self._person = choice(tr("Person"), [(tr("Anyone"), "")])
+        self.results = Rows(tr("Results"), desk.pictures, Form(2, picture=QSize(64, 44)))
+        self.results.opens_on_click = True
+        self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
+        hint = label(tr("The best match is first. Open one to see it in its day."), "small")
+        filters = row(self._kind, self._person, self._days, (hint, 1), margins=(24, 2, 16, 10))
+        self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
+        self._loader = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self._search))
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._search)
+        for box in (self._kind, self._person, self._days):
+            box.currentIndexChanged.connect(self._search)
+        desk.player.serve(self.results)
+        self.results.opened.connect(self._open)
+
+    def look_for(self, text: str) -> None:
+        if not self._text:
+            self.pane.blank()
+        self._text = text.strip()
+        self._pause.start()
+
+    def refresh(self) -> None:
+        self.desk.tasks.run(self, self.service.people, self._list_people)
+        if not self._found and not self._pause.isActive():  # Results stay still while being read.
+            self._search()
+
+    def wipe(self) -> None:
+        self._loader.cancel()
+        self._found = {}
+        self.results.fill([])
+
+    def _list_people(self, people: list[Person]) -> None:
+        box, chosen = self._person, self._person.currentData()
+        listed = (p for p in people if p.standing not in (Standing.PROVISIONAL, Standing.EXCLUDED))
+        with QSignalBlocker(box):
+            while box.count() > 1:
+                box.removeItem(1)
+            for person in sorted(listed, key=lambda person: person.label.casefold()):
+                box.addItem(person.label, person.id)
+            box.setCurrentIndex(max(0, box.findData(chosen)))
+
+    def _search(self) -> None:
+        if not self._text:
+            return self.wipe()
+        kind, days, today = self._kind.currentData(), self._days.currentData(), self.desk.today
+        since = day_bounds(today - timedelta(days - 1))[0] if days else None
+        where = Filter(
+            (Kind(kind),) if kind else (), since, person=self._person.currentData() or None
+        )
+        if not self._found:
+            self.pane.loading(tr("Searching…"))
+        return self._loader.load(partial(self._find, self._text, where), self._show)
+
+    def _find(self, text: str, where: Filter) -> list[tuple[Record, Row]]:
+        portraits, today = self.service.portraits(), self.desk.today
+        found = self.service.search(text, RESULTS, where)
+        return [(r, row_of(r, when_and_where(r, today), portraits)) for r in found]
+
+    def _show(self, found: list[tuple[Record, Row]]) -> None:
+        self._found = {record.id: record for record, _ in found}
+        self.results.fill([shown for _, shown in found])
+        self.results.scrollToTop()
+        if found:
+            self.pane.ready()
+        else:
+            self.pane.empty("search", tr("Nothing found"), tr("Try other words, or wider filters."))
+
+    def _open(self, key: str) -> None:
+        self.desk.record_wanted.emit(self._found[key])

@@ -1,0 +1,129 @@
+"""One stretch: what was said and seen, to be played, corrected or forgotten."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from lifelog.memory.record import Format, Kind, Record
+from lifelog.memory.selection import Selection
+from lifelog.recall.days import Stretch
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import ask_text
+from lifelog_ui.kit.painting import AVATAR, Form, Row
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import Button, column, label, panel, row
+from lifelog_ui.parts.cards import enlarge
+from lifelog_ui.parts.forgetting import ForgetDialog
+from lifelog_ui.parts.naming import file_name, row_of
+from lifelog_ui.words import dotted, hour, tr, trn
+
+
+def title_of(stretch: Stretch) -> str:
+    return ", ".join(stretch.names) or (tr("Speech") if stretch.turns else tr("Pictures"))
+
+
+def span_of(stretch: Stretch) -> str:
+    return "–".join(dict.fromkeys((hour(stretch.start), hour(stretch.end))))
+
+
+def _row(record: Record, portraits: Mapping[str, str]) -> Row:
+    plain = row_of(record, hour(record.start), portraits)
+    pictured = record.kind is Kind.FRAME and record.media
+    return replace(plain, picture=None, wide=record.id) if pictured else plain
+
+
+class Transcript(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._records: dict[str, Record] = {}
+        self._title, self._about = label("", "heading"), label("", "small")
+        self.rows = Rows(tr("Transcript"), desk.pictures, Form(picture=AVATAR), several=True)
+        self._play = Button(tr("Play all"), self._play_all, icon="play")
+        self._hint = label(tr("Select a line to correct, pin or forget it."), "small")
+        self._edit = Button(tr("Correct…"), self._correct, icon="edit")
+        self._pin = Button(tr("Pin"), self._toggle_pin, icon="pin")
+        self._who = Button(tr("Who is this?"), self._show_person, icon="people", bare=True)
+        self._forget = Button(tr("Forget…"), self._forget_chosen, "danger", "forget")
+        titles = column(self._title, self._about, gap=0)
+        head = row((titles, 1), self._play, margins=(18, 12, 14, 6))
+        tools = self._edit, self._pin, self._who, (self._hint, 1), 0, self._forget
+        foot = panel(row(*tools, gap=6, margins=(14, 0, 14, 0)))
+        foot.setFixedHeight(self._edit.sizeHint().height() + 20)
+        listed = column(self.rows, margins=(8, 0, 4, 0))
+        self.setLayout(column(head, listed, panel(look="rule"), foot, gap=0))
+        desk.player.serve(self.rows)
+        desk.player.changed.connect(self._show_playing)
+        self.rows.marked.connect(self._offer)
+        self.rows.opened.connect(self._open)
+
+    def put(
+        self, stretch: Stretch, records: Sequence[Record], portraits: Mapping[str, str]
+    ) -> None:
+        if records and records[0].id not in self._records:
+            self.rows.fill([])
+        self._records = {record.id: record for record in records}
+        self._title.setText(title_of(stretch)[:120])
+        turns = trn("{n} turn", "{n} turns", stretch.turns) * bool(stretch.turns)
+        self._about.setText(dotted(span_of(stretch), turns, file_name(stretch.source)))
+        self._play.setVisible(any(record.media is Format.OPUS for record in records))
+        self.rows.fill([_row(record, portraits) for record in records])
+        self._offer()
+
+    def wipe(self) -> None:
+        self._records = {}
+        self._title.clear()
+        self._about.clear()
+        self.rows.fill([])
+
+    def _chosen(self) -> list[Record]:
+        return [self._records[key] for key in self.rows.keys if key in self._records]
+
+    def _offer(self) -> None:
+        chosen = self._chosen()
+        one = chosen[0] if len(chosen) == 1 else None
+        self._hint.setHidden(bool(chosen))
+        self._forget.setVisible(bool(chosen))
+        self._edit.setVisible(bool(one and one.kind is Kind.SPEECH))
+        self._who.setVisible(bool(one and one.people))
+        self._pin.setVisible(bool(one))
+        self._pin.show_as(tr("Unpin") if one and one.pinned else tr("Pin"), "pin")
+
+    def _open(self, key: str) -> None:
+        record = self._records[key]
+        if record.media is Format.JPEG:
+            enlarge(self._desk, self, key)
+        elif record.media:
+            self._desk.player.toggle(key)
+
+    def _play_all(self) -> None:
+        """From the selected line on."""
+        first = list(self._records).index(self.rows.key) if self.rows.key else 0
+        sounds = [r.id for r in list(self._records.values())[first:] if r.media is Format.OPUS]
+        self._desk.player.play([] if self._desk.player.playing in self._records else sounds)
+
+    def _show_playing(self, playing: str) -> None:
+        on = playing in self._records
+        self._play.show_as(tr("Stop") if on else tr("Play all"), "stop" if on else "play")
+
+    def _correct(self) -> None:
+        desk, record = self._desk, self._chosen()[0]
+
+        def save(text: str) -> None:
+            desk.correct(partial(desk.service.edit, record.id, text), tr("Corrected."))
+
+        hint = tr("Facts and answers follow the correction.")
+        ask_text(self.window(), tr("What was said"), hint, record.text, save, long=True)
+
+    def _toggle_pin(self) -> None:
+        record = self._chosen()[0]
+        said = tr("Unpinned.") if record.pinned else tr("Pinned. It will not expire.")
+        self._desk.correct(partial(self._desk.service.pin, record.id, not record.pinned), said)
+
+    def _show_person(self) -> None:
+        self._desk.view_wanted.emit("people", self._chosen()[0].people[0])
+
+    def _forget_chosen(self) -> None:
+        ForgetDialog(self._desk, self, Selection(ids=tuple(self.rows.keys)), tr("Forget this?"))

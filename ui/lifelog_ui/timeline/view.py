@@ -1,0 +1,151 @@
+"""The timeline's head: the way to a day, the search, and importing."""
+
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFileDialog, QStackedWidget
+
+from lifelog.ingest.importer import Outcome
+from lifelog.memory.record import Record
+from lifelog.service.protocol import Progress
+from lifelog_ui.desk import Desk, View
+from lifelog_ui.kit.dialogs import Dialog, choose_files
+from lifelog_ui.kit.dropping import dropped_files
+from lifelog_ui.kit.widgets import Button, column, field, label, menu, panel, row
+from lifelog_ui.parts.working import work_on
+from lifelog_ui.timeline.calendar import Calendar
+from lifelog_ui.timeline.day import DayView
+from lifelog_ui.timeline.search import SearchView
+from lifelog_ui.words import long_day, tr, trn
+
+SKIPS_LISTED = 8
+
+
+class TimelineView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.days = DayView(desk, None if desk.sample else self._choose_files)
+        self.search, self._stack = SearchView(desk), QStackedWidget()
+        self._stack.addWidget(self.days)
+        self._stack.addWidget(self.search)
+        self._date = Button("", self._show_calendar, "date", "calendar")
+        self._date.setAccessibleDescription(tr("Opens the calendar"))
+        back = Button(tr("The day before"), partial(self._step, -1), "quiet", "back", bare=True)
+        onward = Button(tr("The day after"), partial(self._step, 1), "quiet", "next", bare=True)
+        self._today = Button(tr("Today"), lambda: self.turn_to(desk.today), "quiet")
+        self._dates = panel(row(self._date, back, onward, self._today, gap=2))
+        self._title = label(tr("Search"), "title", wrap=False)
+        self._title.setContentsMargins(10, 0, 0, 0)
+        self.entry = field(tr("Search all days"))
+        self.entry.setClearButtonEnabled(True)
+        self.entry.setMaximumWidth(280)
+        self.entry.textChanged.connect(self._typed)
+        self.entry.returnPressed.connect(self.search.results.setFocus)
+        more = Button(tr("More"), look="quiet", icon="more", bare=True)
+        importing = [] if desk.sample else [(tr("Import files…"), self._choose_files)]
+        menu(more, *importing, (tr("Forget a stretch…"), self._begin_sweep))
+        head = panel(
+            row(self._dates, self._title, 1, (self.entry, 3), more, margins=(14, 12, 14, 8))
+        )
+        self.setLayout(column(head, (self._stack, 1), gap=0))
+        self._title.hide()
+        self.setAcceptDrops(not desk.sample)
+        self.days.day_wanted.connect(self.turn_to)
+        within = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        for keys, act in (
+            ("Alt+Left", back.click),
+            ("Alt+Right", onward.click),
+            ("Esc", self._leave),
+        ):
+            QShortcut(QKeySequence(keys), self, act, context=within)
+        self._date.show_as(long_day(desk.today), "calendar")
+        self.days.pane.loading()
+        latest = partial(self.service.last_busy_day, desk.today + timedelta(1))
+        desk.tasks.run(self, latest, self._begin, lambda _: self._begin(None))
+
+    def go(self, place: str) -> None:
+        if place == "search":
+            self.entry.setFocus()
+            self.entry.selectAll()
+        elif place:
+            self.turn_to(date.fromisoformat(place))
+            self.days.stretches.choose(None)  # Which opens the digest.
+
+    def turn_to(self, day: date, record: Record | None = None) -> None:
+        self._show_search(False)
+        self._date.show_as(long_day(day), "calendar")
+        self._today.setVisible(day != self.desk.today)
+        self.days.turn_to(day, record)
+
+    def reveal(self, record: Record) -> None:
+        self.turn_to(record.start.astimezone().date(), record)
+
+    def wipe(self) -> None:
+        self.entry.setText("")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_files(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._import(dropped_files(event))
+
+    def _begin(self, latest: date | None) -> None:
+        if not self.days.day:
+            searching = self._stack.currentWidget() is self.search
+            self.turn_to(latest or self.desk.today)
+            self._show_search(searching)
+
+    def _step(self, days: int) -> None:
+        self.turn_to((self.days.day or self.desk.today) + timedelta(days))
+
+    def _show_calendar(self) -> None:
+        Calendar(self.desk, self._date, self.days.day or self.desk.today).chosen.connect(
+            self.turn_to
+        )
+
+    def _typed(self, text: str) -> None:
+        self.search.look_for(text)
+        self._show_search(bool(text.strip()))
+
+    def _show_search(self, on: bool) -> None:
+        self._stack.setCurrentWidget(self.search if on else self.days)
+        self._dates.setHidden(on)
+        self._title.setVisible(on)
+
+    def _leave(self) -> None:
+        self.days.sweep.cancel()
+        self.entry.setText("")
+
+    def _begin_sweep(self) -> None:
+        self._show_search(False)
+        self.days.begin_sweep()
+
+    def _choose_files(self) -> None:
+        choose_files(self, tr("Import files"), self._import, QFileDialog.FileMode.ExistingFiles)
+
+    def _import(self, paths: list[Path]) -> None:
+        service = self.service
+
+        def work(progress: Progress) -> tuple[list[Outcome], date | None]:
+            # The language model's part is left to the background.
+            outcomes = service.import_files(paths, None, False, progress)
+            return outcomes, service.day_of_import([o.import_id for o in outcomes if o.import_id])
+
+        work_on(self.desk, self, tr("Importing"), work, lambda result: self._imported(*result))
+
+    def _imported(self, outcomes: list[Outcome], day: date | None) -> None:
+        skipped = [f"{Path(o.file).name}: {o.skipped}." for o in outcomes if o.skipped]
+        count = len(outcomes) - len(skipped)
+        summary = trn("{n} file was imported.", "{n} files were imported.", count)
+        if day:
+            self.turn_to(day)
+        self.desk.changed.emit()
+        if skipped:
+            title = trn("{n} file was skipped", "{n} files were skipped", len(skipped))
+            lines = label("\n".join(skipped[:SKIPS_LISTED])), label(summary, "muted")
+            Dialog(self.window(), title, *lines, yes=tr("Close"), no=None).open()
+        else:
+            self.desk.told.emit(summary, False)

@@ -1,0 +1,58 @@
+"""Translation, and dates and sizes as the owner's locale writes them."""
+
+import gettext
+from datetime import date, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QDate, QLocale
+
+
+@cache
+def catalogue() -> gettext.NullTranslations:
+    return gettext.translation("lifelog", Path(__file__).with_name("locale"), fallback=True)
+
+
+def tr(text: str, **values: object) -> str:
+    return catalogue().gettext(text).format(**values)
+
+
+def trn(one: str, several: str, count: int, **values: object) -> str:
+    return catalogue().ngettext(one, several, count).format(n=f"{count:,}", **values)
+
+
+def qdate(day: date) -> QDate:
+    return QDate(day.year, day.month, day.day)
+
+
+def long_day(day: date) -> str:
+    return QLocale().toString(qdate(day), tr("dddd d MMMM yyyy"))
+
+
+def short_day(day: date, today: date) -> str:
+    if (ago := (today - day).days) in (0, 1):
+        return tr("Yesterday") if ago else tr("Today")
+    pattern = tr("ddd d MMM") if day.year == today.year else tr("d MMM yyyy")
+    return QLocale().toString(qdate(day), pattern)
+
+
+def hour(when: datetime) -> str:
+    return f"{when.astimezone():%H:%M}"
+
+
+def moment(when: datetime, today: date) -> str:
+    return f"{short_day(when.astimezone().date(), today)}, {hour(when)}"
+
+
+def length(span: timedelta) -> str:
+    hours, minutes = divmod(round(span.total_seconds() / 60), 60)
+    parts = [tr("{n} h", n=hours)] * bool(hours) + [tr("{n} min", n=minutes)] * bool(minutes)
+    return " ".join(parts) or tr("under a minute")
+
+
+def size(count: int) -> str:
+    return QLocale().formattedDataSize(count, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+
+
+def dotted(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
