@@ -69,6 +69,12 @@ def draw_person(pen, who, x):
     pen.arc((x - 28, 340, x + 28, 382), 25, 155, "#7a3b32", 5)
 
 
+def draw_portrait(scene, who):
+    picture = Image.new("RGB", (330, 490), ROOMS[scene][0])
+    draw_person(ImageDraw.Draw(picture), who, 165)
+    return picture.crop((0, 160, 330, 490))
+
+
 def draw_room(scene, people):
     wall, sky, table = ROOMS[scene]
     picture = Image.new("RGB", (1280, 720), wall)
@@ -113,8 +119,7 @@ def main():
         room = draw_room(scene, people)
         files[f"{scene}.jpg"] = jpeg(room, (640, 360))
         for who in people:
-            x = PLACES[who != "Tom"]
-            files[f"{who}-{scene}.jpg"] = jpeg(room.crop((x - 165, 160, x + 165, 490)), (192, 192))
+            files[f"{who}-{scene}.jpg"] = jpeg(draw_portrait(scene, who), (192, 192))
         for line, (who, text) in enumerate(talk["lines"]):
             files[f"{number}-{line}.opus"] = speak(voices[who], text)
     with ZipFile(FOLDER / "media.zip", "w") as archive:

@@ -12,6 +12,7 @@ import lifelog
 from lifelog.autostart import CARRIED
 from lifelog.cli import (
     asking,
+    browsing,
     capturing,
     demo,
     doctor,
@@ -23,6 +24,7 @@ from lifelog.cli import (
     people,
     privacy,
     reading,
+    settings,
 )
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
@@ -54,12 +56,14 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
     for group in (
         capturing,
         reading,
+        browsing,
         asking,
         facts,
         people,
         privacy,
         keeping,
         learning,
+        settings,
         models,
         doctor,
         integrating,

@@ -60,12 +60,18 @@ def ask(
     image: Image = None,
     conversation: Conversation = None,
     batch: Batch = None,
+    voice: Annotated[bool, typer.Option("--voice", help="Say the question.")] = False,
     as_json: Json = False,
 ) -> None:
     """Answer a question, with the evidence."""
-    questions, typing = queries(question, batch), Typing(as_json or bool(batch))
+    if voice and (question is not None or batch):
+        raise typer.BadParameter("--voice stands in place of the text and of --batch.")
+    questions, typing = [] if voice else queries(question, batch), Typing(as_json or bool(batch))
     photo = image and image.absolute()
     with connect(create=True) as service:
+        if voice:
+            questions = [service.listen(notice)]
+            notice(f"> {questions[0]}")
         answers = [service.ask(q, conversation, notice, typing.draft, photo) for q in questions]
     if batch:
         show(answers, as_json, lambda _: dialogue_lines(questions, answers))

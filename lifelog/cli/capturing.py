@@ -38,6 +38,8 @@ def _headline(status: "Status") -> str:
 def status_lines(status: "Status") -> Iterator[str]:
     until = f" until {spoken(status.paused_until)}" if status.paused_until else ""
     yield f"{_headline(status)}{until}. Clips in the backlog: {status.backlog}."
+    if status.camera_off:
+        yield "The camera is off. `lifelog camera on` takes it again."
     if status.deferred:
         yield f"Descriptions wait, since {status.deferred}."
     if status.erasure_pending:

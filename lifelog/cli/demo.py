@@ -6,10 +6,12 @@ import tempfile
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from lifelog.cli.asking import dialogue_lines
+from lifelog.cli.browsing import day_lines
 from lifelog.cli.output import notice, record_line, show
 from lifelog.cli.shared import Json
 from lifelog.errors import LifelogError
@@ -24,7 +26,12 @@ QUESTIONS = ("When is the plumber coming?", "Where is the spare key?")
 
 
 @app.command()
-def demo(as_json: Json = False) -> None:
+def demo(
+    day: Annotated[
+        bool, typer.Option("--day", help="Use the app's sample day, which needs no model.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Memorize a sample conversation in a throw-away vault, and answer two questions about it."""
     from lifelog.service.owner import Access
     from lifelog.service.session import Session
@@ -33,6 +40,8 @@ def demo(as_json: Json = False) -> None:
     from lifelog_models.values import Role
 
     real = Home.from_environment()
+    if day:
+        return _sample_day(real, as_json)
     try:
         load_settings(real).shelf(real).locate(Role.SPEECH)
     except Unavailable as error:
@@ -50,4 +59,19 @@ def demo(as_json: Json = False) -> None:
             for problem in service.status().problems:
                 notice(problem)
     lines = ["Remembered:", *map(record_line, records), "", *dialogue_lines(QUESTIONS, answers)]
-    show({"records": records, "questions": QUESTIONS, "answers": answers}, as_json, lambda _: lines)
+    return show(
+        {"records": records, "questions": QUESTIONS, "answers": answers}, as_json, lambda _: lines
+    )
+
+
+def _sample_day(real: Home, as_json: bool) -> None:
+    from lifelog import sample
+    from lifelog.settings import load_settings
+
+    with sample.sample_day(real, load_settings(real)) as service:
+        service.upkeep(False)
+        records, day = service.log(Filter()), service.day(now().date() - timedelta(1))
+        answers = [service.ask(question, None, notice) for question in sample.QUESTIONS]
+    lines = [*day_lines(day), "", *dialogue_lines(sample.QUESTIONS, answers)]
+    shown = {"records": records, "questions": sample.QUESTIONS, "answers": answers}
+    show(shown, as_json, lambda _: lines)

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lifelog.cli.output import record_line, safe, show
-from lifelog.cli.shared import Json, connect, read
-from lifelog.errors import LifelogError
+from lifelog.cli.output import record_line, show
+from lifelog.cli.shared import Json, connect, day_of, read
 from lifelog.memory.record import Outcome, Record, Verdict
 from lifelog.memory.showing import day_name
-from lifelog.times import now, parse_time
 
 if TYPE_CHECKING:
     from lifelog.memory.amendments import Conflict, History
@@ -46,10 +44,7 @@ def digest(day: Annotated[str, typer.Argument()] = "today", as_json: Json = Fals
         if found == Digest(found.day):
             yield "Nothing is remembered of it."
 
-    try:
-        wanted = parse_time(day, now()).date()
-    except LifelogError as error:
-        raise typer.BadParameter(safe(str(error))) from None
+    wanted = day_of(day)
     show(read(lambda service: service.digest(wanted), Digest(wanted)), as_json, lines)
 
 

@@ -67,6 +67,16 @@ def people(
         show(everyone, as_json, lines)
 
 
+@app.command("show")
+def show_person(context: typer.Context, person: Who, as_json: Json = False) -> None:
+    """Give what is known of a person: facts, relations and things."""
+    with connect() as service:
+        found = service.profile(person)
+    ties = (f"{edge.subject} — {edge.predicate} — {edge.object}" for edge in found.edges)
+    lines = [*map(record_line, found.facts), *ties] or ["No facts about them yet."]
+    show(found, as_json or context.obj, lambda _: lines)
+
+
 @app.command()
 def enrol(
     context: typer.Context,

@@ -4,7 +4,7 @@ import getpass
 import os
 import sys
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -47,6 +47,13 @@ NoDescribe = Annotated[
 Image = Annotated[Path | None, typer.Option(metavar="FILE", help="A photo to go with it.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 Batch = Annotated[Path | None, typer.Option(metavar="FILE", help="Read one query from each line.")]
+
+
+def day_of(text: str) -> date:
+    try:
+        return parse_time(text, now()).date()
+    except LifelogError as error:
+        raise typer.BadParameter(safe(str(error))) from None
 
 
 def queries(query: str | None, batch: Path | None) -> list[str]:

@@ -54,6 +54,14 @@ class Verdict(StrEnum):
 LIVE_STATUSES = (Status.CURRENT, Status.UNCERTAIN)
 
 
+class FactList(StrEnum):
+    CURRENT = "current"
+    PROMISES = "promises"
+    DOUBTED = "doubted"
+    PINNED = "pinned"
+    PAST = "past"
+
+
 class Format(StrEnum):
     OPUS = "opus"  # In Ogg.
     JPEG = "jpeg"

@@ -29,9 +29,9 @@ class Stretch:
 @dataclass(frozen=True)
 class Day:
     day: date
-    stretches: tuple[Stretch, ...]
-    presence: tuple[Presence, ...]
-    gaps: tuple[Record, ...]
+    stretches: tuple[Stretch, ...] = ()
+    presence: tuple[Presence, ...] = ()
+    gaps: tuple[Record, ...] = ()
 
 
 def lay_out(vault: Vault, day: date) -> Day:

@@ -1,8 +1,9 @@
 """The first round, which follows from the question itself: no model is needed to think of that."""
 
 import re
+from datetime import timedelta
 
-from lifelog.memory.record import Filter, Record
+from lifelog.memory.record import Filter, Kind, Record
 from lifelog.memory.vault import Vault
 from lifelog.memory.words import terms
 from lifelog.recall.inquiry import Inquiry, finding_of
@@ -12,10 +13,12 @@ from lifelog.recall.search import Finder
 from lifelog.recall.tools import Tools
 
 HITS = 8
+TICK = timedelta(seconds=1)
 # English. In other languages a trusted model gets there in its next round.
 FOLLOW_UP = re.compile(
     r"(?i)^\W*(and|but|so|then|what about|how about)\b|\b(he|she|they|him|her|them|his|their|it)\b"
 )
+FORMERLY = re.compile(r"(?i)\b(before|earlier|previously|formerly|originally)\b")
 WHO_WAS_THERE = re.compile(
     r"(?i)\bwho\b.{0,20}\b(came|come|visited|(was|were) (t?here|around|home|in|over|present)"
     r"|did (i|we|you) (see|meet))\b|\bhow long (was|were|did) .{1,40}\b(t?here|stay|around)\b"
@@ -34,6 +37,7 @@ class Opening:
             same = not query.people or re.search(r"(?i)\b(answer|reply)", text)
             if query.bare and same and not query.period and not inquiry.photo:
                 for last in self._vault.records.get(inquiry.history[-1].evidence[:1]):
+                    last = self._changed_fact(last) if FORMERLY.search(text) else last
                     around = [finding_of(last), *self._tools.open(last)]
                     inquiry.add("open", "the last answer's evidence", around)
                     return query, None
@@ -53,6 +57,13 @@ class Opening:
         inquiry.add("search", text, found)
         hits = [f.hit for f in found if f.hit]
         return query, Lead(query, hits, self._vault.people.directory.labels) if hits else None
+
+    def _changed_fact(self, said: Record) -> Record:
+        """The fact that stands on a quoted turn and has a past, or else that turn."""
+        facts = self._vault.records.find(
+            Filter((Kind.FACT,), since=said.start, until=said.end + TICK)
+        )
+        return next((f for f in facts if said.id in f.evidence and self._tools.rivals(f)), said)
 
     def _carried_over(self, query: Query, before: str, answer: Record) -> str:
         """A follow-up takes from the last exchange what it leaves out."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from enum import StrEnum
 from itertools import pairwise
 
 from lifelog.memory import browsing
@@ -11,7 +10,7 @@ from lifelog.memory.browsing import Usage
 from lifelog.memory.facts import LIVE_FACTS
 from lifelog.memory.graph import Edge
 from lifelog.memory.people import Person
-from lifelog.memory.record import Filter, Kind, Record, Status
+from lifelog.memory.record import FactList, Filter, Kind, Record, Status
 from lifelog.periods import day_bounds
 from lifelog.recall.chat import Answer
 from lifelog.recall.days import Day, lay_out
@@ -19,14 +18,6 @@ from lifelog.service.core import Core
 from lifelog.service.protocol import offered
 
 PROFILE_FACTS = 30
-
-
-class FactList(StrEnum):
-    CURRENT = "current"
-    PROMISES = "promises"
-    DOUBTED = "doubted"
-    PINNED = "pinned"
-    PAST = "past"
 
 
 FILTERS = {
@@ -80,7 +71,6 @@ class BrowsingService(Core):
     def day(self, day: date) -> Day:
         return lay_out(self._vault, day)
 
-    @offered
     def busy_days(self, first: date, last: date) -> list[date]:
         return browsing.busy_days(self._vault, day_bounds(first)[0], day_bounds(last)[1])
 
@@ -117,7 +107,6 @@ class BrowsingService(Core):
     def doubted_facts(self) -> int:
         return len(self._vault.records.ids(FILTERS[FactList.DOUBTED]))
 
-    @offered
     def acquaintances(self) -> list[Acquaintance]:
         """Whoever was met last comes first."""
         vault = self._vault
@@ -150,7 +139,7 @@ class BrowsingService(Core):
         return vault.records.get(browsing.samples(vault, members, kind, count))
 
     @offered
-    def conversation(self, conversation: str, count: int = 1000) -> list[Exchanged]:
+    def conversation(self, conversation: str, count: int) -> list[Exchanged]:
         """Its last exchanges, oldest first."""
         messages = self._vault.records.find(Filter((Kind.MESSAGE,), conversation=conversation))
         pairs = [

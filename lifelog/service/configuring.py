@@ -76,12 +76,13 @@ class ConfiguringService(IntakeService):
         return [role for role in Role if not self._models.name(role)]
 
     def stock(self) -> Stock:
-        shelf, roles = self.settings.shelf(self._home), {r: self._models.name(r) for r in Role}
+        roles = {role: self._models.name(role) for role in Role}
+        shelf = self.settings.shelf(self._home, installing=not all(roles.values()))
         language = roles[Role.LANGUAGE]
         exam = read_results(result_file(shelf.folder, language)) if language else {}
         return Stock(
             shelf.pack,
-            self.settings.model_copy(update={"pack": None}).shelf(self._home).pack,
+            self.settings.model_copy(update={"pack": None}).shelf(self._home, True).pack,
             {pack: self._megabytes(replace(shelf, pack=pack)) for pack in catalogue().packs},
             roles,
             {job: exam[job] for job in Job if job in exam},
@@ -92,7 +93,7 @@ class ConfiguringService(IntakeService):
         from lifelog_models.install import install
 
         try:
-            failures = install(self.settings.shelf(self._home), progress, self._own_roles())
+            failures = install(self.settings.shelf(self._home, True), progress, self._own_roles())
         finally:
             self._take_models()
         if failures:
@@ -115,7 +116,7 @@ class ConfiguringService(IntakeService):
             self._vault.state.set("setup", sorted({*(self.setup_steps() or ()), *steps}))
 
     def free_bytes(self) -> int:
-        return self._machine.free_bytes(self._home.folder)
+        return int(self._machine.free_bytes(self._home.folder))
 
     def locks(self) -> list[str]:
         """What opens the vault."""

@@ -1,13 +1,16 @@
-"""The service's use of the devices for the moment alone: previews, and questions by voice."""
+"""The service's use of the devices for the moment alone: previews, playing, spoken questions."""
 
+import threading
 from collections.abc import Callable
 from contextlib import closing
 
 import numpy as np
 
+from lifelog.capture import portaudio
 from lifelog.capture.monitor import Items
 from lifelog.capture.recorder import CAMERA, MICROPHONE
 from lifelog.errors import DeviceError, LifelogError
+from lifelog.memory.record import Kind, Record
 from lifelog.memory.vocabulary import vocabulary
 from lifelog.service.intake import IntakeService
 from lifelog.service.protocol import Progress, offered, quiet
@@ -33,6 +36,14 @@ class SensesService(IntakeService):
         if device not in feeds or (device == CAMERA and self.recording.camera_off):
             raise DeviceError(f"The {device} is switched off.")
         return self.recording.monitor.follow(device, feeds[device], private)
+
+    @offered
+    def play(self, record: str) -> Record:
+        """In the process that records, where the microphone is silent meanwhile."""
+        if (found := self._vault.records.one(record)).kind is not Kind.SPEECH:
+            raise LifelogError(f"Only speech can be played, and this is of the kind {found.kind}.")
+        portaudio.play(self.media(found.id), threading.Event())
+        return found
 
     @offered
     def listen(self, progress: Progress = quiet) -> str:

@@ -66,6 +66,7 @@ class Models:
     def take(self, shelf: Shelf, gpu: bool) -> None:
         """Go on with another choice of models, or with what has been installed since."""
         self._shelf, self._gpu, self._installed, self._broken = shelf, gpu, {}, {}
+        self._placer = Placer(shelf, gpu, self._find_card)
         self._senses.restart()
         self._language.restart()
 

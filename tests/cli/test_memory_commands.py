@@ -26,6 +26,7 @@ def lifelog(home, empty_vault, monkeypatch, tmp_path):
     run(
         "import", transcript(tmp_path / "a.jsonl", ("Ana", "The code is marzipan."), ("Ben", "Oh."))
     )
+    run.owner = owner
     yield run
     owner.close()
 
@@ -77,3 +78,28 @@ def test_a_backup_is_restored_by_its_recovery_key_under_a_new_passphrase(lifelog
     assert "passphrase is wrong" in bare.refusal("restore", file)
     assert bare.attempt("restore", file, "--recovery-key", typed=f"{key}\n").returncode == 0
     assert bare("log") == lifelog("log")
+
+
+def test_the_commands_that_read_what_the_window_shows(lifelog):
+    (stretch,) = lifelog("timeline", "2026-03-02")["stretches"]
+    assert (stretch["names"], stretch["turns"]) == (["Ana", "Ben"], 2)
+    assert "Ana was there for" in lifelog("timeline", "2026-03-02", plain=True)
+    told = lifelog("remember", "Ana keeps bees.")
+    lifelog("remember", "The gate sticks.")
+    assert lifelog("facts", "ana") == lifelog("people", "show", "Ana")["facts"] == [told]
+    assert lifelog("facts", "--list", "pinned") == []
+    answer = lifelog("ask", "Who keeps bees?")
+    assert lifelog("chats")[0]["conversation"] == answer["conversation"]
+    assert lifelog("chats", answer["conversation"])[0]["answer"] == answer
+    assert lifelog("usage")["text"] > 0
+    with pytest.raises(LifelogError, match="Only speech"):
+        lifelog("play", told["id"])
+
+
+def test_a_setting_and_the_camera_reach_the_running_owner(lifelog, home):
+    assert lifelog("settings", "set", "retention.audio_days", "7")["retention.audio_days"] == 7
+    assert lifelog("settings", "set", "microphone", "USB headset")["microphone"] == "USB headset"
+    assert lifelog.owner.service.settings.microphone == "USB headset"
+    lifelog("settings", "unset", "microphone")
+    assert 'microphone = "default"' in lifelog("settings", plain=True)
+    assert lifelog("camera", "off")["camera_off"] and lifelog.owner.service.recording.camera_off

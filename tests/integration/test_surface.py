@@ -20,9 +20,12 @@ import lifelog
 from lifelog import cli, mcp_server
 from lifelog.capture.devices import Devices
 from lifelog.memory.amendments import Conflict, History
+from lifelog.memory.browsing import Usage
 from lifelog.memory.suggestions import Suggestion
 from lifelog.recall.chat import Answer
+from lifelog.recall.days import Day
 from lifelog.recall.evidence import Moment
+from lifelog.service.browsing import Exchanged, Profile
 from lifelog.service.learning import Policy
 from lifelog.settings import Settings
 from lifelog.times import Hours
@@ -34,13 +37,17 @@ APP = cli.build(lambda: 0)
 # JSON whose lists are empty in a small vault, or that needs devices, is pinned by its type.
 TYPED_JSON = {
     "chat": Answer,
+    "chats ID": Exchanged,
     "devices": Devices,
     "digest": Digest,
     "history": History,
     "people suggestions": Suggestion,
+    "people show": Profile,
     "policy": Policy,
     "review": Conflict,
     "search --clips": Moment,
+    "timeline": Day,
+    "usage": Usage,
 }
 
 

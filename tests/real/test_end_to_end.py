@@ -120,10 +120,12 @@ def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifel
             xdotool("windowfocus", "--sync", window, "sleep", "0.5", *keys)
 
         app = lifelog.start(stdout=subprocess.DEVNULL)
-        eventually(lambda: xdotool("search", "--onlyvisible", "--name", "Start recording"))
+        eventually(lambda: xdotool("search", "--onlyvisible", "--name", "^Lifelog$"))
         assert lifelog("status")["state"] == "stopped"
         assert lifelog.attempt().returncode == 0  # A second launch only raises the first.
-        type_into("Start recording", "key", "Tab", "space")
+        # The set-up: on, agree, on three times, the key is kept, and on to its end.
+        steps = "Return space Tab Return Return Return space Tab Return Return Return"
+        type_into("^Lifelog$", "key", "--delay", "1500", *steps.split())
         eventually(lambda: lifelog("status")["state"] == "recording")
         say(
             np.r_[

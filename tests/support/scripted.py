@@ -67,6 +67,9 @@ class ScriptedModels:
     def question(self):
         return nullcontext()
 
+    def take(self, shelf, gpu):
+        self.shelf = shelf
+
     def await_turn(self):
         pass
 

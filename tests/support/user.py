@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from lifelog_ui.chat.exchange import Exchange
 from lifelog_ui.kit.rows import Rows
 
-LIMIT_S = 40  # It only ends a test that has failed.
+LIMIT_S = 15  # It only ends a test that has failed.
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -138,9 +138,9 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromUserInput(str(url)) for url in urls])
         rest = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-        QApplication.sendEvent(view, entering := QDragEnterEvent(view.rect().center(), *rest))
+        QApplication.sendEvent(view, entering := QDragEnterEvent(QPointF(9, 9), *rest))
         if entering.isAccepted():
-            QApplication.sendEvent(view, QDropEvent(QPointF(view.rect().center()), *rest))
+            QApplication.sendEvent(view, QDropEvent(QPointF(9, 9), *rest))
         return entering.isAccepted()
 
     def say(self, text):

@@ -67,6 +67,7 @@ class Controls(QObject):
         self._polling = False
         self._stamp: object = None
         self._settings: Settings = desk.service.settings
+        self.sample_wanted = desk.sample_wanted
         self.status, self.lacks_models = Status(), False
         self.watched = False  # Whether a window is there to show changes of the memory.
         self.start = self._action(tr("Start recording…"), self._start)

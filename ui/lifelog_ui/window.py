@@ -25,6 +25,7 @@ from lifelog_ui.sidebar import Sidebar, StateBox
 from lifelog_ui.timeline.view import TimelineView
 from lifelog_ui.words import tr
 
+NOT_INSTALLED = "model is not installed"
 USUAL, SMALLEST = QSize(1180, 760), QSize(920, 560)
 
 
@@ -76,6 +77,8 @@ class Window(QWidget):
             self._stack.addWidget(self.views[name])
         view = self.views[name]
         self.sidebar.entries[name].setChecked(True)
+        if not self.sidebar.isAncestorOf(self.focusWidget() or self) and not view.isVisible():
+            self._stack.setFocus()  # Or Qt would pass it to whatever comes first in the view.
         self._stack.setCurrentWidget(view)
         view.go(place)
         self._show_problems()
@@ -160,7 +163,7 @@ class Window(QWidget):
     def _problems(self) -> tuple[list[str], bool]:
         """With whether they are only that models are missing, which one line can say."""
         status = cast(Controls, self._controls).status
-        others = [problem for problem in status.problems if "models install" not in problem]
+        others = [problem for problem in status.problems if NOT_INSTALLED not in problem]
         others = [] if status.starting else others
         return others, not others and cast(Controls, self._controls).lacks_models
 

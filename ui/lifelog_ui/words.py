@@ -51,7 +51,8 @@ def length(span: timedelta) -> str:
 
 
 def size(count: int) -> str:
-    return QLocale().formattedDataSize(count, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+    digits = int(len(str(count)) % 3 != 0)  # 7.4 MB, but 829 MB.
+    return QLocale().formattedDataSize(count, digits, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def dotted(*parts: str | None) -> str:

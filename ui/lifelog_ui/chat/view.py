@@ -36,7 +36,7 @@ class ChatView(View):
         self.conversation: str | None = None
         self._chats_wanted, self._exchanges_wanted = CHATS, EXCHANGES
         self._stopping, self._unshown = threading.Event(), Shown()
-        self._following = True
+        self._following, self._asked = True, ""
         self.chats = Rows(tr("Earlier conversations"), desk.pictures, Form(1, False, True))
         self._none = label(tr("Your conversations will be listed here."), "small")
         self._none.setContentsMargins(10, 0, 10, 0)
@@ -60,7 +60,7 @@ class ChatView(View):
 
     def _connect(self) -> None:
         bar = self._scroll.verticalScrollBar()
-        bar.rangeChanged.connect(self._keep_to_the_end)
+        bar.rangeChanged.connect(self._keep_to_the_end, Qt.ConnectionType.QueuedConnection)
         bar.actionTriggered.connect(self._let_go)
         self.composer.sent.connect(self._send)
         self.composer.stopped.connect(self._stop)
@@ -83,6 +83,8 @@ class ChatView(View):
         self._list.load(rows, self._show_chats)
 
     def wipe(self) -> None:
+        if self.composer.busy and not self.composer.entry.text():
+            self.composer.entry.setText(self._asked)
         self.chats.fill([])
         self._open(self.conversation)
 
@@ -161,8 +163,10 @@ class ChatView(View):
         return self._exchanges.insertWidget(0, exchange)
 
     def _keep_to_the_end(self, _: int, end: int) -> None:
-        if self._following:
-            self._scroll.verticalScrollBar().setValue(end)
+        """But not so far that the latest answer leaves at the top."""
+        last = self._exchanges.itemAt(self._exchanges.count() - 1)
+        if self._following and last:
+            self._scroll.verticalScrollBar().setValue(min(end, last.geometry().top() - 8))
 
     def _let_go(self) -> None:
         bar = self._scroll.verticalScrollBar()
@@ -177,7 +181,7 @@ class ChatView(View):
         stopping = self._stopping = threading.Event()
         exchange.show_progress(tr("Thinking"))
         self._exchanges.addWidget(exchange)
-        self._following = True
+        self._following, self._asked = True, text
         self.pane.ready()
         self.composer.set_busy(True)
         self.composer.entry.setFocus()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 FOLDER = Path(__file__).parent
 SMALLEST_PT = 10
-HUES = (12, 175, 262, 205, 36, 325, 140, 232)
+HUES = (232, 175, 12, 280, 40, 325, 140, 205)
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ def colours() -> Colours:
     return _current
 
 
-def tint(name: str) -> QColor:
-    """A person's own colour."""
-    hue = HUES[zlib.crc32(name.encode()) % len(HUES)]
-    return QColor.fromHsl(hue, 115, 165 if _current is DARK else 105)
+def tint(of: str | int) -> QColor:
+    """A person's own colour, or the one for a place in a row, which differs from those near it."""
+    hue = HUES[(of if isinstance(of, int) else zlib.crc32(of.encode())) % len(HUES)]
+    return QColor.fromHsl(hue, 100, 165 if _current is DARK else 115)
 
 
 def follow_system(app: QApplication) -> None:

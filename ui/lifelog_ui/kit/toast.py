@@ -45,7 +45,7 @@ class Toast(QFrame):
 
     def place(self) -> None:
         room = self._over.size()
-        extras = 90 + self._offer.sizeHint().width() * bool(self._action)
+        extras = 112 + self._offer.sizeHint().width() * bool(self._action)
         wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + extras
         width = min(wanted, WIDEST_PX, room.width() - 32)
         height = self._box.totalHeightForWidth(width)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lifelog.service.browsing import FactList
+from lifelog.memory.record import FactList
 from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
@@ -28,6 +28,7 @@ class MemoryView(View):
         self._find.setMaximumWidth(280)
         self.rows, self.page = Rows(tr("Facts"), desk.pictures, Form(2, False, True)), Scroll()
         self._list, self._detail = Pane(column(self.rows, margins=(14, 8, 4, 4))), Pane(self.page)
+        self._detail.setMinimumWidth(400)
         self._list.setProperty("look", "column")
         undo = Button(tr("Undo the last change"), desk.undo, "quiet", "undo", bare=True)
         top = row(label(tr("Memory"), "title", wrap=False), 1, (self._find, 3), undo)
@@ -49,6 +50,7 @@ class MemoryView(View):
         elif place:
             self._wanted = place
             self.rows.choose(place)
+            self._detail.show()
             self._open(place)
 
     def refresh(self) -> None:
@@ -105,6 +107,7 @@ class MemoryView(View):
         key = self._wanted or self.rows.key or (rows[0].key if rows else None)
         if key != self.rows.key:
             self.rows.choose(key)
+        self._detail.setVisible(bool(key))
         if key:
             self._open(key)
         else:

@@ -25,6 +25,7 @@ def ask_consent(desk: Desk, parent: QWidget, agreed: Action) -> None:
         agreed()
         if desk.recovery_key:  # The set-up was left before it came to that.
             show_key(parent, desk.recovery_key)
+            desk.recovery_key = None
 
     title, text = tr("Start recording?"), label(consent_text())
     Dialog(parent, title, text, yes=tr("Start recording"), no=tr("Not now"), grave=True).ask(go_on)

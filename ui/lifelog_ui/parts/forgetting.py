@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from lifelog.memory.forgetting import Preview, Receipt
+from lifelog.memory.record import Kind
 from lifelog.memory.selection import Selection
 from lifelog_ui.desk import Desk
 from lifelog_ui.kit.dialogs import Dialog
@@ -61,7 +62,8 @@ class ForgetDialog(Dialog):
 
     def _show(self, preview: Preview) -> None:
         receipt, today = preview.receipt, self._desk.today
-        self.rows.fill([row_of(r, when_and_where(r, today)) for r in preview.shown])
+        shown = sorted(preview.shown, key=lambda record: record.kind is Kind.SUMMARY)
+        self.rows.fill([row_of(record, when_and_where(record, today)) for record in shown])
         anything = receipt.records or receipt.clips or receipt.shortened or self._selection.person
         if preview.shown:
             self._pane.ready()

@@ -4,6 +4,7 @@ import threading
 import time
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from lifelog.errors import Cancelled
@@ -24,6 +25,8 @@ def _pack_names() -> dict[str, str]:
 
 
 class Installer(View):
+    changed = Signal()
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.stock: Stock | None = None
@@ -73,6 +76,11 @@ class Installer(View):
         self._pack.setEnabled(not busy)
         self._stop.setVisible(busy)
         self.bar.setVisible(busy)
+        self.changed.emit()
+
+    def is_wanting(self) -> bool:
+        """Models are missing, and are not on their way."""
+        return bool(self.stock and self.stock.missing and not self._stopping)
 
     def _begin(self) -> None:
         stopping = self._stopping = threading.Event()

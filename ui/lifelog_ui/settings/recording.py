@@ -33,7 +33,7 @@ class DevicePicker(View):
         for name, box in self._boxes.items():
             box.setAccessibleName(titles[name])
             box.setMinimumWidth(160)
-            box.setMaximumWidth(420)
+            box.setMaximumWidth(900)
             choices.addWidget(label(titles[name], "muted"))
             choices.addWidget(box)
             choices.addSpacing(8)

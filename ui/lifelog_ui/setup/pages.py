@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lifelog.upkeep.retention import rules_in_words
@@ -106,7 +107,12 @@ class Models(Page):
         later = tr(
             "You can go on while it downloads. Speech from before then is written down later."
         )
-        self.put(Installer(desk), label(later, "muted"))
+        self.installer = Installer(desk)
+        self.installer.changed.connect(self.changed)
+        self.put(self.installer, label(later, "muted"))
+
+    def onward(self) -> str:
+        return tr("Skip for now") if self.installer.is_wanting() else tr("Continue")
 
 
 class Key(Page):
@@ -115,9 +121,14 @@ class Key(Page):
         super().__init__(desk, tr("Your recovery key"), lead)
         self._sheet = column()
         self.put(self._sheet, self.require(tr("I have kept my recovery key")))
-        if desk.recovery_key:
-            self._show(desk.recovery_key)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The key may have been replaced in the settings since."""
+        super().showEvent(event)
+        if self.desk.recovery_key:
+            self._show(self.desk.recovery_key)
         else:
+            clear(self._sheet)
             text = tr("The key cannot be shown again. If you do not have it, make a new one now.")
             self._make = Button(tr("Make a new key"), self._renew)
             add(self._sheet, panel(row((label(text), 1), self._make, margins=14), "card"))
@@ -131,6 +142,7 @@ class Key(Page):
         self.desk.tasks.run(self, self.desk.service.new_recovery_key, self._show, failed)
 
     def _show(self, key: str) -> None:
+        self.desk.recovery_key = key
         clear(self._sheet)
         add(self._sheet, key_sheet(key))
 

@@ -77,7 +77,9 @@ class SetupView(View):
         self.step = step
         self._stack.setCurrentWidget(self._scrolls[step])
         self._show()
-        (self.pages[step].tick or self.next).setFocus()
+        if tick := self.pages[step].tick:
+            self.setTabOrder(tick, self.next)
+        (tick or self.next).setFocus()
 
     def _show(self) -> None:
         if page := self.pages.get(self.step):
@@ -97,10 +99,9 @@ class SetupView(View):
 
     def _pass(self) -> None:
         self._keep(self.step)
-        if self.step == "key":
-            self.desk.recovery_key = None
         if self.step != "ready":
             return self._move(1)
+        self.desk.recovery_key = None
         self._controls.consent()
         self.desk.set_up.emit()
         return self.desk.view_wanted.emit("chat", "")

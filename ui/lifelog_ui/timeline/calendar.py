@@ -26,7 +26,7 @@ class _Month(QCalendarWidget):
         self.setAccessibleName(tr("Calendar"))
         self.setVerticalHeaderFormat(self.VerticalHeaderFormat.NoVerticalHeader)
         self.setHorizontalHeaderFormat(self.HorizontalHeaderFormat.SingleLetterDayNames)
-        self.setFixedSize(266, 238)
+        self.setFixedSize(322, 252)
         muted = QTextCharFormat()
         muted.setForeground(QColor(colours().muted))
         for weekday in Qt.DayOfWeek:

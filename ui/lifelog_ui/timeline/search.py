@@ -45,7 +45,7 @@ class SearchView(View):
         self.results = Rows(tr("Results"), desk.pictures, Form(2, picture=QSize(64, 44)))
         self.results.opens_on_click = True
         self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
-        hint = label(tr("The best match is first. Open one to see it in its day."), "small")
+        hint = label(tr("The best match is first."), "small")
         filters = row(self._kind, self._person, self._days, (hint, 1), margins=(24, 2, 16, 10))
         self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
         self._loader = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self._search))

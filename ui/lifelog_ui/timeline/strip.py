@@ -25,7 +25,7 @@ class Strip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lanes: list[tuple[str, str | None, Sequence[Span]]] = []  # A person's has their name.
+        self.lanes: list[tuple[str, Sequence[Span]]] = []
         self.gaps: Sequence[Span] = ()
         self._selection: Span | None = None
         self._open: Span | None = None
@@ -61,15 +61,15 @@ class Strip(QWidget):
         return datetime.fromtimestamp(minutes * 60, UTC).astimezone()
 
     def _lay_out(self, day: Day) -> None:
-        self.lanes = [(tr("Speech"), None, [(s.start, s.end) for s in day.stretches if s.turns])]
+        self.lanes = [(tr("Speech"), [(s.start, s.end) for s in day.stretches if s.turns])]
         present = sorted(day.presence, key=lambda presence: -presence.length)
         named = present if len(present) <= NAMED_LANES + 1 else present[:NAMED_LANES]
-        self.lanes += [(p.name, p.name, [(v.start, v.end) for v in p.visits]) for p in named]
+        self.lanes += [(p.name, [(v.start, v.end) for v in p.visits]) for p in named]
         if others := present[len(named) :]:
             visits = [(v.start, v.end) for p in others for v in p.visits]
-            self.lanes.append((trn("{n} other", "{n} others", len(others)), "", visits))
+            self.lanes.append((trn("{n} other", "{n} others", len(others)), visits))
         self.gaps = [(gap.start, gap.end) for gap in day.gaps]
-        self.lanes += [(tr("Not recording"), None, ())] * bool(self.gaps)
+        self.lanes += [(tr("Not recording"), ())] * bool(self.gaps)
         first, last = (bound.timestamp() for bound in day_bounds(day.day))
         times = [t.timestamp() for s in day.stretches for t in (s.start, s.end)]
         times += [t.timestamp() for p in present for t in (p.visits[0].start, p.visits[-1].end)]
@@ -91,16 +91,14 @@ class Strip(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._open:
                 painter.fillRect(self._band(self._open).adjusted(-3, 0, 3, 0), QColor(shades.soft))
-            for number, (title, who, spans) in enumerate(self.lanes):
+            for number, (title, spans) in enumerate(self.lanes):
                 top = AXIS_PX + number * LANE_PX
                 painter.setPen(QColor(shades.muted))
                 title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, 88)
                 painter.drawText(
                     QRectF(0, top, LABEL_PX, LANE_PX), Qt.AlignmentFlag.AlignVCenter, title
                 )
-                colour = (
-                    tint(who) if who else QColor(shades.accent if who is None else shades.muted)
-                )
+                colour = tint(number) if number else QColor(shades.accent)
                 self._paint_bars(painter, top, spans, QBrush(colour))
             hatched = QBrush(QColor(shades.muted), Qt.BrushStyle.BDiagPattern)
             last_lane = AXIS_PX + (len(self.lanes) - 1) * LANE_PX

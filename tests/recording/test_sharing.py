@@ -1,0 +1,41 @@
+"""The camera's switch, and devices that a preview shares with the recorder."""
+
+from contextlib import closing
+
+import pytest
+
+from lifelog.errors import DeviceError
+from tests.support.devices import Microphone
+from tests.support.making import eventually
+
+
+def test_a_camera_that_is_off_stays_off_after_a_restart(service, start_service, clock, gaps):
+    camera = Microphone(clock)
+    service.switch_camera(False)
+    service.record({"camera": camera})
+    clock.advance(minutes=1)
+    assert (service.status().paused_by, camera.openings) == (("camera",), 0)
+    assert gaps() == [("The camera was switched off.", 60)]
+    assert start_service().status().camera_off
+    with pytest.raises(DeviceError, match="switched off"):
+        service.preview("camera")
+    service.switch_camera(True)
+    eventually(lambda: camera.open)
+
+
+def test_a_preview_hands_its_device_to_the_recorder_and_takes_it_back(service, clock, reaches):
+    microphone, at_once = Microphone(clock), []
+
+    def feed():
+        at_once.append(microphone.open)
+        return microphone()
+
+    service.device_feeds = lambda *_: {"microphone": feed}
+    with closing(service.preview("microphone")) as blocks:
+        next(blocks)
+        service.record()
+        eventually(lambda: (next(blocks), service.status().state == "recording")[1])
+        assert next(block for block in blocks if block is not None).size == 0
+        service.pause()
+        eventually(lambda: (next(blocks), microphone.openings == 3)[1])
+    assert (at_once, microphone.open) == ([False] * 3, False)

@@ -1,0 +1,104 @@
+"""Opening, locking and replacing the vault, and the sample day. These have no model at all."""
+
+import tempfile
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+from lifelog.memory.record import Filter
+from lifelog.service.owner import Access, Owner
+from lifelog_ui.opening import open_vault
+from lifelog_ui.shell import Shell
+from lifelog_ui.tasks import Tasks
+from tests.support.user import User, until
+
+
+@pytest.fixture
+def start(qtbot):
+    with ExitStack() as stack:
+
+        def start(owner, recovery_key=None):
+            stack.enter_context(closing(owner))
+            shell = stack.enter_context(
+                closing(Shell(owner, tasks := Tasks(), print, recovery_key))
+            )
+            stack.callback(until, lambda: not tasks.running)
+            shell.rebuild()
+            return shell
+
+        yield start
+    until(lambda: True)
+
+
+@pytest.fixture
+def owner(home, empty_vault):
+    return Owner(home, Access(empty_vault[1]), "app")
+
+
+def test_locking_takes_the_window_away_until_the_secret_is_given(start, owner, empty_vault):
+    shell = start(owner)
+    User(first := shell.window).menu("More", "Lock")
+    for secret in ("wrong", empty_vault[1]):
+        until(lambda: shell.unlocking and shell.unlocking.isVisible() and not isValid(first))
+        User(shell.unlocking).type("Passphrase or recovery key", secret, enter=True)
+    until(lambda: shell.window)
+    assert not owner.locked
+
+
+def test_14_a_backup_is_restored_on_a_new_machine_with_the_recovery_key(
+    start, owner, home, empty_vault, tmp_path, monkeypatch
+):
+    owner.service.remember("The gate sticks.")
+    user = User(start(owner).window)
+    user.sees("Welcome")
+    user.press("Settings")
+    user.tab("Privacy")
+    user.press("Back up…")
+    user.give_file(backup := tmp_path / "memory.lifelog")
+    user.sees("Backed up.")
+
+    def choose_passphrase():
+        for field in (dialog := QApplication.activeModalWidget()).fields:
+            field.setText("a new one")
+        dialog.accept()
+
+    monkeypatch.delenv("LIFELOG_PASSPHRASE", raising=False)
+    looking = QTimer(interval=10)
+    looking.timeout.connect(
+        lambda: hasattr(QApplication.activeModalWidget(), "fields") and choose_passphrase()
+    )
+    looking.start()
+    opened = open_vault(replace(home, folder=tmp_path / "new"), Tasks())
+    looking.stop()
+    assert opened.owner.service._vault.keys.database_key(opened.recovery_key)
+    shell = start(opened.owner, opened.recovery_key)
+    user = User(first := shell.window)
+    for secret in ("wrong", empty_vault[1]):
+        user.press("Restore a backup…")
+        user.give_file(backup)
+        user.type("The backup's passphrase, or its recovery key", secret, enter=True)
+        if secret == "wrong":
+            user.sees("wrong")
+    until(lambda: shell.window not in (None, first))
+    user = User(shell.window)
+    user.sees("Restored.", "Welcome")
+    user.press("Memory")
+    user.sees("The gate sticks.")
+    assert not opened.owner.service.has_consent()
+
+
+def test_the_sample_day_is_explored_and_leaves_nothing(start, owner, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    shell = start(owner)
+    User(shell.window).press("Explore a sample day")
+    user = User(until(lambda: shell.sample))
+    user.sees("Open promises", "train tickets")
+    assert "blue flower pot" in user.say("Where is the spare key?").reply.text()
+    user.press("Close the sample")
+    until(lambda: not any(scratch.iterdir()))
+    assert owner.service.log(Filter()) == [] and not owner.service.has_consent()
