@@ -154,10 +154,10 @@ def build() -> MCPServer:
 
 
 def require_permission() -> None:
-    if not load_settings(home := Home.from_environment()).mcp:
+    if not load_settings(Home.from_environment()).mcp:
         raise LifelogError(
-            f"MCP is off. The owner can allow it in the app's settings, or with `mcp = true` in "
-            f"{home.settings}."
+            "MCP is off. The owner can allow it in the app's settings, "
+            "or with `lifelog settings set mcp true`."
         )
 
 

@@ -1,19 +1,13 @@
 """autostart and mcp."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from lifelog.cli.output import show
-from lifelog.cli.shared import Json
+from lifelog.cli.shared import Json, Switch
 
 app = typer.Typer()
-
-
-class Switch(StrEnum):
-    ON = "on"
-    OFF = "off"
 
 
 @app.command("autostart")

@@ -2,14 +2,13 @@
 
 import json
 import tomllib
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lifelog.cli.capturing import status_lines
 from lifelog.cli.output import notice, show
-from lifelog.cli.shared import Json, connect
+from lifelog.cli.shared import Json, Switch, connect
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 
@@ -20,11 +19,6 @@ app = typer.Typer()
 settings = typer.Typer(name="settings")
 app.add_typer(settings)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Such as retention.audio_days.")]
-
-
-class Switch(StrEnum):
-    ON = "on"
-    OFF = "off"
 
 
 @app.command()

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from datetime import date, datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -13,7 +14,6 @@ import typer
 from lifelog.cli.output import notice, safe
 from lifelog.errors import LifelogError, Locked, NoVault
 from lifelog.home import Home
-from lifelog.periods import find_periods
 from lifelog.times import now, parse_time
 
 if TYPE_CHECKING:
@@ -26,8 +26,15 @@ Result = TypeVar("Result")
 PASSPHRASE_TRIES = 3
 
 
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
 def time_option(about: str, ahead: bool = False) -> typer.models.OptionInfo:
     def parse(text: str) -> datetime:
+        from lifelog.periods import find_periods  # Its patterns are slow to compile.
+
         try:
             # "Friday" is then the coming one, and lasts to its end.
             named = find_periods(text, now(), ahead=True) if ahead else []

@@ -67,7 +67,9 @@ def contents(home, secret):
 
 
 def test_it_is_off_until_the_owner_allows_it(bare):
-    assert "mcp = true" in bare.refusal("mcp")
+    assert "settings set mcp true" in bare.refusal("mcp")
+    bare("settings", "set", "mcp", "true")
+    assert bare.attempt("mcp").returncode == 0  # It ends with its input.
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

@@ -87,7 +87,7 @@ def value_paths(value, path):
     elif isinstance(value, dict) and not ("kind" in value and "." in path):
         for name, item in value.items():
             # The keys of these are data.
-            inner = None if name in ("kinds", "trusted", "weights") else item
+            inner = None if name in ("kinds", "trusted", "versions", "weights") else item
             yield from (f"{path}.{name}", *value_paths(inner, f"{path}.{name}"))
 
 
