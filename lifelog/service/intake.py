@@ -109,6 +109,7 @@ class IntakeService(BackgroundService):
                 clips += self._vault.ledger.clips_of(outcome.import_id or "")
             if not paths:
                 clips = self.recording.sample(self._feeds("none"), seconds, progress)
+                progress("Finding your face and voice")
                 self._memorizer.drain(self._spool)
         kinds = (Kind.SPEECH, Kind.SIGHTING)
         records = [r for clip in clips for r in self._vault.records.find(Filter(kinds, clip=clip))]

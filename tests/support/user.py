@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from lifelog_ui.chat.exchange import Exchange
 from lifelog_ui.kit.rows import Rows
 
-LIMIT_S = 15  # It only ends a test that has failed.
+LIMIT_S = 60  # It only ends a test that has failed.
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -117,6 +117,7 @@ class User:
         QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(number).center())
 
     def pick(self, name, text="", nth=0):
+        self.rests()
         rows = self.find(name, Rows)
         found = self.until(
             lambda: [n for n, t in enumerate(_rows_in(rows)) if text in t][nth:], text

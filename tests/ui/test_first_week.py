@@ -163,7 +163,7 @@ def test_9_split_merge_and_undo(user, life):
     assert life.who(*seen) == ["Ana", "Ana"]
     user.press("Undo")
     user.until(lambda: life.who(*seen) == ["Ana", "Person 2"])
-    user.sees("Undone.")
+    user.sees("Undone: the merge.")
     user.pick("People", "Ana")
     user.pick("Faces")
     user.press("Not them")

@@ -88,6 +88,7 @@ class Controls(QObject):
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         desk.configured.connect(self.poll)
+        self._show_status()
 
     def add_forgetting(self, menu: QMenu) -> None:
         inner = menu.addMenu(tr("Forget the last"))
@@ -170,8 +171,21 @@ class Controls(QObject):
         self._show(_Pulse(Status("degraded" if live else "stopped", (problem,))))
 
     def _show(self, pulse: _Pulse) -> None:
-        self._polling, self.status, self.lacks_models = False, pulse.status, pulse.lacks_models
-        status, live = pulse.status, can_pause(pulse.status)
+        configured = self._settings is not self._service.settings  # Perhaps by a command.
+        self._polling, self._settings = False, self._service.settings
+        if configured or (pulse.status, pulse.lacks_models) != (self.status, self.lacks_models):
+            self.status, self.lacks_models = pulse.status, pulse.lacks_models
+            self._show_status()
+        if pulse.stamp is not None and pulse.stamp != self._stamp:
+            self._stamp = pulse.stamp
+            self._desk.changed.emit()
+        if configured:
+            self._desk.configured.emit()
+        if pulse.digest:
+            self.digest_due.emit(pulse.digest)
+
+    def _show_status(self) -> None:
+        status, live = self.status, can_pause(self.status)
         self.start.setText(tr("Resume") if status.state == "paused" else tr("Start recording…"))
         self.start.setVisible(not live)
         for pause in self.pauses:
@@ -181,11 +195,3 @@ class Controls(QObject):
         )
         self.camera.setVisible(self._service.settings.camera.lower() != "none")
         self.changed.emit()
-        if pulse.stamp is not None and pulse.stamp != self._stamp:
-            self._stamp = pulse.stamp
-            self._desk.changed.emit()
-        if self._settings is not self._service.settings:  # Perhaps by a command.
-            self._settings = self._service.settings
-            self._desk.configured.emit()
-        if pulse.digest:
-            self.digest_due.emit(pulse.digest)

@@ -5,17 +5,19 @@ from datetime import date
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from lifelog.service.service import Service
 from lifelog_ui.kit.pictures import Pictures
+from lifelog_ui.parts.naming import change_name
 from lifelog_ui.parts.player import Player
-from lifelog_ui.tasks import Tasks
+from lifelog_ui.tasks import Loader, Tasks
 from lifelog_ui.words import tr
 
 Result = TypeVar("Result")
+PATIENCE_MS = 400
 
 
 class Desk(QObject):
@@ -23,6 +25,7 @@ class Desk(QObject):
     erased = Signal()  # Whatever is on the screen may be gone, and has to go at once.
     configured = Signal()
     told = Signal(str, bool)  # With whether it can be undone.
+    waiting = Signal(str)  # On something that takes a while, until the next word.
     record_wanted = Signal(object)
     view_wanted = Signal(str, str)  # A view, and a place within it.
     set_up = Signal()  # The first run is over.
@@ -36,6 +39,8 @@ class Desk(QObject):
         self.player = Player(service, tasks, self)
         self.recovery_key: str | None = None  # Of a new vault, until the owner has kept it.
         self._erasures = service.erasures
+        self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._slow.timeout.connect(lambda: self.waiting.emit(tr("Saving…")))
 
     @property
     def today(self) -> date:
@@ -46,20 +51,26 @@ class Desk(QObject):
     ) -> None:
         """Make a change that can be undone."""
 
+        def failed(problem: str) -> None:
+            self._slow.stop()
+            self.tasks.failed.emit(problem)
+
         def done(result: Result) -> None:
+            self._slow.stop()
             if then:
                 then(result)
             self.changed.emit()
             self.told.emit(said, True)
 
-        self.tasks.run(self, work, done)
+        self._slow.start()
+        self.tasks.run(self, work, done, failed)
 
-    def undo(self, edit: str | None = None) -> None:
-        def done(_: str) -> None:
+    def undo(self) -> None:
+        def done(action: str) -> None:
             self.changed.emit()
-            self.told.emit(tr("Undone."), False)
+            self.told.emit(tr("Undone: {what}.", what=change_name(action)), False)
 
-        self.tasks.run(self, partial(self.service.undo, edit), done)
+        self.tasks.run(self, self.service.undo, done)
 
     def configure(self, changes: dict[str, object]) -> None:
         def refused(problem: str) -> None:
@@ -86,8 +97,15 @@ class View(QWidget):
         super().__init__()
         self.desk, self.service = desk, desk.service
         self._stale = True
-        desk.erased.connect(self.wipe)
+        self._loaders: list[Loader] = []
+        desk.erased.connect(self._erased)
         desk.changed.connect(self.outdate)
+
+    def loader(self, failed: Callable[[str], object]) -> Loader:
+        """What it is fetching as something is forgotten never arrives."""
+        made = Loader(self.desk.tasks, self, failed)
+        self._loaders.append(made)
+        return made
 
     def refresh(self) -> None:
         """Load what it shows, and keep the owner's place in it."""
@@ -102,6 +120,11 @@ class View(QWidget):
         self._stale = not self.isVisible()
         if not self._stale:
             self.refresh()
+
+    def _erased(self) -> None:
+        for loader in self._loaders:
+            loader.cancel()
+        self.wipe()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

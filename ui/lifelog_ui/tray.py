@@ -1,7 +1,7 @@
 """The tray icon, and its notifications. Those hold nothing remembered: desktops keep them."""
 
 import html
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
@@ -12,21 +12,14 @@ from lifelog_ui.kit.icons import state_icon
 from lifelog_ui.window import Window
 from lifelog_ui.words import tr
 
-
-def _trouble(before: Status, now: Status) -> str | None:
-    """What has broken capture between the two."""
-    lost = set(before.devices) - set(now.devices) - ({"camera"} if now.camera_off else set())
-    degraded = now.state == "degraded" and (before.state == "recording" or lost)
-    held = any(hold in PROBLEMS for hold in set(now.paused_by) - set(before.paused_by))
-    new = [problem for problem in now.problems if problem not in before.problems]
-    return new[0] if new and (degraded or held) and not now.starting else None
+AGAIN_AFTER = timedelta(minutes=10)  # A loose cable would notify every few seconds.
 
 
 class Tray(QSystemTrayIcon):
     def __init__(self, controls: Controls, window: Window) -> None:
         super().__init__(controls)
         self._controls, self._window = controls, window
-        self._settled, self._state = Status(), ""
+        self._state, self._problems, self._told_at = "", set[str](), dict[str, datetime]()
         self._leads_to = ("settings", "")
         self._menu = menu = QMenu(window)
         self._headline = menu.addAction("")
@@ -66,11 +59,18 @@ class Tray(QSystemTrayIcon):
         if status.state != self._state:
             self._state = status.state
             self.setIcon(state_icon(status.state))
-        if problem := _trouble(self._settled, status):
-            self._leads_to = ("settings", "recording")
-            self.showMessage(tr("Lifelog has a problem"), html.escape(problem, False), self.icon())
         if not status.starting:
-            self._settled = status
+            self._notify(status)
         self._headline.setText(headline(status))
         lines = [f"Lifelog: {headline(status)}", *status.problems[:3]]
         self.setToolTip("\n".join(lines).replace("<", "‹"))
+
+    def _notify(self, status: Status) -> None:
+        now, before = self._window.desk.service.now(), self._problems
+        self._problems = set(status.problems)
+        self._told_at = {p: at for p, at in self._told_at.items() if abs(now - at) < AGAIN_AFTER}
+        new = [p for p in status.problems if p not in before and p not in self._told_at]
+        if new and (status.state == "degraded" or any(h in PROBLEMS for h in status.paused_by)):
+            self._told_at |= dict.fromkeys(new, now)
+            self._leads_to = ("settings", "recording")
+            self.showMessage(tr("Lifelog has a problem"), html.escape(new[0], False), self.icon())

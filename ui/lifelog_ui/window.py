@@ -1,6 +1,7 @@
 """The main window. Each view is built when it is first wanted."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from typing import cast
 
@@ -114,11 +115,12 @@ class Window(QWidget):
         desk.view_wanted.connect(self.go)
         desk.record_wanted.connect(self._open)
         desk.told.connect(self._tell)
+        desk.waiting.connect(self.toast.wait)
         desk.erased.connect(self.toast.dismiss)
         desk.tasks.failed.connect(self._warn)
         QShortcut(QKeySequence.StandardKey.Find, self, partial(self.go, "timeline", "search"))
         QShortcut(QKeySequence.StandardKey.New, self, partial(self.go, "chat", "new"))
-        QShortcut(QKeySequence.StandardKey.Undo, self, lambda: desk.undo())
+        QShortcut(QKeySequence.StandardKey.Undo, self, desk.undo)
         QShortcut(QKeySequence.StandardKey.Close, self, self.close)
 
     def _follow(self, controls: Controls) -> None:
@@ -126,6 +128,7 @@ class Window(QWidget):
         self.sidebar.entries["setup"].hide()
         self.desk.set_up.connect(self.sidebar.entries["setup"].hide)
         controls.changed.connect(self._show_problems)
+        controls.digest_due.connect(self._offer_digest)
         controls.consent_wanted.connect(self._ask_consent)
         controls.forgetting_wanted.connect(self._forget_last)
         self.desk.tasks.run(self, partial(setup_state, self.desk.service), self._offer_setup)
@@ -135,6 +138,12 @@ class Window(QWidget):
         if state == "due":
             self.go("setup")
             self.present()
+
+    def _offer_digest(self, day: date) -> None:
+        """Where there is no tray, there is no notification."""
+        if self.isVisible():
+            read = tr("Read it"), partial(self.go, "timeline", day.isoformat())
+            self.toast.tell(tr("Today's digest is ready"), read)
 
     def _open(self, record: Record) -> None:
         if record.kind is Kind.FACT:

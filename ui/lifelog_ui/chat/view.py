@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
 
 from lifelog.errors import Cancelled
-from lifelog.memory.record import Record
+from lifelog.memory.record import Filter, Kind, Record
+from lifelog.memory.selection import Selection
 from lifelog.recall.chat import Answer
 from lifelog.recall.evidence import Evidence
 from lifelog.sample import QUESTIONS
@@ -22,8 +23,18 @@ from lifelog_ui.kit.dropping import dropped_files
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
-from lifelog_ui.kit.widgets import Button, Scroll, clear, column, label, panel, readable, row
-from lifelog_ui.tasks import Loader
+from lifelog_ui.kit.widgets import (
+    Button,
+    Scroll,
+    announce,
+    clear,
+    column,
+    label,
+    panel,
+    readable,
+    row,
+)
+from lifelog_ui.parts.forgetting import ForgetDialog
 from lifelog_ui.words import moment, tr
 
 CHATS, EXCHANGES = 50, 6  # At first, and each time that more are wanted.
@@ -41,7 +52,11 @@ class ChatView(View):
         self._none = label(tr("Your conversations will be listed here."), "small")
         self._none.setContentsMargins(10, 0, 10, 0)
         new = Button(tr("New conversation"), partial(self.go, "new"), icon="add")
-        side = panel(column(new, self._none, self.chats, gap=10, margins=(10, 14, 6, 6)), "column")
+        self._forget = Button(tr("Forget this one…"), self._forget_conversation, "quiet", "forget")
+        side = panel(
+            column(new, self._none, self.chats, self._forget, gap=10, margins=(10, 14, 6, 6)),
+            "column",
+        )
         side.setFixedWidth(216)
         self._earlier = Button(tr("Show earlier messages"), self._show_earlier, "quiet")
         self._exchanges = column(gap=4)
@@ -50,8 +65,8 @@ class ChatView(View):
         self.pane, self.composer = Pane(self._scroll), Composer(desk)
         foot = readable(column(self.composer, margins=(24, 6, 24, 16)), centred=True)
         self.setLayout(row(side, (column((self.pane, 1), foot, gap=0), 1), gap=0))
-        self._list = Loader(desk.tasks, self, desk.tasks.failed.emit)
-        self._talk = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self._load))
+        self._list = self.loader(desk.tasks.failed.emit)
+        self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
         self._building = QTimer(self, interval=0)
         self._building.timeout.connect(self._build_one)
         self.setAcceptDrops(True)
@@ -97,8 +112,17 @@ class ChatView(View):
     def _show_chats(self, rows: list[Row]) -> None:
         self.chats.fill(rows)
         self._none.setHidden(bool(rows))
+        self._forget.setVisible(bool(self.conversation))
         if self.chats.key != self.conversation:
             self.chats.choose(self.conversation)
+
+    def _forget_conversation(self) -> None:
+        def confirm(messages: list[Record]) -> None:
+            selection = Selection(ids=tuple(message.id for message in messages))
+            ForgetDialog(self.desk, self, selection, tr("Forget this conversation?"))
+
+        where = Filter((Kind.MESSAGE,), conversation=self.conversation)
+        self.desk.tasks.run(self, partial(self.service.log, where), confirm)
 
     def _list_more(self) -> None:
         if len(self.chats.rows) == self._chats_wanted:
@@ -114,6 +138,7 @@ class ChatView(View):
         clear(self._exchanges)
         self._earlier.hide()
         self.chats.choose(conversation)
+        self._forget.setVisible(bool(conversation))
         if conversation:
             self.pane.loading()
             self._load()
@@ -204,6 +229,7 @@ class ChatView(View):
             if self._exchanges.indexOf(exchange) >= 0:
                 self.conversation = result[0].conversation
                 exchange.show_answer(*result)
+                announce(exchange, result[0].answer)
                 self.composer.set_busy(False)
             desk.changed.emit()
 

@@ -52,7 +52,8 @@ class Pane(QFrame):
         self._stack.setCurrentIndex(0)
 
     def empty(self, symbol: str, title: str, hint: str, *offers: tuple[str, Action]) -> None:
-        buttons = row(1, *(Button(text, action) for text, action in offers), 1)
+        made = [Button(text, action) for text, action in offers]
+        buttons = row(1, column(*made, gap=6), 1, margins=(0, 4, 0, 0))
         self._tell(Symbol(symbol, 36), title, hint, buttons)
 
     def failed(self, problem: str, retry: Action) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from lifelog_ui.kit.painting import Form, Row, RowPainter
@@ -21,6 +21,7 @@ from lifelog_ui.kit.pictures import Pictures
 Index = QModelIndex | QPersistentModelIndex
 Select = QItemSelectionModel.SelectionFlag
 SCROLLBAR_PX = 10
+TABBED = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -121,7 +122,13 @@ class Rows(QListView):
 
     def show_playing(self, key: str) -> None:
         self.playing = key
+        if self.has(key):
+            self.scrollTo(self._index(key))
         self.viewport().update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.by_keyboard = event.reason() in TABBED
+        super().focusInEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.by_keyboard = False

@@ -1,11 +1,10 @@
 """A short word at the foot of the window on what has just happened."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from lifelog.memory.showing import shortened
-from lifelog_ui.kit.widgets import Action, Button, Symbol, label, row
+from lifelog_ui.kit.widgets import Action, Button, Symbol, announce, label, row
 from lifelog_ui.words import tr
 
 SHOWN_MS = 8000
@@ -62,7 +61,7 @@ class Toast(QFrame):
         self.show()
         self.raise_()
         self.update()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        announce(self, text)
 
     def _act(self) -> None:
         self.dismiss()

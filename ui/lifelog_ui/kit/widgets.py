@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -48,6 +55,11 @@ def say(target: QLabel, text: str) -> None:
     """A label with nothing to say takes no room."""
     target.setText(text)
     target.setVisible(bool(text))
+
+
+def announce(source: QWidget, text: str) -> None:
+    """To a screen reader."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
 
 
 class Button(QPushButton):

@@ -26,7 +26,7 @@ from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.widgets import Button, Item, column, label, menu, panel, row
 from lifelog_ui.parts.cards import Card
 from lifelog_ui.parts.forgetting import ForgetDialog
-from lifelog_ui.parts.naming import heading, status_word
+from lifelog_ui.parts.naming import sort_of, status_word
 from lifelog_ui.words import dotted, moment, tr, trn
 
 MOST_PAST = 10
@@ -60,7 +60,7 @@ def _writer(written_by: str) -> str:
 def fact_page(desk: Desk, view: QWidget, found: Dossier) -> QLayout:
     fact = found.history.record
     standing = dotted(
-        heading(fact), status_word(fact.status, fact.outcome), tr("Pinned") * fact.pinned
+        sort_of(fact), status_word(fact.status, fact.outcome), tr("Pinned") * fact.pinned
     )
     about = dotted(
         weight_of(fact).capitalize(),

@@ -9,8 +9,7 @@ from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import Button, Scroll, column, field, label, panel, row, tabs
 from lifelog_ui.memory.fact import Dossier, dossier, fact_page, weight_of
-from lifelog_ui.parts.naming import flags, heading
-from lifelog_ui.tasks import Loader
+from lifelog_ui.parts.naming import flags, sort_of
 from lifelog_ui.words import dotted, short_day, tr
 
 PAGE = 100
@@ -35,8 +34,8 @@ class MemoryView(View):
         head = column(top, self.tabs, margins=(24, 16, 14, 0))
         body = row((self._list, 5), (self._detail, 6), gap=0)
         self.setLayout(column(head, panel(look="rule"), (body, 1), gap=0))
-        self._facts = Loader(desk.tasks, self, lambda why: self._list.failed(why, self.refresh))
-        self._fact = Loader(desk.tasks, self, lambda why: self._detail.failed(why, self.refresh))
+        self._facts = self.loader(lambda why: self._list.failed(why, self.refresh))
+        self._fact = self.loader(lambda why: self._detail.failed(why, self.refresh))
         self.tabs.currentChanged.connect(self._narrow)
         self._find.textChanged.connect(self._narrow)
         self.rows.chosen.connect(self._choose)
@@ -67,7 +66,7 @@ class MemoryView(View):
                     text=fact.text,
                     flag=flags(fact),
                     note=dotted(
-                        heading(fact),
+                        sort_of(fact),
                         short_day(fact.start.astimezone().date(), today),
                         weight_of(fact) if fact.weight > 1 else "",
                     ),
@@ -79,7 +78,6 @@ class MemoryView(View):
         self._facts.load(work, lambda found: self._show(*found))
 
     def wipe(self) -> None:
-        self._fact.cancel()
         self.shown, self._wanted = None, ""
         self.rows.fill([])
         self.page.put(column())

@@ -64,7 +64,10 @@ class Line(QWidget):
         size = FACE if record.kind is Kind.SIGHTING else FRAME
         picture = _Enlarging(desk, size, evidence.picture) if evidence.picture else None
         about = label(dotted(when_and_where(record, desk.today), flags(record), more), "small")
-        top = row(label(shortened(heading(record), 40), "strong", wrap=False), (about, 1))
+        who = label(shortened(heading(record), 24), "strong", wrap=False)
+        who.setMinimumWidth(1)
+        about.setMinimumWidth(60)
+        top = row(who, (about, 1))
         words = column(1, top, label(shortened(text)) if text else None, 1, gap=2)
         self._play = None
         if record.media is Format.OPUS:

@@ -84,7 +84,7 @@ class ForgetDialog(Dialog):
             desk.told.emit(tr("Forgotten: {counts}", counts=counted(receipt)), False)
             desk.tasks.run(desk, service.finish_erasure)
 
-        desk.told.emit(tr("Forgetting…"), False)
+        desk.waiting.emit(tr("Forgetting…"))
         if self._excluding:
             desk.tasks.run(desk, partial(service.exclude, str(selection.person)), done)
         else:

@@ -10,7 +10,8 @@ from lifelog_ui.words import dotted, moment, tr
 SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.GAP: "pause"}
 
 
-def fact_type(record: Record) -> str:
+def sort_of(record: Record) -> str:
+    """A fact's type, or else the heading."""
     return {
         "trait": tr("Trait"),
         "preference": tr("Preference"),
@@ -20,7 +21,7 @@ def fact_type(record: Record) -> str:
         "decision": tr("Decision"),
         "promise": tr("Promise"),
         "plan": tr("Plan"),
-    }.get(record.category or "", tr("Fact"))
+    }.get(record.category or "") or heading(record)
 
 
 def heading(record: Record) -> str:
@@ -32,7 +33,7 @@ def heading(record: Record) -> str:
         case Kind.MESSAGE:
             return tr("You wrote") if record.written_by == OWNER else tr("Lifelog answered")
         case Kind.FACT:
-            return fact_type(record)
+            return tr("Promise") if record.category == "promise" else tr("Fact")
     return {
         Kind.FRAME: tr("Picture"),
         Kind.GAP: tr("Not recording"),
@@ -65,6 +66,26 @@ def flags(record: Record) -> str:
         tr("Pinned") if record.pinned else "",
         tr("Its audio or picture has expired") if record.expired else "",
     )
+
+
+def change_name(action: str) -> str:
+    return {
+        "name": tr("the naming"),
+        "alias": tr("the other name"),
+        "television": tr("marking the television"),
+        "merge": tr("the merge"),
+        "split": tr("the split"),
+        "not-them": tr("“not them”"),
+        "enrol": tr("the introduction"),
+        "dismiss": tr("your “no”"),
+        "edit": tr("the correction"),
+        "pin": tr("the pin"),
+        "unpin": tr("unpinning"),
+        "done": tr("ticking off a promise"),
+        "dismissed": tr("dismissing a fact"),
+        "settle": tr("settling a conflict"),
+        "remember": tr("what you told me"),
+    }.get(action, action)
 
 
 def file_name(source: str) -> str:

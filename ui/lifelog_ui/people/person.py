@@ -41,6 +41,10 @@ from lifelog_ui.words import dotted, moment, tr, trn
 FACTS_SHOWN = 12
 
 
+def _identity(person: Person) -> object:
+    return person.id, person.label, person.standing
+
+
 class PersonPage(QWidget):
     def __init__(self, desk: Desk, follow: Callable[[Person], object]) -> None:
         """`follow` gets whom a correction has made of them."""
@@ -49,7 +53,7 @@ class PersonPage(QWidget):
         self._shown: Acquaintance | None = None
         self._profile: Profile | None = None
         self._everyone: Sequence[Acquaintance] = ()
-        self._head, self._about = column(), Scroll()
+        self._head, self._tool_box, self._about = row(gap=16), row(), Scroll()
         self.about = Pane(self._about)
         self.faces, self.voice = Samples(desk, Kind.SIGHTING), Samples(desk, Kind.SPEECH)
         self.tabs, stack = (
@@ -59,15 +63,21 @@ class PersonPage(QWidget):
         for page in (self.about, self.faces, self.voice):
             stack.addWidget(page)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        top = column(self._head, self.tabs, gap=10, margins=(24, 18, 16, 0))
+        top = column(
+            row((self._head, 1), self._tool_box), self.tabs, gap=10, margins=(24, 18, 16, 0)
+        )
         self.setLayout(column(top, panel(look="rule"), (stack, 1), gap=0))
         self._loader = Loader(desk.tasks, self, lambda why: self.about.failed(why, self._load))
 
     def put(self, one: Acquaintance, everyone: Sequence[Acquaintance]) -> None:
         before, self._shown, self._everyone = self._shown, one, everyone
         if one != before:
-            self._profile = None
             self._show_head(one)
+        # Not whenever they are heard again, which would close an open menu.
+        if not before or _identity(before.person) != _identity(one.person):
+            self._profile = None
+            clear(self._tool_box)
+            add(self._tool_box, self._tools(one.person))
         if not before or before.person.id != one.person.id:
             self.about.blank()
             self.about.loading()
@@ -80,6 +90,7 @@ class PersonPage(QWidget):
         self._shown = self._profile = None
         self._everyone = ()
         clear(self._head)
+        clear(self._tool_box)
         self._about.put(column())
 
     def _load(self) -> None:
@@ -104,7 +115,7 @@ class PersonPage(QWidget):
         )
         portrait = Picture(desk.pictures, QSize(72, 72), tr("Portrait"), one.portrait, person.label)
         clear(self._head)
-        add(self._head, row(portrait, (words, 1), self._tools(person), gap=16))
+        add(self._head, portrait, (words, 1))
 
     def _tools(self, person: Person) -> Item:
         desk, service = self._desk, self._service
@@ -189,6 +200,6 @@ class PersonPage(QWidget):
                 )
                 for fact in profile.facts[:FACTS_SHOWN]
             )
-            card = panel(column(*lines, gap=2, margins=(12, 6, 6, 6)), "card")
+            card = panel(column(*lines, gap=6, margins=(12, 6, 6, 6)), "card")
             parts += [label(tr("What Lifelog knows"), "section"), card]
         return column(*parts, 1, gap=6, margins=(24, 8, 18, 18))

@@ -13,7 +13,6 @@ from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import Button, column, label, panel, row
 from lifelog_ui.parts.naming import row_of, when_and_where
-from lifelog_ui.tasks import Loader
 from lifelog_ui.words import tr
 
 PAGE = 60
@@ -37,7 +36,7 @@ class Samples(View):
         listed = column(self.rows, margins=(14, 8, 4, 0))
         self.pane = Pane(column(listed, panel(look="rule"), foot, gap=0))
         self.setLayout(column(self.pane))
-        self._loader = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self.refresh))
+        self._loader = self.loader(lambda why: self.pane.failed(why, self.refresh))
         desk.player.serve(self.rows)
         self.rows.marked.connect(self._offer)
         self.rows.ran_out.connect(self._more)
@@ -46,6 +45,7 @@ class Samples(View):
 
     def put(self, person: Person) -> None:
         if not self._person or self._person.id != person.id:
+            self._loader.cancel()
             self.wipe()
             self._count = PAGE
             self.pane.loading()
@@ -57,7 +57,6 @@ class Samples(View):
             self._loader.load(partial(self._find, person.id, self._count), self._show)
 
     def wipe(self) -> None:
-        self._loader.cancel()
         self._records = {}
         self.rows.fill([])
 

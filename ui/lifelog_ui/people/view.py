@@ -15,7 +15,6 @@ from lifelog_ui.parts.enrolment import Enrolment
 from lifelog_ui.people.listing import FORM, rows_of
 from lifelog_ui.people.person import PersonPage
 from lifelog_ui.people.suggestions import Asked, suggestions_page, with_evidence
-from lifelog_ui.tasks import Loader
 from lifelog_ui.words import tr, trn
 
 QUESTIONS = "questions"
@@ -42,7 +41,7 @@ class PeopleView(View):
         side.setFixedWidth(240)
         self.pane = Pane(row(side, (self._detail, 1), gap=0))
         self.setLayout(column(self.pane))
-        self._loader = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self.refresh))
+        self._loader = self.loader(lambda why: self.pane.failed(why, self.refresh))
         self._find.textChanged.connect(self._list)
         self.rows.chosen.connect(self._open)
         self.pane.loading()

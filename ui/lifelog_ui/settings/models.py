@@ -1,5 +1,6 @@
 """The pack of models, its installation, and what the language model is trusted with."""
 
+import os
 import threading
 import time
 from functools import partial
@@ -73,7 +74,7 @@ class Installer(View):
         self._about.setText(f"{needs[stock.pack]} {suits} {state}")
         self._install.show_as(tr("Download {size}", size=size(megabytes * 10**6)), "import")
         self._install.setVisible(not whole and not busy)
-        self._pack.setEnabled(not busy)
+        self._pack.setEnabled(not busy and not os.environ.get("LIFELOG_PACK"))  # That overrules it.
         self._stop.setVisible(busy)
         self.bar.setVisible(busy)
         self.changed.emit()

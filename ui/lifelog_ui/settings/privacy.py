@@ -101,7 +101,7 @@ class PrivacyPage(View):
     def _set_passphrase(self) -> None:
         def relock() -> None:
             passphrase = dialog.passphrase
-            self.desk.told.emit(tr("Changing the keys…"), False)
+            self.desk.waiting.emit(tr("Changing the keys…"))
             work = partial(self.service.set_passphrase, passphrase)
             self.desk.tasks.run(self, work, self._relocked)
 

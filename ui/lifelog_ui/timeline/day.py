@@ -16,7 +16,6 @@ from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import Action, Scroll, column, panel, row
 from lifelog_ui.parts.naming import file_name
-from lifelog_ui.tasks import Loader
 from lifelog_ui.timeline.digest import digest_page
 from lifelog_ui.timeline.strip import Strip
 from lifelog_ui.timeline.sweep import SweepBar
@@ -67,8 +66,8 @@ class DayView(View):
         below = row((listed, 2), (self._detail, 3), gap=0)
         self.pane = Pane(column(top, panel(look="rule"), (below, 1), gap=0))
         self.setLayout(column(self.pane))
-        self._days = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self.refresh))
-        self._details = Loader(desk.tasks, self, lambda why: self._detail.failed(why, self.refresh))
+        self._days = self.loader(lambda why: self.pane.failed(why, self.refresh))
+        self._details = self.loader(lambda why: self._detail.failed(why, self.refresh))
         self.stretches.chosen.connect(self._open)
         self.strip.pointed.connect(self._open_at)
 
@@ -88,7 +87,6 @@ class DayView(View):
             self._days.load(lambda: (service.day(day), service.last_busy_day(day)), self._show)
 
     def wipe(self) -> None:
-        self._details.cancel()
         self._stretches, self._digest_shown = {}, None
         self.stretches.fill([])
         self.transcript.wipe()

@@ -45,7 +45,7 @@ def digest_page(desk: Desk, view: QWidget, digest: Digest) -> QLayout:
             entries.append(row(Button(text, everything, "quiet"), 1))
         elif more > 0:
             entries.append(label(trn("and {n} more", "and {n} more", more), "small"))
-        card = partial(panel, column(*entries, gap=2, margins=(12, 6, 6, 6)), "card")
+        card = partial(panel, column(*entries, gap=6, margins=(12, 6, 6, 6)), "card")
         return [label(title, "section"), card()] if lines else []
 
     parts = [

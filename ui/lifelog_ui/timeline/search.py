@@ -15,7 +15,6 @@ from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import choice, column, label, panel, row
 from lifelog_ui.parts.naming import row_of, when_and_where
-from lifelog_ui.tasks import Loader
 from lifelog_ui.words import tr
 
 PAUSE_MS = 220
@@ -48,7 +47,7 @@ class SearchView(View):
         hint = label(tr("The best match is first."), "small")
         filters = row(self._kind, self._person, self._days, (hint, 1), margins=(24, 2, 16, 10))
         self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
-        self._loader = Loader(desk.tasks, self, lambda why: self.pane.failed(why, self._search))
+        self._loader = self.loader(lambda why: self.pane.failed(why, self._search))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._search)
         for box in (self._kind, self._person, self._days):
@@ -68,7 +67,6 @@ class SearchView(View):
             self._search()
 
     def wipe(self) -> None:
-        self._loader.cancel()
         self._found = {}
         self.results.fill([])
 
@@ -84,6 +82,7 @@ class SearchView(View):
 
     def _search(self) -> None:
         if not self._text:
+            self._loader.cancel()
             return self.wipe()
         kind, days, today = self._kind.currentData(), self._days.currentData(), self.desk.today
         since = day_bounds(today - timedelta(days - 1))[0] if days else None

@@ -83,6 +83,9 @@ class TimelineView(View):
     def reveal(self, record: Record) -> None:
         self.turn_to(record.start.astimezone().date(), record)
 
+    def refresh(self) -> None:
+        self._today.setVisible(self.days.day not in (None, self.desk.today))  # Also past midnight.
+
     def wipe(self) -> None:
         self.entry.setText("")
 

@@ -1,0 +1,74 @@
+"""Makes docs/screenshot.png and timeline.png from the sample day. The installed models answer.
+
+.venv/bin/python packaging/screenshot.py
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSize, QTimer
+from PySide6.QtWidgets import QApplication
+
+from lifelog.home import Home
+from lifelog.sample import QUESTIONS, sample_day
+from lifelog.settings import load_settings
+from lifelog_ui.controls import Controls
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit import theme
+from lifelog_ui.tasks import Tasks
+from lifelog_ui.window import Window
+
+DOCS = Path(__file__).parents[1] / "docs"
+SIZE = QSize(1180, 740)
+
+
+def settle(window):
+    """Until nothing has been loading for a moment."""
+    loop, timer, busy = QEventLoop(), QTimer(interval=20), [time.monotonic()]
+
+    def look():
+        if window.desk.tasks.running:
+            busy[0] = time.monotonic()
+        elif time.monotonic() - busy[0] > 0.4:
+            loop.quit()
+
+    timer.timeout.connect(look)
+    timer.start()
+    loop.exec()
+
+
+def main():
+    os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
+    sys.modules.setdefault("pandas", None)
+    app, home = QApplication([]), Home.from_environment()
+    theme.follow_system(app)
+    with sample_day(home, load_settings(home)) as service:
+        service.upkeep(describe=False)
+        service.pass_setup_steps("ready")
+        desk = Desk(service, Tasks())
+        window = Window(desk, controls := Controls(desk))
+        window.resize(SIZE)
+        window.show()
+        controls.poll()
+        composer = window.go("chat").composer
+        for question in (QUESTIONS[2], QUESTIONS[0]):
+            window.go("chat", "new")
+            composer.entry.setText(question)
+            composer.submit()
+            settle(window)
+        composer.entry.setText(QUESTIONS[1])
+        composer.submit()
+        settle(window)
+        window.grab().save(str(DOCS / "screenshot.png"))
+        theme.apply(app, theme.DARK)
+        days = window.go("timeline").days
+        settle(window)
+        days.stretches.setCurrentIndex(days.stretches.model().index(1))
+        settle(window)
+        window.grab().save(str(DOCS / "timeline.png"))
+
+
+if __name__ == "__main__":
+    main()
