@@ -1,6 +1,6 @@
 """What being always on costs, with the tiny pack. Linux only.
 
-    .venv/bin/python -m benchmarks.capture DATA [still] [hours] [files] [day] [words] [echo]
+    python -m benchmarks.capture DATA [still] [hours] [files] [day] [words] [echo]
 
 DATA has the folders voices and talking, each with a manifest.json that lists {"file", "identity",
 "transcript"}. `still` needs PulseAudio. `day` lives a quarter of an hour, and scales that up.

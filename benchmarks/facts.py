@@ -1,6 +1,6 @@
 """What the configured language model makes of conversations, and of facts that may conflict.
 
-    benchmarks/facts.py [--force]
+    python -m benchmarks.facts [--force]
 
 The model comes from Lifelog's settings. It does the jobs that its exam allows, or with --force all.
 """
@@ -14,8 +14,7 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
-from bench import opened, table
-
+from benchmarks.bench import opened, table
 from lifelog.jobs import Job
 from lifelog.memory.record import Filter, Kind
 from lifelog.memory.selection import Selection

@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from bench import opened, table
-from household import Household
 
+from benchmarks.bench import opened, table
+from benchmarks.household import Household
 from lifelog.learning.searching import Case
 from lifelog.memory.record import Filter, Kind
 from lifelog.recall.loop import Loop

@@ -1,6 +1,6 @@
 """How well the tiny pack tells people apart, with each voice encoder.
 
-    .venv/bin/python benchmarks/people.py DATA [faces] [voices] [conversations] [links]
+    python -m benchmarks.people DATA [faces] [voices] [conversations] [links]
 
 DATA has the folders faces, voices, talking and conversations. Each has a manifest.json that lists
 {"file", "identity"} or, for conversations, {"file", "turns": [[start, end, speaker]]}.

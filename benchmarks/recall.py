@@ -1,6 +1,6 @@
 """How well search finds the evidence for a question, and what each of its steps earns.
 
-    benchmarks/recall.py LOCOMO.json [--dialogues N] [--homes FOLDER]
+    python -m benchmarks.recall LOCOMO.json [--dialogues N] [--homes FOLDER]
 
 The file is in the format of LoCoMo (Maharana et al., 2024). Each dialogue goes into a vault of its
 own. Questions of categories 1 to 4 are asked; to test declining, so are single-hop questions of the
@@ -18,8 +18,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from bench import opened, table
-
+from benchmarks.bench import opened, table
 from lifelog.memory.record import Filter, Kind
 from lifelog.recall.inquiry import Inquiry
 from lifelog.recall.loop import Loop, Watcher

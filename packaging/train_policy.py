@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from bench import opened
-from household import Household
 from learning import FIXED_RULES, cases_of, imported
 
+from benchmarks.bench import opened
+from benchmarks.household import Household
 from lifelog.learning.retrieval import Example
 from lifelog.learning.searching import train
 from lifelog.learning.trial import PROBES

@@ -100,7 +100,7 @@ def record(
         ask_permission()
     owner = take_over(home, terminal_access(create=True), "recorder", notice)
     try:
-        owner.service.work_in_background(describe=not no_describe)
+        owner.service.work_in_background(describe=not no_describe, index=False)
         with _stop_signals() as stop:
             owner.service.record(feeds)
             _watch(owner.service, stop, math.inf if seconds is None else seconds)

@@ -83,11 +83,7 @@ class Describer:
         turns = [turn.id for turn in scene.of(Kind.SPEECH)]
         if Job.EXTRACT not in trusted:
             return scene
-        run = (
-            vault.surroundings.neighbours(turns[:1], TURNS_BEFORE).get(turns[0], [])
-            if turns
-            else []
-        )
+        run = vault.indexes.neighbours(turns[:1], TURNS_BEFORE).get(turns[0], []) if turns else []
         before = vault.records.get(run[: run.index(turns[0])] if run else [])
         return replace(
             scene, before=before, related=self._related(turns), skipped=rules_of(vault).skipped
@@ -95,11 +91,10 @@ class Describer:
 
     def _related(self, turns: list[str]) -> list[Record]:
         vault, model = self._vault, str(self._models.name(Role.TEXT))
-        said = vault.vectors.of(Role.TEXT, model, turns).values()
-        known = (
-            vault.vectors.of(Role.TEXT, model, vault.records.ids(facts.LIVE_FACTS)) if said else {}
-        )
-        near = {fact: max(float(vector @ turn) for turn in said) for fact, vector in known.items()}
+        near: dict[str, float] = {}
+        for turn in vault.vectors.of(Role.TEXT, model, turns).values():
+            found = vault.indexes.nearest(Role.TEXT, model, turn, RELATED_FACTS, facts.LIVE_FACTS)
+            near |= {fact: max(cosine, near.get(fact, -1)) for fact, cosine in found.items()}
         best = sorted(near, key=lambda fact: -near[fact])[:RELATED_FACTS]
         return vault.records.get([fact for fact in best if near[fact] >= MIN_RELATED_COSINE])
 

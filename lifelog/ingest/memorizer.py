@@ -14,9 +14,9 @@ from lifelog.ingest.hearing import Turn, hear, quality_of, transcribe, without_r
 from lifelog.ingest.identifying import Identifier
 from lifelog.ingest.names import heard_names
 from lifelog.ingest.screening import Screen
-from lifelog.ingest.seeing import see
+from lifelog.ingest.seeing import Track, see
 from lifelog.ingest.speakers import MIN_ANCHOR_S
-from lifelog.ingest.voting import vote
+from lifelog.ingest.voting import Ballot, vote
 from lifelog.logs import log_failure
 from lifelog.memory.embedding import embed
 from lifelog.memory.forgetting import erase
@@ -99,7 +99,13 @@ class Memorizer:
         clip = screen.clip(clip)
         turns, tracks = self._turns(clip, screen), see(clip, models)
         ballots = list(vote(clip.frames, turns, tracks, models))
-        filing = Filing(clip, turns, tracks, vault, models, self._clock())
+        embed(vault, models, self.commit(clip, turns, tracks, ballots))
+
+    def commit(
+        self, clip: Clip, turns: Sequence[Turn], tracks: Sequence[Track], ballots: Sequence[Ballot]
+    ) -> list[Record]:
+        vault = self._vault
+        filing = Filing(clip, turns, tracks, vault, self._models, self._clock())
         with vault.transaction():
             speech, sightings = filing.speech(), filing.sightings()
             arrivals = [sighting for sighting in sightings if sighting.clip == clip.id]
@@ -114,7 +120,7 @@ class Memorizer:
             vault.ledger.finish(Task.MEMORIZE, clip.id)
             if records:
                 vault.ledger.queue(Task.DESCRIBE, clip.id)
-        embed(vault, models, records)
+        return records
 
     def _turns(self, clip: Clip, screen: Screen) -> list[Turn]:
         """Of the microphone and of the computer's own audio, in order of time."""

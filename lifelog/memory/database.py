@@ -12,6 +12,8 @@ from typing import Any
 
 import duckdb
 import duckdb_extension_httpfs
+import numpy as np
+from numpy.typing import NDArray
 
 from lifelog.errors import LifelogError
 
@@ -23,9 +25,11 @@ CONFIG: dict[str, Any] = {
     "temp_file_encryption": True,  # Spill files are plaintext otherwise.
     "checkpoint_threshold": "1MB",  # A long log takes many seconds to replay after a crash.
 }
-OPTIONS = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0'"
+# A lookup reads at least a group of rows, and a checkpoint writes one. DuckDB's own has 122,880.
+OPTIONS = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0', ROW_GROUP_SIZE 16384"
 STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
 UNKNOWN_CAUSE = "the disk fails"
+CACHE_MB = 160
 FEW = 16
 ZERO_RUN = 8  # No ciphertext ends in this many zeros.
 # For `column IN {ANY_OF}`, with a list of strings as the parameter.
@@ -170,10 +174,29 @@ class Database:
 
     def run(self, sql: str, *parameters: Any) -> list[Any]:
         """Rows of the result. A datetime is bound as microseconds, and a collection as JSON."""
+        with self._executing(sql, parameters) as result:
+            return result.fetchall()
+
+    def arrays(self, sql: str, *parameters: Any) -> list[NDArray[Any]]:
+        """Columns of the result, for many rows of numbers."""
+        with self._executing(sql, parameters) as result:
+            return list(map(np.asarray, result.fetchnumpy().values()))
+
+    def shed_cache(self) -> None:
+        """DuckDB keeps all that it has read, up to most of the machine's memory."""
+        with self.lock:
+            with suppress(duckdb.OutOfMemoryException):  # It has dropped what it could.
+                self.run(f"SET memory_limit = '{CACHE_MB}MB'")
+            self.run("RESET memory_limit")
+
+    @contextmanager
+    def _executing(
+        self, sql: str, parameters: Sequence[Any]
+    ) -> Iterator[duckdb.DuckDBPyConnection]:
         bound = [_bindable(value) for value in parameters]
         with self.lock:
             try:
-                return self._connection.execute(sql, bound or None).fetchall()
+                yield self._connection.execute(sql, bound or None)
             except RuntimeError as error:
                 if "interrupted" in str(error):  # What DuckDB makes of Ctrl-C.
                     raise KeyboardInterrupt from None

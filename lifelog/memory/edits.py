@@ -11,7 +11,8 @@ from lifelog.errors import LifelogError
 from lifelog.memory.database import Database, micros
 from lifelog.memory.directory import Bond, Tie
 from lifelog.memory.feedback import Signal
-from lifelog.memory.record import Filter, Kind, Status, new_id
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import Filter, Kind, Status
 
 if TYPE_CHECKING:
     from lifelog.memory.vault import Vault

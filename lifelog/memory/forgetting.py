@@ -8,7 +8,8 @@ from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF
 from lifelog.memory.directory import Bond, Standing, Tie
 from lifelog.memory.edits import FORGET
-from lifelog.memory.record import Record, new_id
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import Record
 from lifelog.memory.removal import Reach
 from lifelog.memory.selection import Selection, of_person, overlapping_stays, select
 from lifelog.memory.vault import Vault
@@ -152,6 +153,7 @@ def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> N
         vault.records.add([replace(stay, id=new_id(), start=selection.until, clip=None)])
     if keep_head:
         vault.db.run("UPDATE records SET end_at = ? - 1 WHERE id = ?", selection.since, stay.id)
+        vault.changes.note([stay.id])
         vault.removal.withdraw(vault.queues.summaries_of([stay.id], "day"))
 
 

@@ -58,4 +58,4 @@ class Media:
                     file.unlink()
 
     def path(self, record: str) -> Path:
-        return self._folder / record[:2] / record
+        return self._folder / record[-2:] / record

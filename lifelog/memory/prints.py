@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifelog.memory.database import ANY_OF, Database
-from lifelog.memory.record import new_id
+from lifelog.memory.ids import new_id
 from lifelog.memory.vectors import pack, unpack
 from lifelog_models.values import Role, Vectors, unit
 

@@ -1,11 +1,12 @@
 """What a memory is made of."""
 
 import re
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+
+from lifelog.memory.ids import new_id
 
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
@@ -65,10 +66,6 @@ class FactList(StrEnum):
 class Format(StrEnum):
     OPUS = "opus"  # In Ogg.
     JPEG = "jpeg"
-
-
-def new_id() -> str:
-    return secrets.token_hex(8)
 
 
 def reference(record: str) -> str:

@@ -2,11 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
 from lifelog.errors import LifelogError
+from lifelog.memory.changes import Changes
+from lifelog.memory.conditions import condition
 from lifelog.memory.database import ANY_OF, Database, among, lived, offset_of
 from lifelog.memory.people import People
 from lifelog.memory.record import (
@@ -27,27 +29,12 @@ COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, 
     category, written_by, clip_id, conversation_id, format, key IS NULL, pinned, due_at, held_until,
     replaced_by, outcome"""
 
-# Records of which every occasion, a clip or a message, has one of the given entities speaking.
-ONLY_HEARD_FROM = f"""SELECT record FROM (
-        SELECT evidence.record_id AS record, bool_or(entity_id IN {ANY_OF}) AS theirs FROM evidence
-        JOIN records cited ON cited.id = evidence_id AND cited.kind IN ('speech', 'message')
-            AND evidence.position >= 0
-        LEFT JOIN mentions ON mentions.record_id = cited.id
-        GROUP BY record, coalesce(cited.clip_id, cited.id)
-    ) GROUP BY record HAVING bool_and(coalesce(theirs, false))"""
-
-OVERHEARD_FACT = f"kind = 'fact' AND written_by != 'owner' AND id IN ({ONLY_HEARD_FROM})"
-
 
 class Records:
     def __init__(
-        self,
-        db: Database,
-        people: People,
-        vectors: VectorStore,
-        changed: Callable[[list[str]], None],
+        self, db: Database, people: People, vectors: VectorStore, changes: Changes
     ) -> None:
-        self._db, self._people, self._vectors, self._changed = db, people, vectors, changed
+        self._db, self._people, self._vectors, self._changes = db, people, vectors, changes
 
     def add(self, records: Sequence[Record]) -> None:
         """Store records, unless one of them would cite nothing or something that is not there."""
@@ -89,7 +76,7 @@ class Records:
                 for position, evidence in enumerate(dict.fromkeys(record.evidence))
             ]
             self._db.insert("evidence", rows)
-            self._db.on_commit(lambda: self._changed(ids))
+            self._changes.note(ids)
 
     def _mentions(self, records: Sequence[Record]) -> list[dict[str, Any]]:
         """A derived record involves the people that it refers to, and those of its evidence."""
@@ -181,14 +168,13 @@ class Records:
         return self._ids("kind = ? AND written_by = ?", Kind.SPEECH, RULE)
 
     def set_transcript(self, record: str, text: str, writer: str) -> None:
-        with self._db.transaction():
-            self._db.run(
-                "UPDATE records SET text = ?, written_by = ? WHERE id = ?", text, writer, record
-            )
-            self._db.on_commit(lambda: self._changed([record]))
+        sql = "UPDATE records SET text = ?, written_by = ? WHERE id = ?"
+        self._db.run(sql, text, writer, record)
+        self._changes.note([record])
 
     def prolong(self, record: str, end: datetime) -> None:
         self._db.run("UPDATE records SET end_at = greatest(end_at, ?) WHERE id = ?", end, record)
+        self._changes.note([record])
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order given, less those that do not exist."""
@@ -200,40 +186,20 @@ class Records:
 
     def find(self, where: Filter) -> list[Record]:
         """Oldest first."""
-        return self._read(*self._condition(where))
+        return self._read(*condition(where, self._people.directory))
 
     def ids(self, where: Filter) -> list[str]:
-        return self._ids(*self._condition(where))
+        return self._ids(*condition(where, self._people.directory))
 
-    def _condition(self, where: Filter) -> tuple[Any, ...]:
-        directory = self._people.directory
-        mentioning = f"SELECT record_id FROM mentions WHERE entity_id IN {ANY_OF}"
-        tests = {
-            f"kind IN {ANY_OF}": where.kinds,
-            "end_at >= ?": where.since,
-            "start_at < ?": where.until,
-            f"id IN ({mentioning})": where.person and directory.members(where.person),
-            "clip_id = ?": where.clip,
-            "conversation_id = ?": where.conversation,
-            f"status IN {ANY_OF}": where.statuses,
-            f"replaced_by IN {ANY_OF}": where.replaced_by,
-            "category = ?": where.category,
-            "(outcome IS NULL OR outcome = ?)": where.counting and Outcome.DONE,
-            # Decided on reading, so that marking a voice and undoing that both reach the past.
-            f"NOT ({OVERHEARD_FACT})": directory.televisions,
-        }
-        given = {test: value for test, value in tests.items() if value}
-        return " AND ".join(given) or "true", *given.values()
-
-    def _ids(self, condition: str, *parameters: Any) -> list[str]:
-        sql = f"SELECT id FROM records WHERE {condition} ORDER BY start_at, added_at"
+    def _ids(self, test: str, *parameters: Any) -> list[str]:
+        sql = f"SELECT id FROM records WHERE {test} ORDER BY start_at, added_at"
         return self._db.column(sql, *parameters)
 
-    def _read(self, condition: str, *parameters: Any) -> list[Record]:
+    def _read(self, test: str, *parameters: Any) -> list[Record]:
         with self._db.lock:
             rows = self._db.run(
                 f"SELECT {COLUMNS} FROM records LEFT JOIN media ON record_id = id "
-                f"WHERE {condition} ORDER BY start_at, added_at",
+                f"WHERE {test} ORDER BY start_at, added_at",
                 *parameters,
             )
             ids = [row[0] for row in rows]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from lifelog.memory.changes import Changes
 from lifelog.memory.database import ANY_OF, Database
 from lifelog.memory.ledger import Ledger, Task
 from lifelog.memory.record import OWNER, Kind, reference
@@ -37,9 +38,13 @@ class Reach:
 
 class Removal:
     def __init__(
-        self, db: Database, revisions: Revisions, removed: Callable[[list[str]], None]
+        self,
+        db: Database,
+        revisions: Revisions,
+        changes: Changes,
+        removed: Callable[[list[str]], None],
     ) -> None:
-        self._db, self._revisions, self._removed = db, revisions, removed
+        self._db, self._revisions, self._changes, self._removed = db, revisions, changes, removed
 
     def withdraw(self, derived: Collection[str]) -> None:
         """Drop derived records, and the summaries over them. Chat keeps what it said of them."""
@@ -192,11 +197,14 @@ class Removal:
 
     def _release(self, gone: Collection[str]) -> None:
         """Facts that a lost one had overruled hold again, until they are judged anew."""
-        self._db.run(
-            f"""UPDATE records SET status = 'current', replaced_by = NULL, held_until = NULL,
-            outcome = NULL, judged = false, summarized = false WHERE replaced_by IN {ANY_OF}""",
-            gone,
-        )
+        freed = self._db.column(f"SELECT id FROM records WHERE replaced_by IN {ANY_OF}", gone)
+        if freed:
+            self._db.run(
+                f"""UPDATE records SET status = 'current', replaced_by = NULL, held_until = NULL,
+                outcome = NULL, judged = false, summarized = false WHERE id IN {ANY_OF}""",
+                freed,
+            )
+            self._changes.note(freed)
 
     def _unanchor(self, gone: Collection[str]) -> None:
         """A fact that named someone through a lost record names their entity instead."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from lifelog.memory.changes import Changes
 from lifelog.memory.database import ANY_OF, Database, lived, offset_of
 from lifelog.memory.record import Record, Status
 from lifelog.memory.records import Records
@@ -25,8 +26,14 @@ class Version:
 
 
 class Revisions:
-    def __init__(self, db: Database, records: Records, reworded: Callable[[list[str]], None]):
-        self._db, self._records, self._reworded = db, records, reworded
+    def __init__(
+        self,
+        db: Database,
+        records: Records,
+        changes: Changes,
+        reworded: Callable[[list[str]], None],
+    ) -> None:
+        self._db, self._records, self._changes, self._reworded = db, records, changes, reworded
 
     def amend(self, record: str, values: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the values that were replaced."""
@@ -53,6 +60,7 @@ class Revisions:
                 WHERE id = ? AND replaced_by NOT IN (SELECT id FROM records)""",
                 record,
             )
+            self._changes.note([record])
             if "text" in was:
                 self._reworded([record])
         return was
@@ -81,6 +89,7 @@ class Revisions:
             WHERE id = record_id""",
             list(facts),
         )
+        self._changes.note(facts)
 
     def versions(self, record: Record) -> list[Version]:
         """The oldest first."""

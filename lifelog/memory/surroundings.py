@@ -1,11 +1,10 @@
-"""What lies around a record, and what a stretch of time held."""
+"""What a stretch of time held."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from lifelog.memory.database import ANY_OF, Database, lived, micros
+from lifelog.memory.database import Database, lived, micros
 from lifelog.memory.directory import Standing
 from lifelog.memory.people import People
 
@@ -35,25 +34,6 @@ class Presence:
 class Surroundings:
     def __init__(self, db: Database, people: People) -> None:
         self._db, self._people = db, people
-
-    def neighbours(self, ids: Collection[str], reach: int) -> dict[str, list[str]]:
-        """For each turn of speech, the run of turns around it, with itself, in their order."""
-        rows = self._db.run(
-            f"""WITH turns AS MATERIALIZED (SELECT id, source, start_at, end_at, added_at
-                FROM records WHERE kind = 'speech' AND id IN {ANY_OF})
-            SELECT a.id, b.id FROM turns a JOIN records b
-            ON b.start_at BETWEEN a.start_at - ? AND a.end_at + ?
-            WHERE b.kind = 'speech' AND a.source = b.source
-            QUALIFY row_number() OVER (
-                PARTITION BY a.id, (b.start_at, b.added_at) < (a.start_at, a.added_at), a.id = b.id
-                ORDER BY abs(b.start_at - a.start_at), abs(b.added_at - a.added_at)) <= ?
-            ORDER BY b.start_at, b.added_at""",
-            *(list(ids), *[ONE_TALK // timedelta(microseconds=1)] * 2, reach),
-        )
-        runs = defaultdict(list)
-        for record, other in rows:
-            runs[record].append(other)
-        return dict(runs)
 
     def presence(self, since: datetime, until: datetime) -> list[Presence]:
         """Everyone seen or heard, in the order of their coming."""

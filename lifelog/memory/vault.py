@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from lifelog.errors import LifelogError, NoVault
 from lifelog.home import Home
 from lifelog.memory import migrations
+from lifelog.memory.changes import Changes
 from lifelog.memory.database import Database, remove
 from lifelog.memory.edits import Edits
 from lifelog.memory.feedback import Feedback
@@ -15,13 +16,13 @@ from lifelog.memory.generations import (
     staged_database,
 )
 from lifelog.memory.graph import Graph
+from lifelog.memory.indexes import Indexes
 from lifelog.memory.keys import KeyFile, make_keys
 from lifelog.memory.ledger import Ledger
 from lifelog.memory.media import Media
 from lifelog.memory.people import People
 from lifelog.memory.prints import Prints
 from lifelog.memory.queues import Queues
-from lifelog.memory.record import Filter
 from lifelog.memory.records import Records
 from lifelog.memory.removal import Removal
 from lifelog.memory.revisions import Revisions
@@ -29,7 +30,6 @@ from lifelog.memory.state import State
 from lifelog.memory.suggestions import Suggestions
 from lifelog.memory.surroundings import Surroundings
 from lifelog.memory.vectors import VectorStore
-from lifelog.memory.words import WordIndex
 from lifelog.sealing import new_key
 from lifelog_models.values import Role
 
@@ -68,24 +68,25 @@ class Vault:
         key = self.keys.database_key(secret)
         self.db = db = Database(settled_database(home, self.keys), key, migrations.scripts())
         remove_other_databases(home, self.keys)
-        self._words: WordIndex | None = None
         # Counts what was forgotten or reworded. Work that began at another count may quote that.
         self.epoch = 0
         self.erasures = 0
+        self.changes = Changes(db)
         self.state = State(db)
         self.ledger = Ledger(db)
         self.queues = Queues(db)
         self.media = Media(db, home.media)
-        self.vectors = VectorStore(db)
+        self.vectors = VectorStore(db, self.changes)
         self.people = People(db, self._renamed)
         self.graph = Graph(db, self.people)
         self.surroundings = Surroundings(db, self.people)
         self.prints = Prints(db)
         self.suggestions = Suggestions(db, self.people)
         self.feedback = Feedback(db)
-        self.records = Records(db, self.people, self.vectors, self._changed)
-        self.revisions = Revisions(db, self.records, self._reworded)
-        self.removal = Removal(db, self.revisions, self._removed)
+        self.records = Records(db, self.people, self.vectors, self.changes)
+        self.revisions = Revisions(db, self.records, self.changes, self._reworded)
+        self.removal = Removal(db, self.revisions, self.changes, self._removed)
+        self.indexes = Indexes(db, self.people, self.changes)
         self.edits = Edits(db, self)
 
     def close(self) -> None:
@@ -113,32 +114,16 @@ class Vault:
             if former.vault != keys.vault:
                 former.leave_keyring()
 
-    @property
-    def words(self) -> WordIndex:
-        """The first search pays for it."""
-        with self.db.lock:
-            if self._words is None:
-                words = WordIndex()
-                words.put(self.records.find(Filter()))
-                self._words = words
-            return self._words
-
-    def _changed(self, ids: list[str]) -> None:
-        if self._words:
-            self._words.put(self.records.get(ids), ids)
-
     def _reworded(self, ids: list[str]) -> None:
         self.epoch += 1
         self.vectors.remove(ids, [Role.TEXT])
-        self.db.on_commit(lambda: self._changed(ids))
 
     def _renamed(self, ids: list[str]) -> None:
         # Derived text is embedded with names in it.
         self.vectors.remove(self.records.derived_among(ids), [Role.TEXT])
         self.queues.set_summarized(ids, False)
-        self.db.on_commit(lambda: self._changed(ids))
+        self.changes.note(ids)
 
     def _removed(self, ids: list[str]) -> None:
         self.vectors.remove(ids)
         self.feedback.unlearn()
-        self.db.on_commit(lambda: self._changed(ids))

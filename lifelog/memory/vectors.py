@@ -1,11 +1,11 @@
-"""Records' vectors: stored in the vault, and searched in a copy that lives in RAM alone."""
+"""Records' vectors, as the vault stores them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifelog.memory.changes import Changes
 from lifelog.memory.database import ANY_OF, Database
 from lifelog_models.values import Role, Vectors, unit
 
@@ -27,52 +27,45 @@ def unpack(packed: Sequence[bytes]) -> NDArray[np.int8]:
     return np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), width)
 
 
-@dataclass
-class _Index:
-    places: dict[str, int]  # A record's row. A row that none has is dead until the next start.
-    rows: bytearray
-
-
 class VectorStore:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._indexes: dict[tuple[Role, str], _Index] = {}
+    def __init__(self, db: Database, changes: Changes) -> None:
+        self._db, self._changes = db, changes
+        self._missing: dict[tuple[Role, str], list[str]] = {}
 
     def add(self, role: Role, model: str, ids: Sequence[str], vectors: Vectors) -> None:
-        packed = dict(zip(ids, map(pack, vectors), strict=True))
-
-        def extend_index() -> None:
-            if index := self._indexes.get((role, model)):
-                for record, vector in packed.items():
-                    index.places[record] = len(index.rows) // len(vector)
-                    index.rows += vector
-
         rows = [
-            {"record_id": i, "role": role, "model": model, "vector": v} for i, v in packed.items()
+            {"record_id": record, "role": role, "model": model, "vector": pack(vector)}
+            for record, vector in dict(zip(ids, vectors, strict=True)).items()
         ]
         with self._db.transaction():
-            self._db.insert("vectors", rows, replace=True)
-            self._db.on_commit(extend_index)
+            self.remove(ids, [role])
+            self._db.insert("vectors", rows)
 
     def missing(self, role: Role, model: str) -> list[str]:
         """Records without a vector of this model, the newest first."""
+        with self._db.lock:
+            changed = self._changes.take((role, model))
+            earlier = self._missing.pop((role, model), None)
+            # Only the first call looks at every record.
+            suspects = None if changed is None or earlier is None else [*changed, *earlier]
+            found = self._missing[role, model] = self._without(role, model, suspects)
+            return found
+
+    def _without(self, role: Role, model: str, suspects: list[str] | None) -> list[str]:
+        if suspects == []:
+            return []
+        test = f"IN {ANY_OF.replace('?', '$3')}" if suspects else "NOT NULL"
         return self._db.column(
-            f"""SELECT id FROM records WHERE {EMBEDDED[role]}
-            AND id NOT IN (SELECT record_id FROM vectors WHERE role = ? AND model = ?)
+            f"""SELECT id FROM records WHERE id {test} AND {EMBEDDED[role]} AND id NOT IN (
+                SELECT record_id FROM vectors WHERE role = $1 AND model = $2 AND record_id {test})
             ORDER BY start_at DESC""",
-            *(role, model),
+            *(role, model, *([suspects] if suspects else ())),
         )
 
     def remove(self, ids: Collection[str], roles: Collection[Role] = tuple(EMBEDDED)) -> None:
-        def shrink_indexes() -> None:
-            for (role, _), index in self._indexes.items():
-                for record in ids if role in roles else ():
-                    index.places.pop(record, None)
-
-        with self._db.transaction():
-            sql = f"DELETE FROM vectors WHERE role IN {ANY_OF} AND record_id IN {ANY_OF}"
-            self._db.run(sql, roles, list(ids))
-            self._db.on_commit(shrink_indexes)
+        sql = f"DELETE FROM vectors WHERE role IN {ANY_OF} AND record_id IN {ANY_OF}"
+        self._db.run(sql, roles, list(ids))
+        self._changes.note(ids)
 
     def of(self, role: Role, model: str, ids: Collection[str]) -> dict[str, Vectors]:
         """From the vault, so that a few vectors do not cost the whole index."""
@@ -82,26 +75,3 @@ class VectorStore:
             *(role, model, list(ids)),
         )
         return dict(zip((row[0] for row in rows), unit(unpack([r[1] for r in rows])), strict=True))
-
-    def nearest(
-        self, role: Role, model: str, query: Vectors, count: int, among: Collection[str]
-    ) -> dict[str, float]:
-        """Ids with their cosines, the best first."""
-        from usearch.index import search
-
-        with self._db.lock:
-            if (role, model) not in self._indexes:
-                sql = "SELECT record_id, vector FROM vectors WHERE role = ? AND model = ?"
-                stored = self._db.run(sql, role, model)
-                blob = bytearray().join(row[1] for row in stored)
-                places = {row[0]: n for n, row in enumerate(stored)}
-                self._indexes[role, model] = _Index(places, blob)
-            index = self._indexes[role, model]
-            ids = [record for record in index.places if record in among]
-            if not ids:
-                return {}
-            rows = [index.places[record] for record in ids]
-            matrix = np.frombuffer(index.rows, np.int8).reshape(-1, len(query))[rows]
-        found = search(matrix, unpack([pack(query)])[0], min(count, len(ids)), "cos", exact=True)
-        pairs = zip(found.keys, found.distances, strict=True)
-        return {ids[row]: 1 - float(distance) for row, distance in pairs}

@@ -7,6 +7,7 @@ from datetime import datetime
 from lifelog.errors import LifelogError
 from lifelog.jobs import Job
 from lifelog.memory.amendments import tidy_text
+from lifelog.memory.ids import new_id
 from lifelog.memory.record import (
     CHAT,
     OWNER,
@@ -15,7 +16,6 @@ from lifelog.memory.record import (
     Kind,
     Record,
     Step,
-    new_id,
 )
 from lifelog.memory.selection import Selection
 from lifelog.memory.vault import Vault

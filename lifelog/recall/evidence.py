@@ -40,6 +40,6 @@ def _picture(vault: Vault, record: Record) -> str | None:
 
 def moment_of(vault: Vault, best: Record) -> Moment:
     own = vault.records.ids(Filter(CLIP_KINDS, clip=best.clip))
-    around = vault.surroundings.neighbours(own, NEIGHBOURS).values()
+    around = vault.indexes.neighbours(own, NEIGHBOURS).values()
     records = vault.records.get(list(dict.fromkeys([*(i for run in around for i in run), *own])))
     return Moment(str(best.clip), best, tuple(sorted(records, key=lambda record: record.start)))

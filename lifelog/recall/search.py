@@ -1,30 +1,26 @@
-"""Three paths gather candidates, by words, by meaning and by picture. Features then rank them."""
+"""Ranks what the paths have gathered, by its features."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
-from lifelog.errors import LifelogError
-from lifelog.logs import log_failure
 from lifelog.memory.record import DERIVED, OWNER, Filter, Kind, Record, Status
 from lifelog.memory.rules import life_of
 from lifelog.memory.vault import Vault
+from lifelog.memory.vectors import EMBEDDED
 from lifelog.memory.words import typed
-from lifelog.recall.features import TELLING, Column, Pool, closing_question
-from lifelog.recall.nodes import people_in_photo
+from lifelog.recall.features import Column, Pool, closing_question
+from lifelog.recall.paths import Paths, attempt
 from lifelog.recall.query import Query, read_query
 from lifelog.recall.ranking import Hit, Weights, score, weights_of
 from lifelog.times import Clock
-from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
-from lifelog_models.values import Role, Vectors
+from lifelog_models.values import Role
 
-Result = TypeVar("Result")
 DEPTH = 100  # Of each path's list.
 SEEDS = 25  # Of each list, those whose neighbours are candidates too.
 RERANKED = 16  # Most of a search's time, and more gain little.
@@ -33,7 +29,6 @@ LOGIT_FLOOR = -11.5
 SEARCHED = tuple(kind for kind in Kind if kind not in (Kind.MESSAGE, Kind.GAP))
 # SigLIP's cosines for an unrelated picture and for a matching one: against words, and a picture.
 PICTURE_RANGE, LIKENESS_RANGE = (0.02, 0.10), (0.6, 0.9)
-FACE_LIKENESS = 0.8
 
 
 class Finder:
@@ -43,6 +38,11 @@ class Finder:
     def read(self, text: str) -> Query:
         return read_query(text, self._vault, self._clock())
 
+    def prepare(self) -> Iterator[None]:
+        """Load the indexes ahead of any search, a step each time that it is resumed."""
+        models = {role: model for role in EMBEDDED if (model := self._models.name(role))}
+        return self._vault.indexes.load(models, Filter(SEARCHED, counting=True))
+
     def search(
         self,
         text: str,
@@ -50,58 +50,34 @@ class Finder:
         where: Filter,
         image: bytes | None = None,
         seen: Collection[str] = (),
-        weights: Weights | None = None,
     ) -> list[Hit]:
         """The best first, or with no count every candidate.
 
         What was `seen` is left out before the cut, so that it costs no place.
         """
-        query, weights = self.read(text), weights or weights_of(self._vault)
+        query = self.read(text)
         where = replace(where, kinds=where.kinds or SEARCHED, counting=True)
-        hits, previous = self._candidates(query, where, max(DEPTH, count or 0), image, set(seen))
+        paths = Paths(self._vault, self._models, query, where, max(DEPTH, count or 0), seen)
+        hits, previous = self._candidates(paths, image)
+        weights = weights_of(self._vault)
         hits = _ranked(hits, weights)
         if weights["reranked"] and _is_latin(query.text):
             hits = _ranked(self._reranked(query, hits, previous), weights)
         return hits[:count]
 
-    def _candidates(
-        self, query: Query, where: Filter, depth: int, image: bytes | None, seen: set[str]
-    ) -> tuple[list[Hit], dict[str, Record]]:
+    def _candidates(self, paths: Paths, image: bytes | None) -> tuple[list[Hit], dict[str, Record]]:
         """With, for each turn, the one before it."""
-        vault = self._vault
-        among = set(vault.records.ids(where)) - seen
-        frames = among.intersection(vault.records.ids(Filter((Kind.FRAME,))))
-        scopes = [among]
-        if period := query.period:  # Or what was said on a named day might not make the lists.
-            timely = Filter(since=period.start, until=period.end + TELLING)
-            scopes.append(among.intersection(vault.records.ids(timely)))
-        cosines: dict[str, float] = {}
-        lists: list[Collection[str]] = []
-        if query.text:
-            embed = partial(self._models.embed_texts, [query.subject])
-            vector = self._try(Role.TEXT, embed) if among - frames else None
-            for scope in scopes:
-                near = self._nearest(Role.TEXT, vector, depth, scope - frames)
-                lists += [
-                    vault.words.search([*query.topics, *query.time_terms], depth, scope),
-                    near,
-                ]
-                cosines = near | cosines
-        pictures = self._pictures(query, frames, scopes, depth)
-        likenesses = self._likenesses(query, image, among, frames, depth)
-        runs = vault.surroundings.neighbours({i for ids in lists for i in list(ids)[:SEEDS]}, 2)
+        vault, query, nearest = self._vault, paths.query, paths.by_meaning()
+        lists = [*paths.by_words(), *map(list, nearest)]
+        cosines = {record: cosine for near in nearest for record, cosine in near.items()}
+        pictures, likenesses = paths.by_picture(), paths.by_likeness(image)
+        runs = vault.indexes.neighbours(sorted({i for ids in lists for i in ids[:SEEDS]}), 2)
         previous = {after: before for run in runs.values() for before, after in pairwise(run)}
-        ids = {*pictures, *likenesses, *previous, *previous.values()}.union(*lists)
-        if query.bare and query.period:
-            ids.update(
-                vault.records.ids(replace(where, since=query.period.start, until=query.period.end))[
-                    -depth:
-                ]
-            )
+        ids = {*pictures, *likenesses, *previous, *previous.values()}.union(*lists, paths.by_time())
         if not (records := vault.records.get(sorted(ids))):
             return [], {}
-        rarity = {term: vault.words.rarity(term) for term in query.topics}
-        pool = Pool(query, records, previous, cosines, rarity)
+        among = vault.indexes.matching(paths.where, ids).difference(paths.seen)
+        pool = Pool(query, records, previous, cosines, vault.indexes.rarities(query.topics))
         columns, own_coverage = pool.columns(), pool.coverage(0)
         columns["picture"] = _scaled([pictures.get(r.id, 0) for r in records], PICTURE_RANGE)
         columns["likeness"] = _scaled([likenesses.get(r.id, 0) for r in records], LIKENESS_RANGE)
@@ -125,44 +101,6 @@ class Finder:
         ]
         by_id = {record.id: record for record in records}
         return hits, {after: by_id[before] for after, before in previous.items() if before in by_id}
-
-    def _pictures(
-        self, query: Query, frames: set[str], scopes: list[set[str]], depth: int
-    ) -> dict[str, float]:
-        if not frames or not query.text:
-            return {}
-        vector = self._try(
-            Role.PICTURES, lambda: self._models.embed_picture_words(query.subject)[None]
-        )
-        found = (self._nearest(Role.PICTURES, vector, depth, scope & frames) for scope in scopes)
-        return {frame: cosine for near in found for frame, cosine in near.items()}
-
-    def _likenesses(
-        self, query: Query, image: bytes | None, among: set[str], frames: set[str], depth: int
-    ) -> dict[str, float]:
-        """By a given picture, and by those in which the owner has shown a thing that is named."""
-        vault, model, found = self._vault, self._models.name(Role.PICTURES), dict[str, float]()
-        if image and not model:
-            raise LifelogError(
-                "Searching by picture needs its model. Run `lifelog models install`."
-            )
-        vectors = (
-            list(vault.vectors.of(Role.PICTURES, model, query.frames).values())
-            if model and query.frames
-            else []
-        )
-        if image:
-            vectors += list(self._models.embed_pictures([image]))
-            for person in people_in_photo(vault, self._models, image):
-                seen = vault.records.ids(Filter((Kind.SIGHTING,), person=person))
-                found |= dict.fromkeys([i for i in seen if i in among][-depth:], FACE_LIKENESS)
-        for vector in vectors:
-            for frame, cosine in self._nearest(Role.PICTURES, vector[None], depth, frames).items():
-                found[frame] = max(cosine, found.get(frame, -1))
-        if image:  # The photo in which a thing was named leads to that name.
-            taught = vault.graph.taught()
-            found |= {taught[frame]: found[frame] for frame in found.keys() & taught}
-        return found
 
     def _standing(self, records: list[Record]) -> list[dict[str, float]]:
         """The features that do not depend on the query."""
@@ -193,7 +131,7 @@ class Finder:
         best = [hit.record for hit in hits if hit.record.text][:RERANKED]
         passages = [passage(record).strip() for record in best]
         rerank = partial(self._models.rerank, query.text, passages)
-        logits = self._try(Role.RERANKER, rerank) if best else None
+        logits = attempt(self._models, Role.RERANKER, rerank) if best else None
         by_id = {record.id: logit for record, logit in zip(best, logits or (), strict=False)}
         return [
             hit
@@ -205,25 +143,6 @@ class Finder:
             )
             for hit in hits
         ]
-
-    def _nearest(
-        self, role: Role, vectors: Vectors | None, depth: int, among: set[str]
-    ) -> dict[str, float]:
-        model = self._models.name(role)
-        if not model or vectors is None:
-            return {}
-        return self._vault.vectors.nearest(role, model, vectors[0], depth, among)
-
-    def _try(self, role: Role, call: Callable[[], Result]) -> Result | None:
-        try:
-            return call() if self._models.name(role) else None
-        except Interrupted:
-            raise
-        except ModelError as error:
-            log_failure(
-                f"searching with the {role} model", error
-            )  # The rest still finds something.
-            return None
 
 
 def _ranked(hits: list[Hit], weights: Weights) -> list[Hit]:

@@ -10,13 +10,13 @@ from lifelog.memory import facts
 from lifelog.memory.dating import dated
 from lifelog.memory.edits import REMEMBER
 from lifelog.memory.graph import PICTURED
+from lifelog.memory.ids import new_id
 from lifelog.memory.record import (
     LIVE_STATUSES,
     Format,
     Kind,
     Record,
     Status,
-    new_id,
     with_references,
 )
 from lifelog.memory.vault import Vault

@@ -1,5 +1,6 @@
 """What the loop can do. Every tool only reads."""
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -58,7 +59,7 @@ class Tools:
         if record.kind in DERIVED:
             around = [*self.rivals(record), *vault.records.get(_spread(list(record.evidence)))]
         elif record.kind is Kind.SPEECH:
-            run = vault.surroundings.neighbours([record.id], AROUND_TURNS).get(record.id, [])
+            run = vault.indexes.neighbours([record.id], AROUND_TURNS).get(record.id, [])
             frames = vault.records.ids(Filter((Kind.FRAME,), clip=record.clip or "-"))
             around = vault.records.get([*run, *frames[:1]])
         else:
@@ -89,10 +90,10 @@ class Tools:
         people, directory = self._finder.read(name).people, vault.people.directory
         entities = [member for person in people for member in directory.members(person)]
         edges = vault.graph.edges([*entities, *vault.graph.named_in(name)])[:MOST_LISTED]
-        holding = set(vault.records.ids(facts.LIVE_FACTS))
+        holding = vault.indexes.matching(facts.LIVE_FACTS, [edge.fact for edge in edges])
         for person in people:
-            met = vault.records.ids(Filter((Kind.SPEECH, Kind.SIGHTING), person=person))
-            for last in vault.records.get(met[-1:]):
+            met = vault.indexes.latest(Filter((Kind.SPEECH, Kind.SIGHTING), person=person), 1)
+            for last in vault.records.get(met):
                 yield Finding(f"{quoted(last.who)} was last met on {spoken(last.end)}.", (last,))
         for edge in edges:
             for fact in vault.records.get([edge.fact] if edge.fact in holding else []):
@@ -119,8 +120,9 @@ class Tools:
             text = quoted(" ".join([f"People in all: {len(present)}.", *lines]), 3000)
             return [Finding(text, tuple(firsts))]
         wanted, where = set(topic_terms(query.subject)), Filter((Kind.SPEECH,), since, until)
-        among = set(vault.records.ids(where))
-        turns = vault.records.get(vault.words.search(wanted, max(1, len(among)), among))
+        rarities = vault.indexes.rarities(wanted)
+        rarest = sorted(wanted, key=lambda term: -rarities[term])[:1]
+        turns = vault.records.get(vault.indexes.words(rarest, sys.maxsize, where))
         turns = [
             turn
             for turn in sorted(turns, key=lambda turn: turn.start)

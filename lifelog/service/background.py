@@ -42,20 +42,30 @@ class BackgroundService(MemoryService):
         self._tender = Tender(vault, models, self._memorizer, settings, clock)
         self._memorizing = Chore("memorizing", self._memorize_waiting)
         self._describing = Chore("describing", self._think_if_it_suits)
+        self._indexing = Chore("indexing", self._load_indexes)
         self._erasing = threading.Lock()
         self._erasure_failed_at: datetime | None = None
         self._gpu_free_at: datetime | None = None
         self._deferred: str | None = None  # Why the language model's work waits.
 
-    def work_in_background(self, describe: bool = True) -> None:
+    def work_in_background(self, describe: bool = True, index: bool = True) -> None:
+        """Without `index`, the first search loads what it needs."""
         self._memorizing.start()
+        if index:
+            self._indexing.start()
         if describe:
             self._describing.start()
+
+    def _load_indexes(self) -> None:
+        for _ in self._finder.prepare():
+            if self._indexing.rest():
+                break
 
     def _memorize_waiting(self) -> None:
         self._memorizer.drain(self._spool)
         self._vault.ledger.shed_descriptions(MAX_UNDESCRIBED)
         self._tender.tend()
+        self._indexing.wake()
         self._describing.wake()
         if retention.is_due(self._vault, now := self._clock()):
             retention.retain(self._vault, self.settings.retention, now)

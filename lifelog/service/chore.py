@@ -9,13 +9,14 @@ from lifelog.logs import log_failure
 from lifelog_models.errors import Interrupted
 
 RETRY_S = 60
+REST_S = 0.01
 
 
 class Chore:
     def __init__(self, name: str, work: Callable[[], None]) -> None:
         self._name, self._work = name, work
         self._due = threading.Event()
-        self._stopping = False
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self.problem: str | None = None
 
@@ -26,9 +27,13 @@ class Chore:
     def wake(self) -> None:
         self._due.set()
 
+    def rest(self) -> bool:
+        """Between two steps, so that whoever waits for a lock gets it. True if it is to stop."""
+        return self._stopping.wait(REST_S)
+
     def stop(self) -> None:
         """Close the models first, or this waits for the work under way."""
-        self._stopping = True
+        self._stopping.set()
         self._due.set()
         if self._thread.is_alive():
             self._thread.join()
@@ -37,7 +42,7 @@ class Chore:
         while True:
             self._due.wait(RETRY_S)
             self._due.clear()
-            if self._stopping:
+            if self._stopping.is_set():
                 return
             try:
                 self._work()

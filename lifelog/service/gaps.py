@@ -1,10 +1,10 @@
 """Keeps account of the time that was not recorded."""
 
-import hashlib
 import threading
 from datetime import datetime, timedelta
 
 from lifelog.capture.clip import Gap
+from lifelog.memory.ids import id_at, lasting_id
 from lifelog.memory.record import LIVE, Kind, Record
 from lifelog.memory.vault import Vault
 
@@ -25,9 +25,9 @@ class Gaps:
     def note(self, gap: Gap) -> None:
         """This never waits for the vault. One with the same start and reason is the same gap."""
         if gap.end - gap.start >= MIN_GAP:
-            name = hashlib.sha256(f"{gap.start.timestamp()} {gap.reason}".encode()).hexdigest()
+            name = lasting_id(f"{gap.start.timestamp()} {gap.reason}", id_at(gap.start))
             with self._lock:
-                self._unsaved[name[:16]] = gap
+                self._unsaved[name] = gap
 
     def accounted_until(self) -> datetime | None:
         """Up to this moment, all time is either recorded or a gap."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from lifelog.errors import LifelogError
 from lifelog.memory.amendments import tidy_text
 from lifelog.memory.feedback import Fate, PolicyVersion, Signal
-from lifelog.memory.record import Filter, Kind, Record, new_id
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import Filter, Kind, Record
 from lifelog.memory.rules import LIFE_DAYS, life_of, rules_of
 from lifelog.recall.ranking import WEIGHTS, weights_of
 from lifelog.service.core import Core

@@ -44,6 +44,7 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
             self._models.close()
             self._memorizing.stop()
             self._describing.stop()
+            self._indexing.stop()
             self._vault.close()
 
     @offered
@@ -52,7 +53,9 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
         problems = (recorder.problems() if recorder else []) + self._models.problems()
         problems += [PROBLEMS[hold] for hold in holds if hold in PROBLEMS]
         problems += [
-            chore.problem for chore in (self._memorizing, self._describing) if chore.problem
+            chore.problem
+            for chore in (self._memorizing, self._describing, self._indexing)
+            if chore.problem
         ]
         state: State = "paused" if holds else "stopped"
         starting = bool(recorder and recorder.starting())

@@ -4,15 +4,15 @@ A rule writes each summary, so that it is exact and is there at once. A trusted 
 puts a few lines of its own above that.
 """
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from lifelog.memory.directory import Standing
 from lifelog.memory.facts import LIVE_FACTS
+from lifelog.memory.ids import id_at, lasting_id
 from lifelog.memory.record import LIVE, Filter, Kind, Record, with_references
 from lifelog.memory.showing import day_name, lasting, shortened
 from lifelog.memory.surroundings import ONE_TALK
@@ -67,7 +67,7 @@ def _conversations(vault: Vault, day: date) -> bool:
                 talks.append(talk := [])
                 open_talks[turn.source] = talk
             talk.append(turn)
-    ids = [_id("conversation", talk[0].id) for talk in talks]
+    ids = [lasting_id(f"conversation {talk[0].id}", talk[0].id) for talk in talks]
     former = vault.queues.summaries_of([turn.id for turn in turns], "conversation")
     if stale := set(former).difference(ids):
         vault.removal.withdraw(stale)
@@ -125,9 +125,9 @@ def _week(vault: Vault, monday: date, anew: bool) -> None:
 def _profiles(vault: Vault, new: Sequence[str]) -> None:
     changed = [record for record in vault.records.get(new) if record.kind is Kind.FACT]
     directory = vault.people.directory
-    ids = {_id("profile", person): person for fact in changed for person in fact.people}
+    ids = {lasting_id(f"profile {person}"): person for fact in changed for person in fact.people}
     former = vault.queues.summaries_of([fact.id for fact in changed], "profile")
-    everyone = {_id("profile", person): person for person in directory.people}
+    everyone = {lasting_id(f"profile {person}"): person for person in directory.people}
     if stale := set(former).difference(everyone):
         vault.removal.withdraw(stale)
     for summary in sorted({*ids, *former} - stale):
@@ -184,9 +184,9 @@ def _within(first: date, days: int) -> tuple[datetime, datetime]:
     return day_bounds(first)[0], day_bounds(first + timedelta(days))[0] - timedelta(seconds=1)
 
 
-def _id(category: str, key: object) -> str:
-    """The same each time, so that a rebuilt summary keeps its citations."""
-    return hashlib.sha256(f"{category} {key}".encode()).hexdigest()[:16]
+def _id(category: str, day: date) -> str:
+    """The same each time and in any time zone, so that a rebuilt summary keeps its citations."""
+    return lasting_id(f"{category} {day}", id_at(datetime.combine(day, time(), UTC)))
 
 
 def _listed(names: Sequence[str]) -> str:

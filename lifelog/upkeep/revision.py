@@ -13,7 +13,7 @@ from lifelog.memory.vault import Vault
 from lifelog.upkeep.judging import Bearing, judge
 from lifelog_models.errors import Interrupted, ModelError, Unavailable
 from lifelog_models.models import Models
-from lifelog_models.values import Role, Vectors
+from lifelog_models.values import Role
 
 # Cosines of two facts. A judge can afford to look at more pairs than the owner can be asked about.
 WORTH_JUDGING, WORTH_ASKING = 0.4, 0.62
@@ -36,25 +36,24 @@ class Reviser:
         waiting = [f for f in vault.queues.unjudged(Kind.FACT) if only is None or f in only]
         if not waiting or not model:
             return
-        holding = vault.records.ids(facts.LIVE_FACTS)
-        vectors = vault.vectors.of(Role.TEXT, model, holding)
-        embed(vault, self._models, vault.records.get([f for f in waiting if f not in vectors]))
-        vectors |= vault.vectors.of(Role.TEXT, model, waiting)
+        embedded = vault.vectors.of(Role.TEXT, model, waiting)
+        embed(vault, self._models, vault.records.get([f for f in waiting if f not in embedded]))
+        vectors = vault.vectors.of(Role.TEXT, model, waiting)
         for left in range(len(waiting), 0, -1):
             yield f"Comparing facts: {left} to go"
-            fact, later = waiting[-left], set(waiting[len(waiting) - left :])
+            fact, later = waiting[-left], waiting[-left:]
             # A fact that is hidden, as the television's are, waits until it shows again.
-            if fact in vectors and fact in holding:
-                others = {f: vectors[f] for f in holding if f in vectors and f not in later}
-                self._revise(fact, vectors[fact], others)
+            if fact in vectors and vault.indexes.matching(facts.LIVE_FACTS, [fact]):
+                cosines = vault.indexes.nearest(
+                    Role.TEXT, model, vectors[fact], MOST_JUDGED, facts.LIVE_FACTS, without=later
+                )
+                self._revise(fact, cosines)
             elif all(f.status not in LIVE_STATUSES for f in vault.records.get([fact])):
                 vault.queues.set_judged(fact)
 
-    def _revise(self, new: str, vector: Vectors, others: dict[str, Vectors]) -> None:
+    def _revise(self, new: str, cosines: dict[str, float]) -> None:
         vault = self._vault
-        cosines = {other: float(vector @ theirs) for other, theirs in others.items()}
-        nearest = sorted(cosines, key=lambda other: -cosines[other])[:MOST_JUDGED]
-        for other in (other for other in nearest if cosines[other] >= WORTH_JUDGING):
+        for other in (other for other in cosines if cosines[other] >= WORTH_JUDGING):
             if pair := self._pair(other, new):
                 bearing = self._bearing(pair)
                 with vault.edits.applying() as edit:

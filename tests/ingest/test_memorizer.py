@@ -105,12 +105,12 @@ def test_speech_from_before_its_model_is_transcribed_afterwards(vault, models, m
     model = models.names.pop(Role.SPEECH)
     memorizer.memorize(talk(models, (ANA, "unheard")))
     (kept,) = of(vault, Kind.SPEECH)
-    assert (kept.text, vault.words.search(["late"], 5, [kept.id])) == ("", [])
+    assert (kept.text, vault.indexes.words(["late"], 5, Filter())) == ("", [])
     models.names[Role.SPEECH], models.words = model, [[Word(" Better late.", 0, 3)]]
     for _ in range(2):
         transcribe_kept_speech(vault, models, None)
     assert of(vault, Kind.SPEECH)[0].text == "Better late."
-    assert vault.words.search(["late"], 5, [kept.id]) == [kept.id]
+    assert vault.indexes.words(["late"], 5, Filter()) == [kept.id]
 
 
 def call(models, ours, theirs):

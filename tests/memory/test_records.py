@@ -53,7 +53,7 @@ def test_filters(vault):
 
 def test_a_name_shows_in_derived_text_but_never_in_what_was_said(vault):
     person = vault.people.add()
-    spoken = said("I typed @[spoken]", person, id="spoken")
+    spoken = said("I typed @[000000000005b0ce]", person, id="000000000005b0ce")
     fact = replace(said(f"{reference(spoken.id)} cycles."), kind=Kind.FACT, evidence=(spoken.id,))
     vault.records.add([spoken, fact])
     assert vault.records.get([fact.id])[0].text == "Person 1 cycles."

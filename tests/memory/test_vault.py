@@ -97,12 +97,12 @@ def test_nothing_on_disk_is_plaintext_or_open_to_others(home, vault):
 
 
 def test_media_cannot_be_swapped_and_strays_are_swept(home, vault):
-    first, second = said("a"), replace(said("b"), id="ff00")
+    first, second = said("a"), replace(said("b"), id="000000000000ff00")
     vault.media.add(first.id, Format.OPUS, b"first")
     with pytest.raises(ZeroDivisionError), vault.transaction():
         vault.media.add(second.id, Format.OPUS, b"second")
         raise ZeroDivisionError
-    stray, kept = home.media / "ff/ff00", home.media / first.id[:2] / first.id
+    stray, kept = home.media / "00/000000000000ff00", home.media / first.id[-2:] / first.id
     other = stray.read_bytes()
     vault.media.sweep()
     assert (stray.exists(), vault.media.read(first.id)) == (False, b"first")

@@ -81,7 +81,7 @@ CREATE TABLE versions (
     PRIMARY KEY (record_id, version)
 );
 
--- A record's audio or picture: media/<first two characters>/<record id>, under a key of its own.
+-- A record's audio or picture: media/<last two characters>/<record id>, under a key of its own.
 CREATE TABLE media (
     record_id VARCHAR PRIMARY KEY,
     format VARCHAR NOT NULL,

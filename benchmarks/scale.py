@@ -1,0 +1,206 @@
+"""What a year of memory costs, beside a few days of it.
+
+    python -m benchmarks.scale LOCOMO.json [--sizes 10000 100000 1000000] [--homes FOLDER]
+
+The file, in the format of LoCoMo (Maharana et al., 2024), gives the sentences that the vaults are
+made from, and the questions. `--homes` keeps the vaults for the next run. Linux only.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import psutil
+from usearch.index import search as exact_scan
+
+from benchmarks.bench import PASSPHRASE, opened, table
+from benchmarks.recall import questions, turns
+from benchmarks.years import HOUSEHOLD, Days
+from lifelog.capture.clip import Clip
+from lifelog.cli.demo import SAMPLE
+from lifelog.heap import give_memory_back
+from lifelog.ingest.hearing import Turn
+from lifelog.ingest.memorizer import Memorizer
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import Filter, Kind
+from lifelog.memory.selection import Selection
+from lifelog.memory.vectors import pack, unpack
+from lifelog.recall.search import DEPTH, SEARCHED, Finder
+from lifelog.times import now
+from lifelog_models.values import SAMPLE_RATE, Role, unit
+
+QUESTIONS, CLIPS, TOP = 100, 40, 10
+EVERYTHING = Filter(SEARCHED, counting=True)
+LIFELOG = Path(sys.executable).with_name("lifelog")
+
+
+def milliseconds(work, *arguments, **options):
+    began = time.perf_counter()
+    work(*arguments, **options)
+    return (time.perf_counter() - began) * 1000
+
+
+def build(folder, size, sentences):
+    with opened(folder) as (_, vault, models):
+        batches = (sentences[n : n + 64] for n in range(0, len(sentences), 64))
+        vectors = np.concatenate(list(map(models.embed_texts, batches)))
+        Days(vault, models, sentences, vectors).fill(size, now())
+
+
+def commands(folder, _):
+    """By the wall's clock, with the start of Python and the stretching of the passphrase."""
+    environment = os.environ | {"LIFELOG_HOME": str(folder), "LIFELOG_PASSPHRASE": PASSPHRASE}
+    quiet = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    for command in ("status", "log --since yesterday", "search holiday --since yesterday"):
+        took = milliseconds(subprocess.run, [LIFELOG, *command.split()], check=True, **quiet)
+        yield f"`lifelog {command}`, ms", took
+    began = time.perf_counter()
+    record = [LIFELOG, "record", "--camera", SAMPLE, "--microphone", "none", "--no-describe"]
+    with subprocess.Popen(record, **quiet | {"stderr": subprocess.PIPE}, text=True) as recorder:
+        next(line for line in recorder.stderr if line.startswith("Recording"))
+        yield "Launch until `record` is recording, ms", (time.perf_counter() - began) * 1000
+        recorder.kill()
+    shutil.rmtree(folder / "spool", ignore_errors=True)
+
+
+def loading(folder, _):
+    began = time.perf_counter()
+    with opened(folder) as (_, vault, models):
+        give_memory_back()
+        before, steps = psutil.Process().memory_info().rss, Finder(vault, models, now).prepare()
+        next(steps)
+        yield "Opening until the latest weeks are indexed, ms", (time.perf_counter() - began) * 1000
+        list(steps)
+        yield "Opening until all is indexed, ms", (time.perf_counter() - began) * 1000
+        give_memory_back()
+        yield "Indexes and DuckDB's cache, MB", (psutil.Process().memory_info().rss - before) / 1e6
+        yield "The vault's file, MB", (folder / vault.keys.database).stat().st_size / 1e6
+
+
+def searching(folder, asked):
+    with opened(folder) as (_, vault, models):
+        finder, index, model = Finder(vault, models, now), vault.indexes, models.name(Role.TEXT)
+        list(finder.prepare())
+        stored = vault.db.run("SELECT record_id, vector FROM vectors WHERE role = 'text'")
+        ids, matrix = np.array([row[0] for row in stored]), unpack([row[1] for row in stored])
+        vectors = models.embed_texts(asked)
+        packed, topics = unpack(list(map(pack, vectors))), [finder.read(q).topics for q in asked]
+        scans = [milliseconds(exact_scan, matrix, one, DEPTH, "cos", exact=True) for one in packed]
+        yield "usearch's exact int8 scan, ms", statistics.median(scans)
+        for name, where in filters(vault).items():
+
+            def lists(vector, terms, where=where):
+                index.words(terms, DEPTH, where)
+                return index.nearest(Role.TEXT, model, vector, DEPTH, where)
+
+            times = list(map(milliseconds, [lists] * len(asked), vectors, topics))
+            yield f"Words and meaning, {name}, ms", statistics.median(times)
+            allowed = np.isin(ids, vault.records.ids(where))
+            best = exact_scan(matrix[allowed], packed, TOP, "cos", exact=True).keys
+            kept = [
+                len({*ids[allowed][rows]} & {*list(lists(vector, ()))[:TOP]}) / TOP
+                for rows, vector in zip(best, vectors, strict=True)
+            ]
+            yield f"The exact top ten kept, {name}", statistics.mean(kept)
+        models.rerank = lambda _, passages: [0.0] * len(passages)
+        times = [milliseconds(finder.search, question, TOP, Filter()) for question in asked]
+        yield "A whole search but for the reranker, ms", statistics.median(times)
+
+
+def filters(vault):
+    return {
+        "unfiltered": EVERYTHING,
+        "one person": replace(EVERYTHING, person=vault.people.find(HOUSEHOLD[2])),
+        "the last month": replace(EVERYTHING, since=now() - timedelta(30)),
+        "facts": replace(EVERYTHING, kinds=(Kind.FACT,)),
+    }
+
+
+def writing(folder, _):
+    """Means, so that the checkpoints count."""
+    with opened(folder) as (service, vault, models):
+        list(Finder(vault, models, now).prepare())
+        memorizer, model = Memorizer(vault, models, None), models.name(Role.TEXT)
+        voices = list(vault.prints.likenesses(Role.VOICES, models.name(Role.VOICES)).items())
+        pair = [known.mean for _, known in sorted(voices, key=lambda v: -v[1].count)[:2]]
+        noise, vector = np.random.default_rng(1), models.embed_texts(["Hello."])
+        audio = noise.normal(0, 0.05, 30 * SAMPLE_RATE).astype(np.float32)
+
+        def commit(start):
+            clip = Clip(id=f"{new_id()}-0", source="live", start=start, seconds=30, audio=audio)
+            prints = [unit(pair[n % 2] + 0.03 * noise.normal(size=len(pair[0]))) for n in range(6)]
+            said = [Turn((5 * n, 5 * n + 4), "Hello.", n % 2, p) for n, p in enumerate(prints)]
+            ids = [record.id for record in memorizer.commit(clip, said, [], [])]
+            vault.vectors.add(Role.TEXT, model, ids, vector.repeat(len(ids), axis=0))
+
+        def forget(start):
+            assert service.forget(Selection(since=start, until=start + timedelta(seconds=29))).media
+
+        starts = [now() + timedelta(minutes=n) for n in range(CLIPS)]
+        first = vault.surroundings.first_recorded()
+        old = [first + timedelta(hours=n, minutes=5) for n in range(10)]
+        service._tender.tend()
+        commits, tendings = [], []
+        for start in starts:
+            commits.append(milliseconds(commit, start))
+            tendings.append(milliseconds(service._tender.tend))
+        yield "Committing a clip, ms", statistics.mean(commits)
+        yield "Bringing people up to date after it, ms", statistics.mean(tendings)
+        for name, some in (("a clip of today", starts[::2]), ("a clip of the first day", old)):
+            yield f"Forgetting {name}, ms", statistics.mean(milliseconds(forget, s) for s in some)
+        yield "The rewrite that follows, ms", milliseconds(service.finish_erasure)
+
+
+def measured(part, folder, asked):
+    return dict(part(folder, asked))
+
+
+def main():
+    parts = {part.__name__: part for part in (commands, loading, searching, writing)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--homes", type=Path)
+    given = parser.parse_args()
+    dialogues = json.loads(given.file.read_text(encoding="utf-8"))
+    sentences = [turn["text"] for dialogue in dialogues for turn in turns(dialogue)]
+    asked = [question for dialogue in dialogues for question, _ in questions(dialogue)]
+    asked, columns = asked[:: max(1, len(asked) // QUESTIONS)][:QUESTIONS], []
+    # Each part has a process of its own, so that it finds nothing warm.
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    for size in given.sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            built = (given.homes or Path(scratch)) / str(size)
+            if not built.exists():
+                build(built, size, sentences)
+            folder, figures = shutil.copytree(built, Path(scratch) / "copy"), {}
+            for name in given.parts:
+                figures |= fresh.submit(measured, parts[name], folder, asked).result()
+            columns.append(figures)
+    fresh.shutdown()
+
+    def shown(value):
+        return f"{value:,.0f}" if value >= 10 else f"{value:.3g}"
+
+    rows = [
+        [name, *(shown(c[name]) for c in columns), shown(columns[-1][name] / first)]
+        for name, first in columns[0].items()
+    ]
+    table(["Records", *(f"{size:,}" for size in given.sizes), "Last / first"], rows)
+
+
+if __name__ == "__main__":
+    main()

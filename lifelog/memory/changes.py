@@ -1,0 +1,30 @@
+"""Tells whoever keeps something in RAM which records to read again."""
+
+from collections.abc import Collection
+
+from lifelog.memory.database import Database
+
+
+class Changes:
+    """A note may be for a write that is then rolled back. That costs a reading, and no more."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._unread: dict[object, set[str]] = {}
+
+    def note(self, ids: Collection[str]) -> None:
+        """After a record was added, changed or removed, or a vector of it."""
+        with self._db.lock:
+            for unread in self._unread.values():
+                unread.update(ids)
+
+    def take(self, reader: object) -> set[str] | None:
+        """What was noted since this reader last asked. None the first time."""
+        with self._db.lock:
+            unread, self._unread[reader] = self._unread.get(reader), set()
+            return unread
+
+    def drop(self, reader: object) -> None:
+        """For a reader that failed to read what it took, and has to start over."""
+        with self._db.lock:
+            self._unread.pop(reader, None)
