@@ -114,7 +114,7 @@ class Memorizer:
             # Two tracks can prolong one sighting.
             votes = {(speech[b.turn].id, sightings[b.track].id): b for b in ballots}
             for ids, ballot in votes.items():
-                vault.prints.add_vote(*ids, ballot.seconds, ballot.moving)
+                vault.people.encounters.add_vote(*ids, ballot.seconds, ballot.moving)
             vault.suggestions.add(list(heard_names(speech)))
             vault.ledger.add_clip(clip.id, clip.import_id, clip.start, clip.end)
             vault.ledger.finish(Task.MEMORIZE, clip.id)

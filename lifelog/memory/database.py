@@ -36,9 +36,9 @@ ZERO_RUN = 8  # No ciphertext ends in this many zeros.
 ANY_OF = """(SELECT unnest(from_json(?, '["VARCHAR"]')))"""
 
 
-def among(ids: Collection[str]) -> tuple[Any, ...]:
+def among(ids: Collection[str], few: int = FEW) -> tuple[Any, ...]:
     """As ANY_OF, with its parameters. A few values named outright take half the time."""
-    return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= FEW else (ANY_OF, list(ids))
+    return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= few else (ANY_OF, list(ids))
 
 
 def micros(when: datetime) -> int:
@@ -215,7 +215,7 @@ class Database:
     def value(self, sql: str, *parameters: Any) -> Any:
         return next(iter(self.column(sql, *parameters)), None)
 
-    def insert(self, table: str, rows: Sequence[dict[str, Any]], replace: bool = False) -> None:
+    def insert(self, table: str, rows: Sequence[dict[str, Any]], clash: str = "") -> None:
         """Rows travel as one JSON parameter, which is many times faster than binding each value."""
         if not rows:
             return
@@ -228,7 +228,7 @@ class Database:
         values = (f'unhex(r."{n}")' if kind == "BLOB" else f'r."{n}"' for n, kind in types.items())
         names = ", ".join(f'"{name}"' for name in types)
         self.run(
-            f"INSERT {'OR REPLACE' * replace} INTO {table} ({names}) "
+            f"INSERT {clash} INTO {table} ({names}) "
             f"SELECT {', '.join(values)} FROM (SELECT unnest(from_json(?, '{shape}')) AS r)",
             list(rows),
         )

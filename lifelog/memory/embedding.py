@@ -6,11 +6,12 @@ from lifelog.errors import LifelogError
 from lifelog.logs import log_failure
 from lifelog.memory.record import Kind, Record
 from lifelog.memory.vault import Vault
-from lifelog_models.errors import ModelError
+from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
 BATCH = 64
+AT_ONCE = 512  # While someone waits. Naming a person can leave a year of records without a vector.
 
 
 def embed(vault: Vault, models: Models, records: Sequence[Record]) -> None:
@@ -20,11 +21,11 @@ def embed(vault: Vault, models: Models, records: Sequence[Record]) -> None:
         _embed(vault, models, role, [record.id for record in some])
 
 
-def embed_missing(vault: Vault, models: Models) -> None:
-    """Catch up after a crash, a change of model or a role that was switched off."""
+def embed_missing(vault: Vault, models: Models, most: int | None = None) -> None:
+    """Catch up after a crash, a correction or a change of model, the newest records first."""
     for role in (Role.TEXT, Role.PICTURES):
         if model := models.name(role):
-            ids = vault.vectors.missing(role, model)
+            ids = vault.vectors.missing(role, model)[:most]
             for start in range(0, len(ids), BATCH):
                 _embed(vault, models, role, ids[start : start + BATCH])
 
@@ -40,6 +41,8 @@ def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
             vectors = models.embed_texts(texts)
         else:
             vectors = models.embed_pictures([vault.media.read(record) for record in ids])
+    except Interrupted:
+        raise
     except (ModelError, LifelogError) as error:
         log_failure(f"embedding {role}", error)
         return

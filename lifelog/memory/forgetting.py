@@ -95,8 +95,8 @@ def erase_excluded(vault: Vault) -> None:
     with vault.transaction():
         directory = vault.people.directory
         excluded = [e for e in directory.entities if directory.standing(e) is Standing.EXCLUDED]
-        if ids := excluded and of_person(vault, excluded):
-            erase(vault, ids)
+        if excluded and not vault.people.with_records().isdisjoint(excluded):
+            erase(vault, of_person(vault, excluded))
 
 
 def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> Receipt:
@@ -112,6 +112,7 @@ def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> R
             AND id IN (SELECT clip_id FROM records WHERE id IN {ANY_OF})""",
             gone,
         )
+        weakened = vault.prints.exemplified_by(gone)
         _keep_apart(vault, gone)
         db.run(f"DELETE FROM versions WHERE record_id IN {ANY_OF}", reach.trimmed)
         db.run(
@@ -127,7 +128,7 @@ def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> R
         vault.removal.describe_again(reach)
         vault.removal.apply(reach)
         vault.people.reload()
-        vault.prints.choose_again(involved)
+        vault.prints.choose_again(weakened)
         _drop_entities(vault, _left_with_nothing(vault, involved))
         _drop_imports(vault, files)
         vault.epoch += 1
@@ -138,13 +139,10 @@ def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> R
 
 
 def _receipt(vault: Vault, reach: Reach) -> Receipt:
-    rows = vault.db.run(
-        f"""SELECT kind, key NOT NULL FROM records LEFT JOIN media ON record_id = id
-        WHERE id IN {ANY_OF}""",
-        reach.gone,
-    )
-    kinds = dict(Counter(kind for kind, _ in rows))
-    return Receipt(len(rows), sum(media for _, media in rows), kinds, len(reach.trimmed))
+    kinds = vault.db.column(f"SELECT kind FROM records WHERE id IN {ANY_OF}", reach.gone)
+    sql = f"SELECT count(key) FROM media WHERE record_id IN {ANY_OF}"
+    media = vault.db.value(sql, reach.gone)
+    return Receipt(len(kinds), media, dict(Counter(kinds)), len(reach.trimmed))
 
 
 def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> None:
@@ -159,12 +157,12 @@ def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> N
 
 def _keep_apart(vault: Vault, gone: Collection[str]) -> None:
     """Two faces of one frame stay two people, also once that frame is forgotten."""
-    vault.db.run(
-        f"""INSERT OR IGNORE INTO bonds SELECT DISTINCT x.entity_id, y.entity_id, 'different'
-        FROM beside JOIN mentions x ON x.record_id = a JOIN mentions y ON y.record_id = b
-        WHERE (a IN {ANY_OF} OR b IN {ANY_OF}) AND x.entity_id != y.entity_id""",
-        *(gone, gone),
-    )
+    sql = f"SELECT a, b FROM beside WHERE a IN {ANY_OF} OR b IN {ANY_OF}"
+    pairs = vault.db.run(sql, gone, gone)
+    whose = vault.people.entities_of([sighting for pair in pairs for sighting in pair])
+    for a, b in {(whose.get(a), whose.get(b)) for a, b in pairs}:
+        if a and b and a != b:
+            vault.people.set_bond(Bond(a, b, Tie.DIFFERENT), True)
 
 
 def _left_with_nothing(vault: Vault, entities: Collection[str]) -> list[str]:

@@ -39,7 +39,7 @@ class Ledger:
     def save_import(self, file: Import) -> None:
         times = {"start_at": file.start, "utc_offset": offset_of(file.start)}
         row = {"id": file.id, "name": file.name, "complete": file.complete} | times
-        self._db.insert("imports", [row], replace=True)
+        self._db.insert("imports", [row], "OR REPLACE")
 
     def has_clip(self, clip: str) -> bool:
         return bool(self._db.run("SELECT 1 FROM clips WHERE id = ?", clip))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from lifelog.errors import LifelogError
 from lifelog.memory.database import ANY_OF, Database
 from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing, Tie, folded
+from lifelog.memory.encounters import BESIDE, Encounters
 from lifelog.memory.record import OWNER
 from lifelog_models.values import Role
 
@@ -32,7 +33,7 @@ class Person:
 class People:
     def __init__(self, db: Database, renamed: Callable[[list[str]], None]) -> None:
         """`renamed` gets the records in which someone's name has changed."""
-        self._db, self._renamed = db, renamed
+        self._db, self._renamed, self.encounters = db, renamed, Encounters(db)
         self._directory: Directory | None = None
         self._rollbacks = 0
 
@@ -56,19 +57,12 @@ class People:
             for entity, number, name, standing, aliases in rows
         }
         bonds = [Bond(a, b, Tie(kind)) for a, b, kind in self._db.run("SELECT * FROM bonds")]
-        beside = self._db.run(
-            """SELECT DISTINCT x.entity_id, y.entity_id FROM beside
-            JOIN mentions x ON x.record_id = a JOIN mentions y ON y.record_id = b"""
-        )
-        return Directory(entities, bonds, beside)
+        return Directory(entities, bonds, self.encounters.beside())
 
     def all(self) -> list[Person]:
         with self._db.lock:
             directory = self.directory
-            met = self._db.run(
-                """SELECT DISTINCT entity_id, (start_at // 1000000 + utc_offset) // 86400
-                FROM mentions JOIN records ON id = record_id WHERE kind IN ('speech', 'sighting')"""
-            )
+            met = self.encounters.days()
             kept = self._db.run("SELECT entity_id, role FROM prints WHERE exemplar")
         days = defaultdict(set)
         for entity, day in met:
@@ -123,15 +117,6 @@ class People:
         """Everyone whom a transcript may mean by this name."""
         return [*self._db.column(IMPORTED_AS, folded(name)), *self.directory.called(name)]
 
-    def interlocutors(self) -> list[tuple[str, str]]:
-        """Entities that were told apart as two speakers of one clip."""
-        return self._db.run(
-            """WITH spoke AS (SELECT DISTINCT clip_id, entity_id FROM mentions
-                JOIN records ON id = record_id WHERE kind = 'speech')
-            SELECT DISTINCT a.entity_id, b.entity_id FROM spoke a JOIN spoke b USING (clip_id)
-            WHERE a.entity_id != b.entity_id"""
-        )
-
     def entities_of(self, records: Collection[str]) -> dict[str, str]:
         """The entity that speaks in each record, or is seen in it."""
         sql = f"""SELECT record_id, entity_id FROM mentions
@@ -143,7 +128,9 @@ class People:
 
     def note_beside(self, sighting: str, other: str) -> None:
         self._db.run("INSERT INTO beside VALUES (?, ?)", sighting, other)
-        self._db.on_commit(self.reload)  # By then the sightings themselves are stored.
+        # By then the sightings themselves are stored.
+        self._db.on_commit(lambda: self.encounters.added([sighting], (BESIDE,)))
+        self._db.on_commit(self.reload)
 
     def set_guesses(self, guesses: Collection[Bond]) -> None:
         with self.changing():
@@ -156,6 +143,7 @@ class People:
         with self._db.transaction():
             self._write("UPDATE mentions SET entity_id = ? WHERE via = ?", entity, record)
             self._write("INSERT OR REPLACE INTO mentions VALUES (?, 0, ?, NULL)", record, entity)
+            self.encounters.outdated()
             sql = "SELECT DISTINCT record_id FROM mentions WHERE via = ?"
             self._renamed([record, *self._db.column(sql, record)])
 

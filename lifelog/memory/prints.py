@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 
-from lifelog.memory.database import ANY_OF, Database
+from lifelog.memory.database import ANY_OF, Database, among
 from lifelog.memory.ids import new_id
 from lifelog.memory.vectors import pack, unpack
 from lifelog_models.values import Role, Vectors, unit
@@ -41,13 +40,6 @@ class Likeness:
         return Likeness(self.total + other.total, self.count + other.count)
 
 
-class Vote(NamedTuple):
-    voice: str
-    face: str
-    seconds: float
-    moving: bool
-
-
 class Prints:
     """Every query names a model, so that prints of two models never meet."""
 
@@ -78,7 +70,8 @@ class Prints:
             "added_at": now,
         }
         self._db.insert("prints", [row | more])
-        self._choose(self._read("exemplar AND entity_id = ?", role, model, entity))
+        rivals = self._read("exemplar AND entity_id = ?", role, model, entity)
+        self._mark({rival.id for rival in rivals}.difference(_good_and_varied(rivals)), False)
 
     def likenesses(self, role: Role, model: str) -> dict[str, Likeness]:
         """Of each entity's exemplars."""
@@ -104,11 +97,11 @@ class Prints:
 
     def outdated(self, role: Role, model: str) -> list[tuple[str, str]]:
         """The id and record of each print of another model whose media is still there."""
-        return self._db.run(
-            """SELECT id, record_id FROM prints JOIN media USING (record_id)
-            WHERE role = ? AND model != ? AND key NOT NULL""",
-            *(role, model),
-        )
+        sql = "SELECT id, record_id FROM prints WHERE role = ? AND model != ?"
+        old = self._db.run(sql, role, model)
+        sql = f"SELECT record_id FROM media WHERE key NOT NULL AND record_id IN {ANY_OF}"
+        kept = set(self._db.column(sql, [record for _, record in old]) if old else ())
+        return [(found, record) for found, record in old if record in kept]
 
     def replace(self, old: str, model: str, vector: Vectors | None) -> None:
         """Without a vector, where the new model finds no face, the print goes."""
@@ -125,24 +118,18 @@ class Prints:
 
     def choose_again(self, entities: Collection[str]) -> None:
         for entity in entities:
-            self._db.run("UPDATE prints SET exemplar = false WHERE entity_id = ?", entity)
+            sql = "UPDATE prints SET exemplar = false WHERE exemplar AND entity_id = ?"
+            self._db.run(sql, entity)
             for role, model in self.models_of([entity]):
-                self._choose(self.of(entity, role, model))
+                self._mark(_good_and_varied(self.of(entity, role, model)), True)
+
+    def exemplified_by(self, records: Collection[str]) -> list[str]:
+        """The entities that have an exemplar from one of these records."""
+        sql = f"SELECT DISTINCT entity_id FROM prints WHERE exemplar AND record_id IN {ANY_OF}"
+        return self._db.column(sql, list(records))
 
     def delete(self, entities: Collection[str]) -> None:
         self._db.run(f"DELETE FROM prints WHERE entity_id IN {ANY_OF}", list(entities))
-
-    def add_vote(self, speech: str, sighting: str, seconds: float, moving: bool) -> None:
-        self._db.run("INSERT INTO votes VALUES (?, ?, ?, ?)", speech, sighting, seconds, moving)
-
-    def votes(self) -> list[Vote]:
-        """Between the entities that the records belong to now."""
-        rows = self._db.run(
-            """SELECT voice.entity_id, face.entity_id, seconds, moving FROM votes
-            JOIN mentions voice ON voice.record_id = speech_id
-            JOIN mentions face ON face.record_id = sighting_id"""
-        )
-        return [Vote(*row) for row in rows]
 
     def _read(
         self, condition: str, role: Role, model: str, *parameters: str, limit: int | None = None
@@ -158,11 +145,10 @@ class Prints:
             for row, vector in zip(rows, vectors, strict=True)
         ]
 
-    def _choose(self, prints: Sequence[Print]) -> None:
-        self._db.run(
-            f"UPDATE prints SET exemplar = id IN {ANY_OF} WHERE id IN {ANY_OF}",
-            *(_good_and_varied(prints), [found.id for found in prints]),
-        )
+    def _mark(self, ids: Collection[str], exemplar: bool) -> None:
+        if ids:
+            listed, *values = among(ids)
+            self._db.run(f"UPDATE prints SET exemplar = ? WHERE id IN {listed}", exemplar, *values)
 
 
 def _good_and_varied(prints: Sequence[Print]) -> list[str]:

@@ -14,8 +14,8 @@ FADING = """SELECT id, ($1 - greatest(added_at, coalesce(used_at, 0))) / ($2 * w
         AS spent
     FROM records WHERE kind IN ('fact', 'episode') AND written_by != 'owner' AND NOT pinned
     AND weight < 3 AND NOT (coalesce(category, '') = 'promise' AND status = 'current')
-    AND id NOT IN (SELECT record_id FROM evidence JOIN records ON id = evidence_id
-        WHERE kind = 'message')"""
+    AND id {0} AND id NOT IN (SELECT record_id FROM evidence
+        WHERE evidence_id IN (SELECT id FROM records WHERE kind = 'message'))"""
 MICROSECOND = timedelta(microseconds=1)
 
 
@@ -43,7 +43,7 @@ class Queues:
 
     def outdated_starts(self) -> list[datetime]:
         """Of the records that have changed under a summary."""
-        sql = f"""SELECT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
+        sql = f"""SELECT DISTINCT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
             SELECT evidence_id FROM evidence JOIN records ON id = record_id
             WHERE kind = 'summary' AND position >= 0)"""
         return [lived(start, 0) for start in self._db.column(sql)]
@@ -81,14 +81,14 @@ class Queues:
     def fading(self, ids: Collection[str], now: datetime, life: timedelta) -> dict[str, float]:
         """From 0 for what is fresh to 1 for what is due to go."""
         rows = self._db.run(
-            f"FROM ({FADING}) WHERE id IN {ANY_OF.replace('?', '$3')}",
+            FADING.format(f"IN {ANY_OF.replace('?', '$3')}"),
             *(now, life // MICROSECOND, list(ids)),
         )
         return {record: min(1.0, max(0.0, spent)) for record, spent in rows}
 
     def faded(self, now: datetime, life: timedelta) -> list[str]:
         return self._db.column(
-            f"""WITH spent AS (SELECT id FROM ({FADING}) WHERE spent >= 1)
+            f"""WITH spent AS (SELECT id FROM ({FADING.format("NOT NULL")}) WHERE spent >= 1)
             FROM spent WHERE id NOT IN (SELECT replaced_by FROM records
                 WHERE replaced_by NOT NULL AND id NOT IN (FROM spent))""",
             *(micros(now), life // MICROSECOND),

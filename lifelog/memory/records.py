@@ -26,8 +26,9 @@ from lifelog.memory.record import (
 from lifelog.memory.vectors import VectorStore
 
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
-    category, written_by, clip_id, conversation_id, format, key IS NULL, pinned, due_at, held_until,
-    replaced_by, outcome"""
+    category, written_by, clip_id, conversation_id, pinned, due_at, held_until, replaced_by,
+    outcome"""
+BY_KEY = 1000  # Up to this many, fetching by key is quicker than a scan of years.
 
 
 class Records:
@@ -42,6 +43,7 @@ class Records:
         with self._db.transaction():
             self._db.insert("records", [_row(r, stamp + n) for n, r in enumerate(records)])
             self._link(records)
+            self._people.encounters.added([r.id for r in records if r.people])
 
     def rewrite(self, record: Record) -> None:
         """A summary anew, under its id. Answers may have quoted what it stood on until now."""
@@ -134,18 +136,16 @@ class Records:
 
     def overruled(self, ids: Collection[str]) -> dict[str, str]:
         """Superseded facts and the evidence that only they stand on, each with its successor."""
-        rows = self._db.run(
-            f"""WITH facts AS (SELECT id, replaced_by, status = 'superseded' AS lost FROM records
-                WHERE kind = 'fact' AND outcome IS NULL)
-            SELECT record, max(replaced_by) FROM (
-                SELECT id AS record, * FROM facts
-                UNION ALL SELECT evidence_id, facts.* FROM facts
-                JOIN evidence ON record_id = id AND position >= 0)
-            WHERE record IN {ANY_OF} GROUP BY record
-            HAVING bool_and(lost AND replaced_by NOT NULL)""",
-            list(ids),
-        )
-        return dict(rows)
+        sql = f"""SELECT evidence_id, record_id FROM evidence
+            WHERE position >= 0 AND evidence_id IN {ANY_OF}"""
+        links = [*self._db.run(sql, list(ids)), *zip(ids, ids, strict=True)]
+        sql = f"""SELECT id, if(status = 'superseded', replaced_by, NULL) FROM records
+            WHERE kind = 'fact' AND outcome IS NULL AND id IN {ANY_OF}"""
+        successors, fates = dict(self._db.run(sql, {fact for _, fact in links})), defaultdict(list)
+        for record, fact in links:
+            if fact in successors:
+                fates[record].append(successors[fact])
+        return {record: max(theirs) for record, theirs in fates.items() if all(theirs)}
 
     def steps(self, message: str) -> list[Step]:
         sql = "SELECT tool, query, found FROM steps WHERE message_id = ? ORDER BY position"
@@ -178,7 +178,7 @@ class Records:
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order given, less those that do not exist."""
-        listed, *values = among(ids)
+        listed, *values = among(ids, BY_KEY)
         found = (
             {record.id: record for record in self._read(f"id IN {listed}", *values)} if ids else {}
         )
@@ -197,16 +197,22 @@ class Records:
 
     def _read(self, test: str, *parameters: Any) -> list[Record]:
         with self._db.lock:
-            rows = self._db.run(
-                f"SELECT {COLUMNS} FROM records LEFT JOIN media ON record_id = id "
-                f"WHERE {test} ORDER BY start_at, added_at",
-                *parameters,
-            )
+            sql = f"SELECT {COLUMNS} FROM records WHERE {test} ORDER BY start_at, added_at"
+            if not (rows := self._db.run(sql, *parameters)):
+                return []
             ids = [row[0] for row in rows]
             citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE)]
             people = self._lists("mentions", "entity_id, via", ids)
             evidence = self._lists("evidence", "evidence_id", citing)
-            return [self._record(row, people[row[0]], evidence[row[0]]) for row in rows]
+            listed, *values = among(ids)
+            sql = f"SELECT record_id, format, key IS NULL FROM media WHERE record_id IN {listed}"
+            media = {record: rest for record, *rest in self._db.run(sql, *values)}
+            return [
+                self._record(
+                    (*row, *media.get(row[0], (None, True))), people[row[0]], evidence[row[0]]
+                )
+                for row in rows
+            ]
 
     def _lists(self, table: str, columns: str, ids: Collection[str]) -> dict[str, list[Any]]:
         lists: dict[str, list[Any]] = defaultdict(list)
@@ -218,8 +224,8 @@ class Records:
 
     def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[Any]) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
-        box, category, written_by, clip, conversation, media, keyless, pinned, *rest = rest
-        due, held_until, replaced_by, outcome = rest
+        box, category, written_by, clip, conversation, pinned, *rest = rest
+        due, held_until, replaced_by, outcome, media, keyless = rest
         directory = self._people.directory
         people = tuple(dict.fromkeys(directory.person(entity) for entity, _ in mentions))
         return Record(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lifelog.memory.changes import Changes
 from lifelog.memory.database import ANY_OF, Database
+from lifelog.memory.encounters import Encounters
 from lifelog.memory.ledger import Ledger, Task
 from lifelog.memory.record import OWNER, Kind, reference
 from lifelog.memory.revisions import Revisions
@@ -42,9 +43,11 @@ class Removal:
         db: Database,
         revisions: Revisions,
         changes: Changes,
+        encounters: Encounters,
         removed: Callable[[list[str]], None],
     ) -> None:
-        self._db, self._revisions, self._changes, self._removed = db, revisions, changes, removed
+        self._db, self._revisions, self._removed = db, revisions, removed
+        self._changes, self._encounters = changes, encounters
 
     def withdraw(self, derived: Collection[str]) -> None:
         """Drop derived records, and the summaries over them. Chat keeps what it said of them."""
@@ -119,19 +122,28 @@ class Removal:
 
     def describe_again(self, reach: Reach) -> None:
         """Queue the clips whose episode or facts go."""
-        for clip in self._db.column(
-            f"""WITH lost AS {ANY_OF} SELECT DISTINCT clip_id FROM records
-            WHERE clip_id IN (SELECT id FROM clips) AND (id IN (FROM lost) OR id IN (
-                SELECT evidence_id FROM evidence JOIN records ON id = record_id
-                WHERE kind = 'fact' AND position >= 0 AND id IN (FROM lost)))""",
-            reach.gone,
-        ):
+        facts = self._ids("kind = 'fact'", reach.gone)
+        clips = self._clips({*reach.gone, *(e for _, e, at in self._evidence(facts) if at >= 0)})
+        for clip in self._db.column(f"SELECT id FROM clips WHERE id IN {ANY_OF}", clips):
             Ledger(self._db).queue(Task.DESCRIBE, clip)
+
+    def _ids(self, test: str, ids: Collection[str]) -> list[str]:
+        sql = f"SELECT id FROM records WHERE {test} AND id IN {ANY_OF}"
+        return self._db.column(sql, list(ids)) if ids else []
+
+    def _clips(self, ids: Collection[str]) -> list[str]:
+        sql = f"SELECT DISTINCT clip_id FROM records WHERE clip_id NOT NULL AND id IN {ANY_OF}"
+        return self._db.column(sql, list(ids))
+
+    def _evidence(self, ids: Collection[str], by: str = "record_id") -> list[tuple[str, str, int]]:
+        sql = f"SELECT record_id, evidence_id, position FROM evidence WHERE {by} IN {ANY_OF}"
+        return self._db.run(sql, list(ids)) if ids else []
 
     def apply(self, reach: Reach, lost: Collection[str] = ()) -> None:
         """`lost` are records that stay, but that the trimmed facts no longer stand on."""
         db, gone = self._db, reach.gone
         with db.transaction():
+            clips, sensed = self._clips(gone), self._ids("kind IN ('speech', 'sighting')", gone)
             self._leave_traces(gone)
             self._release(gone)
             self._unanchor(gone)
@@ -139,9 +151,14 @@ class Removal:
                 f"DELETE FROM evidence WHERE record_id IN {ANY_OF} AND evidence_id IN {ANY_OF}",
                 *(reach.trimmed, list(lost)),
             )
-            for table, columns in ROWS.items():
-                for column in columns:
-                    db.run(f"DELETE FROM {table} WHERE {column} IN {ANY_OF}", gone)
+            thinned = {
+                table
+                for table, columns in ROWS.items()
+                for column in columns
+                if db.value(f"DELETE FROM {table} WHERE {column} IN {ANY_OF}", gone)
+            }
+            if sensed:
+                self._encounters.outdated(beside="beside" in thinned)
             self.drop_lists(gone)
             self._revisions.weigh(reach.trimmed)
             db.run(
@@ -153,9 +170,14 @@ class Removal:
             )
             db.run(
                 """DELETE FROM entities WHERE kind = 'thing' AND id NOT IN (
-                    SELECT subject_id FROM relations UNION SELECT object_id FROM relations);
-                DELETE FROM backlog WHERE task = 'describe' AND subject NOT IN (
-                    SELECT clip_id FROM records WHERE clip_id NOT NULL)"""
+                    SELECT subject_id FROM relations UNION SELECT object_id FROM relations)"""
+            )
+            left = db.column(
+                f"SELECT DISTINCT clip_id FROM records WHERE clip_id IN {ANY_OF}", clips
+            )
+            db.run(
+                f"DELETE FROM backlog WHERE task = 'describe' AND subject IN {ANY_OF}",
+                set(clips).difference(left),
             )
             self._removed(list(gone))
 
@@ -174,25 +196,34 @@ class Removal:
 
         And what a summary stood on is to be summarized again.
         """
-        self._db.run(
-            f"""WITH RECURSIVE lost AS {ANY_OF}, under(heir, id) AS (
-                SELECT * FROM (
-                    SELECT record_id, evidence_id FROM evidence
-                    WHERE position < 0 OR record_id IN (SELECT id FROM records WHERE kind != 'fact')
-                    UNION SELECT message_id, unnest(found) FROM steps
-                    WHERE message_id IN (SELECT id FROM records WHERE written_by LIKE 'model:%')
-                ) WHERE evidence_id IN (FROM lost) AND record_id NOT IN (FROM lost)
-                UNION SELECT heir, evidence_id FROM under JOIN evidence ON record_id = id
-                WHERE id IN (FROM lost))
-            INSERT OR IGNORE INTO evidence
-            SELECT heir, id, -1 FROM under WHERE id NOT IN (FROM lost)""",
+        lost, under = set(gone), defaultdict(set)
+        grounds = self._evidence(gone)
+        for record, evidence, _ in grounds:
+            under[record].add(evidence)
+        citing = [row for row in self._evidence(gone, "evidence_id") if row[0] not in lost]
+        facts = set(self._ids("kind = 'fact'", {row[0] for row in citing}))
+        links = {(heir, cited) for heir, cited, at in citing if at < 0 or heir not in facts}
+        shown = self._db.run(
+            f"""FROM (SELECT message_id, unnest(found) AS id FROM steps) WHERE id IN {ANY_OF}""",
             gone,
         )
+        by_model = set(self._ids("written_by LIKE 'model:%'", {row[0] for row in shown} - lost))
+        new = links = links | {link for link in shown if link[0] in by_model}
+        while new := {(heir, below) for heir, cited in new for below in under[cited]} - links:
+            links = links | new
+        self._db.insert(
+            "evidence",
+            [
+                {"record_id": heir, "evidence_id": cited, "position": -1}
+                for heir, cited in links
+                if cited not in lost
+            ],
+            "OR IGNORE",
+        )
+        summaries = set(self._ids("kind = 'summary'", gone))
         self._db.run(
-            f"""UPDATE records SET summarized = false WHERE id IN (
-                SELECT evidence_id FROM evidence JOIN records ON id = record_id
-                WHERE kind = 'summary' AND id IN {ANY_OF})""",
-            gone,
+            f"UPDATE records SET summarized = false WHERE id IN {ANY_OF}",
+            {evidence for record, evidence, _ in grounds if record in summaries},
         )
 
     def _release(self, gone: Collection[str]) -> None:

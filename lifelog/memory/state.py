@@ -15,6 +15,7 @@ Name = Literal[
     "recorded_until",
     "erasure_pending",
     "encoders",
+    "regrouped_at",
     "retained_at",
     "learning_off",
 ]

@@ -85,7 +85,9 @@ class Vault:
         self.feedback = Feedback(db)
         self.records = Records(db, self.people, self.vectors, self.changes)
         self.revisions = Revisions(db, self.records, self.changes, self._reworded)
-        self.removal = Removal(db, self.revisions, self.changes, self._removed)
+        self.removal = Removal(
+            db, self.revisions, self.changes, self.people.encounters, self._removed
+        )
         self.indexes = Indexes(db, self.people, self.changes)
         self.edits = Edits(db, self)
 

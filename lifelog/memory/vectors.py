@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifelog.memory.changes import Changes
-from lifelog.memory.database import ANY_OF, Database
+from lifelog.memory.database import ANY_OF, Database, among
 from lifelog_models.values import Role, Vectors, unit
 
 # Which records get a vector in each role.
@@ -63,8 +63,9 @@ class VectorStore:
         )
 
     def remove(self, ids: Collection[str], roles: Collection[Role] = tuple(EMBEDDED)) -> None:
-        sql = f"DELETE FROM vectors WHERE role IN {ANY_OF} AND record_id IN {ANY_OF}"
-        self._db.run(sql, roles, list(ids))
+        listed, *values = among(roles)
+        sql = f"DELETE FROM vectors WHERE role IN {listed} AND record_id IN {ANY_OF}"
+        self._db.run(sql, *values, list(ids))
         self._changes.note(ids)
 
     def of(self, role: Role, model: str, ids: Collection[str]) -> dict[str, Vectors]:

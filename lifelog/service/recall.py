@@ -13,7 +13,7 @@ from lifelog.capture.pictures import read_photo
 from lifelog.capture.recordings import read_recording
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.jobs import Job
-from lifelog.memory.embedding import embed_missing
+from lifelog.memory.embedding import AT_ONCE, embed_missing
 from lifelog.memory.people import Person
 from lifelog.memory.record import Filter, Kind, Record
 from lifelog.recall.chat import Answer, Chat, Message
@@ -141,7 +141,7 @@ class RecallService(Core):
         return Chat(self._vault, self._models, self._finder, rounds, self._clock, self._revise)
 
     def _revise(self, facts: Sequence[str]) -> None:
-        embed_missing(self._vault, self._models)
+        embed_missing(self._vault, self._models, AT_ONCE)
         with suppress(ModelError):  # Upkeep will judge them then.
             self._examiner.trusted(Job.JUDGE)  # First: an exam under way would wait for a question.
             with self._models.question():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from lifelog.ingest.memorizer import Memorizer
-from lifelog.memory.embedding import embed_missing
+from lifelog.memory.embedding import AT_ONCE, embed_missing
 from lifelog.memory.forgetting import erase_excluded
 from lifelog.memory.vault import Vault
 from lifelog.settings import Settings
@@ -24,7 +24,6 @@ class Tender:
         self._vault, self._models, self._memorizer = vault, models, memorizer
         self.settings, self._clock = settings, clock
         self._lock = threading.Lock()
-        self._last: datetime | None = None
 
     def tend(self, since: datetime | None = None) -> None:
         """Re-clustering waits for new prints, so that an idle room wakes no model."""
@@ -35,11 +34,14 @@ class Tender:
             remake_prints(vault, models)
             self._memorizer.identify_late()
             erase_excluded(vault)
-            if grown := vault.prints.grown_since(since or self._last):
+            last = (stored := vault.state.get("regrouped_at")) and datetime.fromisoformat(stored)
+            # A time that lies ahead was noted by a clock that has since been put back.
+            fresh = min(last, since or last) if last and last <= now else None
+            if grown := vault.prints.grown_since(fresh):
                 regroup(vault, models, grown)
+                vault.state.set("regrouped_at", now.isoformat())
             expire_strangers(vault, now - timedelta(self.settings.stranger_days))
-            embed_missing(vault, models)
-            self._last = now
+            embed_missing(vault, models, None if since else AT_ONCE)
 
     @contextmanager
     def correcting(self) -> Iterator[None]:
@@ -47,4 +49,4 @@ class Tender:
         yield
         regroup(self._vault, self._models, self._vault.edits.take_reprinted())
         consolidation.repair(self._vault)
-        embed_missing(self._vault, self._models)
+        embed_missing(self._vault, self._models, AT_ONCE)

@@ -7,7 +7,8 @@ import numpy as np
 
 from lifelog.memory.clustering import are_rivals
 from lifelog.memory.directory import Bond, Directory, Tie
-from lifelog.memory.prints import Likeness, Vote
+from lifelog.memory.encounters import Vote
+from lifelog.memory.prints import Likeness
 from lifelog_models.values import Thresholds
 
 SETTLED_PRINTS = 4  # From this many prints on both sides, the stricter threshold holds in full.
@@ -104,7 +105,8 @@ def link_by_votes(
         cast = [vote for voice in pool for vote in ballots[voice]]
         face = _leader(directory, cast)
         ayes = [vote for vote in cast if vote.moving and directory.person(vote.face) == face]
-        if (seconds := sum(vote.seconds for vote in ayes)) >= LINK_S and len(ayes) >= LINK_TURNS:
+        seconds, turns = sum(vote.seconds for vote in ayes), sum(vote.turns for vote in ayes)
+        if seconds >= LINK_S and turns >= LINK_TURNS:
             links += [(seconds, vote.voice, vote.face) for vote in ayes]
     bonds = []
     for _, voice, face in sorted(links, reverse=True):

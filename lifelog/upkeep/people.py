@@ -37,7 +37,9 @@ def remake_prints(vault: Vault, models: Models) -> None:
             except (ModelError, LifelogError) as error:
                 log_failure("making a print anew", error)
                 continue
-            vault.prints.replace(old, model, vector)
+            with vault.transaction():
+                vault.prints.replace(old, model, vector)
+                vault.state.set("regrouped_at", None)
 
 
 def _print_of(media: bytes, role: Role, models: Models) -> Vectors | None:
@@ -77,8 +79,8 @@ def regroup(vault: Vault, models: Models, grown: Collection[str]) -> None:
                 guesses.remove(bond)
             else:
                 directory.join(bond.a, bond.b)
-        votes, faces = vault.prints.votes(), likenesses.get(Role.FACES, {})
-        interlocutors = vault.people.interlocutors()
+        votes, faces = vault.people.encounters.votes(), likenesses.get(Role.FACES, {})
+        interlocutors = vault.people.encounters.interlocutors()
         doubts, near = [], []
         for role, (model, thresholds) in encoders.items():
             # A voice's name may be on its face, so voices are weighed with their links in place.

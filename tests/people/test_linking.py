@@ -59,7 +59,7 @@ def test_the_owner_listening_at_the_desk_is_not_the_one_speaking(life, turn):
 
 def test_a_mouth_that_moves_in_silence_too_casts_no_vote(life, turn, vault):
     turn(500, "chewing", talks=True, seconds=7)
-    assert vault.prints.votes() == []
+    assert vault.people.encounters.votes() == []
 
 
 def test_one_stray_vote_merges_nobody(life, turn):

@@ -11,7 +11,7 @@ from lifelog.memory.indexes.outline import BLOCK, NUMBER, Mask, Outline, Part, R
 from lifelog.memory.vectors import pack, unpack
 from lifelog_models.values import Role, Vectors
 
-RESCORED = 3000  # Of a million, these hold 99% of the top ten. See benchmarks/scale.py.
+RESCORED = 1500  # Of a million, these hold 99% of the top ten. See benchmarks/scale.py.
 SAMPLE_STEP = 16
 FAR = 2**15
 

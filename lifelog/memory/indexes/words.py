@@ -18,12 +18,12 @@ TEXTS = rf"""WITH part AS MATERIALIZED (
         SELECT id, kind, category, text, kind IN ('episode', 'fact', 'summary') AS derived
         FROM records WHERE {{}}),
     named AS (
-        SELECT id, list(DISTINCT entity_id) AS entities FROM part JOIN mentions ON id = record_id
+        SELECT id, string_agg(entity_id, ' ') AS entities FROM part JOIN mentions ON id = record_id
         WHERE {{}} AND if(derived, contains(text, coalesce(via, entity_id)),
             kind IN ('speech', 'sighting')) GROUP BY id)
     SELECT {NUMBER.format("id")}, category,
         if(derived, regexp_replace(text, '@\[\w+\]', ' ', 'g'), text),
-        coalesce(array_to_string(entities, ' '), '')
+        coalesce(entities, '')
     FROM part LEFT JOIN named USING (id)"""
 
 
