@@ -8,7 +8,8 @@ from zipfile import ZipFile
 
 from lifelog.home import Home
 from lifelog.memory.directory import Standing
-from lifelog.memory.record import IMPORT, LIVE, Filter, Format, Kind, Record, new_id, reference
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import IMPORT, LIVE, Filter, Format, Kind, Record, reference
 from lifelog.memory.vault import Vault, create_vault, vault_exists
 from lifelog.periods import day_bounds
 from lifelog.sample.filling import FOLDER

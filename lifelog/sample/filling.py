@@ -11,7 +11,8 @@ from lifelog.capture.sound import from_opus
 from lifelog.ingest.names import heard_names
 from lifelog.memory import facts
 from lifelog.memory.directory import Standing
-from lifelog.memory.record import IMPORT, LIVE, Format, Kind, Record, new_id, with_references
+from lifelog.memory.ids import new_id
+from lifelog.memory.record import IMPORT, LIVE, Format, Kind, Record, with_references
 from lifelog.memory.vault import Vault
 from lifelog.upkeep.consolidation import consolidate
 from lifelog_models.values import SAMPLE_RATE
