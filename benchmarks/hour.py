@@ -194,6 +194,16 @@ def as_m3_agent(parts, shown):
     return Outcome(seconds, " ".join(said), len(people), seen)
 
 
+def further_frame_s(part):
+    """The CPU that a description takes for each more frame that it is shown."""
+    seconds, spent = Counter(), []
+    with closing(metered(seconds)) as models:
+        for count in (1, 1, 3):  # The first loads the model.
+            models.complete(Prompt("", CAPTION, tuple(part.frames[:count]), max_tokens=1))
+            spent.append(seconds.pop(Role.LANGUAGE))
+    return (spent[2] - spent[1]) / 2
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
@@ -220,6 +230,11 @@ def main():
     ]
     table((f"{minutes:g} minutes", "Lifelog", "M3-Agent's way"), rows)
     print(f"Share of the CPU: {ours.seconds['all'] / theirs.seconds['all']:.3f}")
+    each_s = further_frame_s(parts[0])
+    print(f"Each further frame shown costs {each_s:.1f} s. Projected from that, the share is")
+    for shown in (2, 3, CLIP_S * FRAMES_PER_S):
+        more_s = (shown - options.shown) * each_s * minutes * 60 / CLIP_S
+        print(f"  {ours.seconds['all'] / (theirs.seconds['all'] + more_s):.3f} with {shown} a clip")
     print(f"Words in which the two differ: {word_errors(theirs.words, ours.words):.3f}")
 
 

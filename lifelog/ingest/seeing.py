@@ -1,6 +1,7 @@
 """From a clip's frames to tracks: each face, from its first frame to its last."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lifelog_models.values import Box, Face, Role, Thresholds, Vectors, unit
 # A face that turns changes its print, but not its place within a second or two.
 SAME_PLACE_OVERLAP = 0.4
 SAME_PLACE_S = 2.5
+RECOGNISE_EVERY_S = 7.5  # While the camera watches, and everyone stays in their place.
 
 
 @dataclass
@@ -39,7 +41,12 @@ def see(clip: Clip, models: Models) -> list[Track]:
     looks = list(spaced(clip.frames, GLANCE_EVERY_S if watching else LOOK_EVERY_S))
     thresholds = models.thresholds(Role.FACES)
     tracks: list[Track] = []
+    present: list[Track] = []
+    recognised_at = -math.inf
     for frame in looks:
+        lately = watching and frame.at - recognised_at < RECOGNISE_EVERY_S
+        if lately and _prolong(present, frame, models.locate_faces(frame.jpeg)):
+            continue
         faces = dict(enumerate(models.find_faces(frame.jpeg)))
         fits = [
             (_fit(track, frame, face, thresholds), t, f)
@@ -50,11 +57,28 @@ def see(clip: Clip, models: Models) -> list[Track]:
             if fit > 0 and f in faces and tracks[t].looks[-1][0] is not frame:
                 tracks[t].looks.append((frame, faces.pop(f)))
         tracks += [Track([(frame, face)]) for face in faces.values()]
+        present, recognised_at = [t for t in tracks if t.looks[-1][0] is frame], frame.at
     if clip.import_id is None:  # In an imported photo, every face is a still one.
         film = Film()
         tracks = [t for t in tracks if not film.is_picture(t.best[0], t.best[1].box, looks)]
     # The clearest face chooses its person first.
     return sorted(tracks, key=lambda track: -track.best[1].quality)
+
+
+def _prolong(tracks: list[Track], frame: Frame, boxes: list[Box]) -> bool:
+    """False, with nothing done, if anyone has come, gone or left their place."""
+    stays = [
+        (track, box)
+        for track in tracks
+        for box in boxes
+        if overlap(track.looks[-1][1].box, box) >= SAME_PLACE_OVERLAP
+    ]
+    if not len(tracks) == len(boxes) == len(stays) == len({box for _, box in stays}):
+        return False
+    for track, box in stays:
+        # With no quality, the look adds nothing to the track's print.
+        track.looks.append((frame, replace(track.looks[-1][1], box=box, quality=0)))
+    return True
 
 
 def _fit(track: Track, frame: Frame, face: Face, thresholds: Thresholds) -> float:

@@ -134,6 +134,9 @@ class Models:
     def find_faces(self, jpeg: bytes) -> list[Face]:
         return cast(list[Face], self._call(Role.FACES, "find", jpeg))
 
+    def locate_faces(self, jpeg: bytes) -> list[Box]:
+        return cast(list[Box], self._call(Role.FACES, "locate", jpeg))
+
     def follow_face(self, jpeg: bytes, near: Box) -> Box | None:
         return cast(Box | None, self._call(Role.FACES, "follow", jpeg, near))
 

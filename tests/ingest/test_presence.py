@@ -1,8 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from PIL import Image
 
+from lifelog.capture.clip import Clip, Frame
+from lifelog.capture.pictures import to_jpeg
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.ingest.seeing import see
 from lifelog.memory.ledger import Task
 from lifelog.memory.record import Filter, Kind
 from tests.support.making import NOON, face, film
@@ -88,3 +93,14 @@ def test_a_sighting_that_was_deleted_is_begun_anew(vault, watch):
     vault.db.run("DELETE FROM records WHERE kind = 'sighting'")
     watch([ANA])
     assert stretches(vault) == [("Person 1", 3, 2)]
+
+
+def test_who_stays_in_place_is_recognised_now_and_then_so_a_swap_still_shows(models):
+    noise = np.random.default_rng(0).integers(0, 255, (30, 60, 80), np.uint8)  # So it is no photo.
+    frames = tuple(Frame(at, to_jpeg(Image.fromarray(view))) for at, view in enumerate(noise))
+    models.faces = {frame.jpeg: [ANA if frame.at < 10 else face("ben", 0.1)] for frame in frames}
+    find, printed = models.find_faces, []
+    models.find_faces = lambda jpeg: printed.append(jpeg) or find(jpeg)
+    tracks = see(Clip(id="run-1", source="live", start=NOON, frames=frames, follows=NOON), models)
+    assert sorted((t.times[0], t.times[-1]) for t in tracks) == [(0, 14), (16, 28)]
+    assert len(printed) == 4

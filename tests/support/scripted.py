@@ -86,6 +86,9 @@ class ScriptedModels:
     def find_faces(self, jpeg):
         return self.faces.get(jpeg, [])
 
+    def locate_faces(self, jpeg):
+        return [face.box for face in self.faces.get(jpeg, [])]
+
     def follow_face(self, jpeg, near):
         return near
 

@@ -46,20 +46,19 @@ class Faces:
 
     def find(self, jpeg: bytes) -> list[Face]:
         image = decode_bgr(jpeg)
-        size = np.tile(image.shape[1::-1], 2)
-        faces = []
-        for score, box, landmarks in self._detect(image):
-            corners = np.clip(np.r_[box[:2], box[:2] + box[2:]] / size, 0, 1)
-            x, y, right, bottom = corners.tolist()
-            crop = _align(image, landmarks)
-            faces.append(
-                Face(
-                    box=(x, y, right - x, bottom - y),
-                    quality=score * min(1.0, float(box[2]) / CROP_PX),
-                    print=unit(self._encoder(planes(crop[..., ::-1]))[0]),
-                )
+        return [
+            Face(
+                box=_fractions(box, image),
+                quality=score * min(1.0, float(box[2]) / CROP_PX),
+                print=unit(self._encoder(planes(_align(image, landmarks)[..., ::-1]))[0]),
             )
-        return faces
+            for score, box, landmarks in self._detect(image)
+        ]
+
+    def locate(self, jpeg: bytes) -> list[Box]:
+        """Without prints, each of which costs more than finding all the faces."""
+        image = decode_bgr(jpeg)
+        return [_fractions(box, image) for _, box, _ in self._detect(image)]
 
     def follow(self, jpeg: bytes, near: Box) -> Box | None:
         """The face close to a box, framed so that its mouth is always at the same spot.
@@ -106,6 +105,12 @@ class Faces:
                     np.r_[cell + box[index, :2] - extent / 2, extent] * stride / scale,
                     (points[index].reshape(5, 2) + cell) * stride / scale,
                 )
+
+
+def _fractions(box: NDArray[Any], image: NDArray[Any]) -> Box:
+    corners = np.r_[box[:2], box[:2] + box[2:]] / np.tile(image.shape[1::-1], 2)
+    x, y, right, bottom = np.clip(corners, 0, 1).tolist()
+    return x, y, right - x, bottom - y
 
 
 def _any_size(path: Path) -> bytes:
