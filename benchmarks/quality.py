@@ -14,7 +14,7 @@ answers are model-labelled. That file also has:
     "day": "08:05"       The video began then, yesterday. All such videos share one vault.
     "names": {"Tom": 8}  The owner names whoever speaks at that second. Faces get no name.
     "wrong": ["Tom"]     In a question: words that spoil an answer.
-    "answer": null       The question has to be declined.
+    "answer": null       The question has to be declined. Between spellings of an answer is " | ".
 
 An answer states the reference if it has every word of it that is not a function word or in the
 question. That misses paraphrases, so for M3-Bench use --judge, which asks the configured model, or
@@ -89,8 +89,8 @@ def states(question, response, answered):
     if question.answer is None or not answered:
         return question.answer is None and not answered
     said, asked = set(terms(response)), set(terms(question.question))
-    wanted = set(topic_terms(question.answer)) - asked or set(terms(question.answer))
-    return wanted <= said and said.isdisjoint(terms(" ".join(question.wrong)))
+    forms = (set(topic_terms(a)) - asked or set(terms(a)) for a in question.answer.split(" | "))
+    return any(form <= said for form in forms) and said.isdisjoint(terms(" ".join(question.wrong)))
 
 
 def judged(question, response, answered, models):

@@ -12,7 +12,6 @@ from itertools import count
 from zipfile import ZipFile
 
 import numpy as np
-from lifelog.sample.filling import FOLDER
 from PIL import Image, ImageDraw
 
 from benchmarks.filming import write_video
@@ -20,6 +19,7 @@ from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.pace import FRAMES_PER_S
 from lifelog.capture.pictures import to_jpeg
 from lifelog.capture.sound import from_opus
+from lifelog.sample.filling import FOLDER
 from lifelog_models.values import SAMPLE_RATE
 from tests.support.making import PORTRAITS
 

@@ -26,7 +26,7 @@ from lifelog_models.errors import BadInput
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
-VERSION = 3  # Raise it when an item or a prompt changes, so that models sit the exam again.
+VERSION = 4  # Raise it when an item or a prompt changes, so that models sit the exam again.
 WHEN = datetime(2025, 5, 6, 9, 30, tzinfo=UTC)
 
 

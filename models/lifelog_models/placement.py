@@ -49,9 +49,12 @@ class Placer:
         if not running:  # Another thread is loading it anew.
             return
         if running.provider == CPU and excuse:
-            self._shortfalls[role] = "On the CPU", excuse
+            self._shortfalls[role] = "Models on the CPU", excuse
         elif running.provider != CPU and running.gpu_layers != running.layers:
-            self._shortfalls[role] = "Partly on the CPU", FAILED if excuse == FAILED else CROWDED
+            self._shortfalls[role] = (
+                "Models partly on the CPU",
+                FAILED if excuse == FAILED else CROWDED,
+            )
         else:
             self._shortfalls.pop(role, None)
 
@@ -64,8 +67,7 @@ class Placer:
         for role, shortfall in sorted(self._shortfalls.copy().items()):
             alike[shortfall].append(role)
         return [
-            f"{where}, {why}: the {' and '.join(roles)} model{'s' * (len(roles) > 1)}. "
-            + REMEDIES[why]
+            f"{where}, {why}: {', '.join(roles)}. {REMEDIES[why]}"
             for (where, why), roles in alike.items()
         ]
 

@@ -125,8 +125,8 @@ def test_a_full_card_is_told_of_until_there_is_room_again(models, gpu):
     gpu.card = card(300)
     models.transcribe([], None)
     assert [problem.partition(" Close")[0] for problem in models.problems()] == [
-        "Partly on the CPU, for want of free video memory: the language model.",
-        "On the CPU, for want of free video memory: the speech model.",
+        "Models partly on the CPU, for want of free video memory: language.",
+        "Models on the CPU, for want of free video memory: speech.",
     ]
     gpu.card = card(7200)
     for worker in (models._senses, models._language):
@@ -137,7 +137,9 @@ def test_a_full_card_is_told_of_until_there_is_room_again(models, gpu):
 
 
 @pytest.mark.parametrize("error", [WorkerDied(), ModelError(), Unavailable()], ids=repr)
-@pytest.mark.parametrize(("most", "steps", "where"), [(4000, 2, "Partly on"), (0, 3, "On the")])
+@pytest.mark.parametrize(
+    ("most", "steps", "where"), [(4000, 2, "Models partly on"), (0, 3, "Models on the")]
+)
 def test_running_out_of_memory_steps_down_and_stays_there(models, gpu, error, most, steps, where):
     gpu.fails = lambda call: error if call.setup.video_mib > most else None
     assert [models.complete(HELLO), models.complete(HELLO)] == ["Hi", "Hi"]

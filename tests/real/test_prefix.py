@@ -37,8 +37,7 @@ def test_later_rounds_and_the_answer_read_only_what_is_new(models):
         inquiry.add("search", "snow", [Finding("It never snowed.", ())])
         second, held = reading(models, lambda: choose(inquiry, models, watch=stop))
         last, held_last = reading(models, lambda: word(inquiry, models, {}, (), stop))
-    records = 3 * len(STORY.split())  # A word is at least a token.
-    assert held > first and held - second > records and held_last - last > held - second
+    assert held > first and second < held / 5 and held_last - last > first * 0.8
 
 
 def test_a_reused_prefix_gives_the_same_text_and_nothing_outlives_the_question(models):

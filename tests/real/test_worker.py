@@ -82,7 +82,7 @@ def test_with_a_card_that_the_runtimes_cannot_use_they_run_on_the_cpu_and_say_so
     assert models.complete(Prompt("", "Yes?", (), {"const": 1})) == "1"
     assert [models.running(role).provider for role in (Role.TEXT, Role.LANGUAGE)] == [CPU, CPU]
     (problem,) = models.problems()
-    assert "libraries are missing or do not start: the language and text models" in problem
+    assert "libraries are missing or do not start: language, text." in problem
     assert os.getpriority(os.PRIO_PROCESS, models._senses.pid) >= NICENESS
     models.close()
 
