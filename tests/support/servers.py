@@ -18,9 +18,9 @@ def running(command, **options):
 @contextmanager
 def screen(env):
     """Yields a function that runs xdotool on it."""
-    with running(
-        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True
-    ) as server:
+    # Left to reset as each xdotool leaves, it would turn away an app that connects just then.
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    with running(command, stdout=subprocess.PIPE, text=True) as server:
         env |= {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
         env["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"  # The developer's tray would be found there.
         yield lambda *args: subprocess.run(
