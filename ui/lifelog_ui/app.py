@@ -67,10 +67,11 @@ def _application() -> QApplication:
     prepare(app)
     app.setApplicationName("Lifelog")
     app.setQuitOnLastWindowClosed(False)
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: app.exit())
     # Python handles a signal only while Python runs, so something must run now and then.
     heartbeat = QTimer(app, interval=SIGNAL_MS)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
+    # At every beat from then on, since Qt forgets an exit that comes before its loop has begun.
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: heartbeat.timeout.connect(lambda: app.exit()))
     return app
