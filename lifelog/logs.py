@@ -2,9 +2,12 @@
 
 import logging
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 
 from lifelog.home import Home
+from lifelog_models.errors import Interrupted, ModelError
 
 MAX_BYTES = 1_000_000
 
@@ -28,3 +31,15 @@ def log_failure(doing: str, error: BaseException) -> None:
     if _log.handlers:
         where = "".join(traceback.format_tb(error.__traceback__))
         _log.error("%s: %s\n%s", doing, type(error).__name__, where)
+
+
+@contextmanager
+def tolerating(doing: str, *others: type[Exception]) -> Iterator[None]:
+    """Log a model's failure and go on after the block. A shutdown is no failure."""
+    tolerated = (ModelError, *others)
+    try:
+        yield
+    except Interrupted:
+        raise
+    except tolerated as error:
+        log_failure(doing, error)

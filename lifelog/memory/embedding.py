@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from lifelog.errors import LifelogError
-from lifelog.logs import log_failure
+from lifelog.logs import tolerating
 from lifelog.memory.record import Kind, Record
 from lifelog.memory.vault import Vault
-from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
@@ -36,17 +35,13 @@ def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
     if not records or not model:
         return
     ids, texts = [record.id for record in records], [record.text for record in records]
-    try:
+    vectors = None
+    with tolerating(f"embedding {role}", LifelogError):
         if role is Role.TEXT:
             vectors = models.embed_texts(texts)
         else:
             vectors = models.embed_pictures([vault.media.read(record) for record in ids])
-    except Interrupted:
-        raise
-    except (ModelError, LifelogError) as error:
-        log_failure(f"embedding {role}", error)
-        return
     with vault.transaction():
         # A correction may have changed a name meanwhile. They then stay missing, for the next time.
-        if texts == [record.text for record in vault.records.get(ids)]:
+        if vectors is not None and texts == [record.text for record in vault.records.get(ids)]:
             vault.vectors.add(role, model, ids, vectors)

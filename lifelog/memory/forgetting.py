@@ -9,8 +9,8 @@ from lifelog.memory.database import ANY_OF
 from lifelog.memory.directory import Bond, Standing, Tie
 from lifelog.memory.edits import FORGET
 from lifelog.memory.ids import new_id
+from lifelog.memory.reach import Reach, reach_of
 from lifelog.memory.record import Record
-from lifelog.memory.removal import Reach
 from lifelog.memory.selection import Selection, of_person, overlapping_stays, select
 from lifelog.memory.vault import Vault
 
@@ -42,7 +42,7 @@ class Preview:
 
 def preview(vault: Vault, selection: Selection) -> Preview:
     with vault.transaction():
-        reach = vault.removal.reach(select(vault, selection), forgetting=True)
+        reach = reach_of(vault.db, select(vault, selection), forgetting=True)
         sql = f"SELECT id FROM records WHERE id IN {ANY_OF} ORDER BY start_at, added_at LIMIT ?"
         shown = vault.records.get(vault.db.column(sql, reach.gone, SHOWN))
         shortened = len(overlapping_stays(vault, selection))
@@ -102,7 +102,7 @@ def erase_excluded(vault: Vault) -> None:
 def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> Receipt:
     db = vault.db
     with vault.transaction():
-        reach = vault.removal.reach(ids, forgetting=True, spared=spared)
+        reach = reach_of(vault.db, ids, forgetting=True, spared=spared)
         receipt, gone = _receipt(vault, reach), reach.gone
         involved = db.column(
             f"SELECT DISTINCT entity_id FROM mentions WHERE record_id IN {ANY_OF}", gone

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from lifelog.jobs import Job
-from lifelog.logs import log_failure
+from lifelog.logs import tolerating
 from lifelog.memory.record import Filter, Kind, Status
 from lifelog.memory.showing import presence_line, shortened
 from lifelog.memory.vault import Vault
@@ -21,7 +21,6 @@ from lifelog.recall.search import Finder
 from lifelog.recall.steering import Choice, choose
 from lifelog.recall.tools import Tools
 from lifelog.recall.wording import word
-from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 
 PICTURES_SHOWN = 2
@@ -49,23 +48,16 @@ class Loop:
         watcher.progress("Searching")
         query, lead = self._opening.begin(inquiry)
         reply, steered = None, Job.STEER in trusted
-        try:
+        working = not steered  # A model that fails at steering is not asked to word.
+        with tolerating("steering"):
             if steered:
                 self._steer(inquiry, lead, Job.DESCRIBE in trusted, watcher)
-        except Interrupted:
-            raise
-        except ModelError as error:
-            log_failure("steering", error)
-            trusted = ()
+                working = True
         plain = self._by_rule(inquiry, query, lead, not steered, watcher)
-        try:
-            if Job.WORD in trusted and (inquiry.seen or inquiry.photo):
+        with tolerating("wording an answer"):
+            if working and Job.WORD in trusted and (inquiry.seen or inquiry.photo):
                 watcher.progress("Writing the answer")
                 reply = self._word(inquiry, Job.DESCRIBE in trusted, watcher)
-        except Interrupted:
-            raise
-        except ModelError as error:
-            log_failure("wording an answer", error)
         reply = reply or plain
         return (
             reply if reply and reply.answered else absence(self._vault, query.period, inquiry.now)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from lifelog.logs import log_failure
+from lifelog.logs import tolerating
 from lifelog.memory.facts import LIVE_FACTS
 from lifelog.memory.grounding import only_asks
 from lifelog.memory.record import Filter, Kind, Record
@@ -14,7 +14,6 @@ from lifelog.recall.confidence import confidence
 from lifelog.recall.inquiry import MAX_CITATIONS
 from lifelog.recall.intents import Intent, intent_by_model, intent_by_rule
 from lifelog.recall.search import Finder
-from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 
 RELATED = 6
@@ -39,14 +38,10 @@ class Manager:
         cited = vault.records.get(history[-1].evidence if history else ())
         related = list({r.id: r for r in (*cited, *(hit.record for hit in hits))}.values())
         people = vault.people.directory.labels
-        try:
+        with tolerating("reading a message"):
             read = intent_by_model(said, history, related, has_photo, people, self._models, watch)
-        except Interrupted:
-            raise
-        except ModelError as error:
-            log_failure("reading a message", error)
-            return by_rule
-        return read or by_rule
+            return read or by_rule
+        return by_rule
 
     def unwanted(self, intent: Intent, history: Sequence[Record]) -> Selection | None:
         if (words := intent.unwanted_words) is None:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from lifelog.errors import LifelogError
-from lifelog.logs import log_failure
+from lifelog.logs import tolerating
 from lifelog.memory.record import Filter, Kind
 from lifelog.memory.vault import Vault
 from lifelog.recall.features import TELLING
 from lifelog.recall.nodes import people_in_photo
 from lifelog.recall.query import Query
-from lifelog_models.errors import Interrupted, ModelError
 from lifelog_models.models import Models
 from lifelog_models.values import Role, Vectors
 
@@ -21,13 +20,9 @@ FACE_LIKENESS = 0.8
 
 
 def attempt(models: Models, role: Role, call: Callable[[], Result]) -> Result | None:
-    try:
+    with tolerating(f"searching with the {role} model"):  # The rest still finds something.
         return call() if models.name(role) else None
-    except Interrupted:
-        raise
-    except ModelError as error:
-        log_failure(f"searching with the {role} model", error)  # The rest still finds something.
-        return None
+    return None
 
 
 @dataclass(frozen=True)

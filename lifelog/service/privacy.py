@@ -111,7 +111,8 @@ class PrivacyService(IntakeService):
             return []
         self.recording.flush()
         dropped, since, until = [], selection.since, selection.until
-        for left, waiting in reversed(list(enumerate(self._spool.waiting()[::-1], 1))):
+        queue = self._spool.waiting()
+        for done, waiting in enumerate(queue):
             try:
                 clip = self._spool.get(waiting)
             except FileNotFoundError:
@@ -123,7 +124,7 @@ class PrivacyService(IntakeService):
                 continue
             within = since and clip.start >= since and (not until or clip.end <= until)
             if not (within or selection.everything):
-                progress(f"Memorizing clips, to see what is in them: {left} to go")
+                progress(f"Memorizing clips, to see what is in them: {len(queue) - done} to go")
                 with suppress(Unscreened):
                     if self._memorizer.memorize(clip):
                         self._spool.remove(waiting)

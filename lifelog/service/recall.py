@@ -49,6 +49,10 @@ class RecallService(Core):
         ids = self._vault.records.ids(self._resolved(where))
         return self._vault.records.get(ids[offset:][:count])
 
+    def indexed_since(self) -> datetime | None:
+        """In the first seconds of a run, a search from this time on is answered without waiting."""
+        return self._vault.indexes.whole_since
+
     @offered
     def search(
         self, query: str, count: int, where: Filter, image: Path | None = None

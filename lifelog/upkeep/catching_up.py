@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from lifelog.capture.sound import from_opus
 from lifelog.errors import LifelogError
-from lifelog.logs import log_failure
+from lifelog.logs import tolerating
 from lifelog.memory.record import by_model
 from lifelog.memory.vault import Vault
 from lifelog.memory.vocabulary import vocabulary
-from lifelog_models.errors import ModelError
 from lifelog_models.models import Models
 from lifelog_models.values import Role
 
@@ -18,11 +17,10 @@ def transcribe_kept_speech(
 ) -> None:
     if model := models.name(Role.SPEECH):
         for record in vault.records.untranscribed():
-            try:
+            heard = None
+            with tolerating("transcribing kept speech", LifelogError):
                 audio = from_opus(vault.media.read(record))
                 heard = models.transcribe(audio, language, vocabulary(vault, words))
-            except (ModelError, LifelogError) as error:
-                log_failure("transcribing kept speech", error)
-                continue
-            text = "".join(word.text for word in heard).strip()
-            vault.records.set_transcript(record, text, by_model(model))
+            if heard is not None:
+                text = "".join(word.text for word in heard).strip()
+                vault.records.set_transcript(record, text, by_model(model))
