@@ -36,7 +36,7 @@ def log_failure(doing: str, error: BaseException) -> None:
 @contextmanager
 def tolerating(doing: str, *others: type[Exception]) -> Iterator[None]:
     """Log a model's failure and go on after the block. A shutdown is no failure."""
-    tolerated = (ModelError, *others)
+    tolerated: tuple[type[Exception], ...] = (ModelError, *others)
     try:
         yield
     except Interrupted:

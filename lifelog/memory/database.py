@@ -31,14 +31,23 @@ STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
 UNKNOWN_CAUSE = "the disk fails"
 CACHE_MB = 160
 FEW = 16
+BY_KEY = 1000
+RECORD_ID = re.compile("[0-9a-f]{16}")
 ZERO_RUN = 8  # No ciphertext ends in this many zeros.
 # For `column IN {ANY_OF}`, with a list of strings as the parameter.
 ANY_OF = """(SELECT unnest(from_json(?, '["VARCHAR"]')))"""
 
 
-def among(ids: Collection[str], few: int = FEW) -> tuple[Any, ...]:
+def among(ids: Collection[str]) -> tuple[Any, ...]:
     """As ANY_OF, with its parameters. A few values named outright take half the time."""
-    return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= few else (ANY_OF, list(ids))
+    return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= FEW else (ANY_OF, list(ids))
+
+
+def keyed(ids: Collection[str]) -> tuple[Any, ...]:
+    """As `among`, for records' ids. Written out, they are fetched by key and not by a scan."""
+    if 0 < len(ids) <= BY_KEY and all(map(RECORD_ID.fullmatch, ids)):
+        return ("('" + "', '".join(ids) + "')",)
+    return ANY_OF, list(ids)
 
 
 def micros(when: datetime) -> int:
@@ -134,6 +143,7 @@ class Database:
                 "keys.json belongs to. Restore a backup."
             ) from None
         self._path.chmod(0o600)
+        self._memory_limit = self.value("SELECT current_setting('memory_limit')")
         self.run(f"USE vault; SET allowed_directories = [{_literal(self._path.parent)}]")
         self.run("SET enable_external_access = false")
         self.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
@@ -185,9 +195,12 @@ class Database:
     def shed_cache(self) -> None:
         """DuckDB keeps all that it has read, up to most of the machine's memory."""
         with self.lock:
-            with suppress(duckdb.OutOfMemoryException):  # It has dropped what it could.
-                self.run(f"SET memory_limit = '{CACHE_MB}MB'")
-            self.run("RESET memory_limit")
+            try:
+                with suppress(duckdb.OutOfMemoryException):  # It has dropped what it could.
+                    self.run(f"SET memory_limit = '{CACHE_MB}MB'")
+            finally:
+                # RESET would leave the low limit in force.
+                self.run("SET memory_limit = ?", self._memory_limit)
 
     @contextmanager
     def _executing(

@@ -101,7 +101,9 @@ class Directory:
 
     @property
     def televisions(self) -> list[str]:
-        return [entity for entity in self.entities if self.standing(entity) is Standing.TELEVISION]
+        marked = (e.id for e in self.entities.values() if e.standing is Standing.TELEVISION)
+        heard = (e for e in marked if self.standing(e) is Standing.TELEVISION)
+        return sorted({member for entity in heard for member in self.members(entity)})
 
     def name(self, entity: str) -> str | None:
         return self.entities[self.person(entity)].name

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lifelog.errors import LifelogError
+from lifelog.memory.changes import Changes
 from lifelog.memory.database import ANY_OF, Database
 from lifelog.memory.directory import GUESSES, Bond, Directory, Entity, Standing, Tie, folded
 from lifelog.memory.encounters import BESIDE, Encounters
@@ -31,9 +32,12 @@ class Person:
 
 
 class People:
-    def __init__(self, db: Database, renamed: Callable[[list[str]], None]) -> None:
+    def __init__(
+        self, db: Database, changes: Changes, renamed: Callable[[list[str]], None]
+    ) -> None:
         """`renamed` gets the records in which someone's name has changed."""
-        self._db, self._renamed, self.encounters = db, renamed, Encounters(db)
+        self._db, self._changes, self._renamed = db, changes, renamed
+        self.encounters = Encounters(db)
         self._directory: Directory | None = None
         self._rollbacks = 0
 
@@ -146,6 +150,9 @@ class People:
             self.encounters.outdated()
             sql = "SELECT DISTINCT record_id FROM mentions WHERE via = ?"
             self._renamed([record, *self._db.column(sql, record)])
+            # Whether a fact is the television's goes by all of its evidence.
+            sql = "SELECT record_id FROM evidence WHERE evidence_id = ?"
+            self._changes.note(self._db.column(sql, record))
 
     def set_marks(self, entity: str, name: str | None, standing: str | None) -> None:
         self._write(

@@ -1,6 +1,6 @@
 """What upkeep has yet to look at, and how much each record is used."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from lifelog.memory.database import ANY_OF, Database, lived, micros
@@ -41,12 +41,14 @@ class Queues:
         latest = self._db.value(f"SELECT max(start_at) FROM records WHERE {UNSUMMARIZED}")
         return None if latest is None else lived(latest, 0)
 
-    def outdated_starts(self) -> list[datetime]:
-        """Of the records that have changed under a summary."""
-        sql = f"""SELECT DISTINCT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
-            SELECT evidence_id FROM evidence JOIN records ON id = record_id
-            WHERE kind = 'summary' AND position >= 0)"""
-        return [lived(start, 0) for start in self._db.column(sql)]
+    def outdated_starts(self, first: Sequence[str]) -> list[datetime]:
+        """Of the records that have changed under a summary: these first, and then the latest."""
+        sql = f"""SELECT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
+                SELECT evidence_id FROM evidence JOIN records ON id = record_id
+                WHERE kind = 'summary' AND position >= 0)
+            GROUP BY start_at
+            ORDER BY min(list_position(from_json(?, '["VARCHAR"]'), id)), start_at DESC"""
+        return [lived(start, 0) for start in self._db.column(sql, first)]
 
     def unsummarized(self, since: datetime, until: datetime) -> list[str]:
         sql = f"SELECT id FROM records WHERE {UNSUMMARIZED} AND start_at >= ? AND start_at < ?"

@@ -9,7 +9,7 @@ from typing import Any
 from lifelog.errors import LifelogError
 from lifelog.memory.changes import Changes
 from lifelog.memory.conditions import condition
-from lifelog.memory.database import ANY_OF, Database, among, lived, offset_of
+from lifelog.memory.database import ANY_OF, Database, keyed, lived, offset_of
 from lifelog.memory.people import People
 from lifelog.memory.record import (
     DERIVED,
@@ -28,7 +28,6 @@ from lifelog.memory.vectors import VectorStore
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
     category, written_by, clip_id, conversation_id, pinned, due_at, held_until, replaced_by,
     outcome"""
-BY_KEY = 1000  # Up to this many, fetching by key is quicker than a scan of years.
 
 
 class Records:
@@ -139,9 +138,17 @@ class Records:
         sql = f"""SELECT evidence_id, record_id FROM evidence
             WHERE position >= 0 AND evidence_id IN {ANY_OF}"""
         links = [*self._db.run(sql, list(ids)), *zip(ids, ids, strict=True)]
-        sql = f"""SELECT id, if(status = 'superseded', replaced_by, NULL) FROM records
-            WHERE kind = 'fact' AND outcome IS NULL AND id IN {ANY_OF}"""
-        successors, fates = dict(self._db.run(sql, {fact for _, fact in links})), defaultdict(list)
+        listed, *values = keyed({fact for _, fact in links})
+        rows = self._db.run(
+            f"SELECT id, kind, outcome, status, replaced_by FROM records WHERE id IN {listed}",
+            *values,
+        )
+        successors = {
+            fact: successor if successor and status == Status.SUPERSEDED else ""
+            for fact, kind, outcome, status, successor in rows
+            if kind == Kind.FACT and not outcome
+        }
+        fates = defaultdict(list)
         for record, fact in links:
             if fact in successors:
                 fates[record].append(successors[fact])
@@ -178,7 +185,7 @@ class Records:
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order given, less those that do not exist."""
-        listed, *values = among(ids, BY_KEY)
+        listed, *values = keyed(ids)
         found = (
             {record.id: record for record in self._read(f"id IN {listed}", *values)} if ids else {}
         )
@@ -204,7 +211,7 @@ class Records:
             citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE)]
             people = self._lists("mentions", "entity_id, via", ids)
             evidence = self._lists("evidence", "evidence_id", citing)
-            listed, *values = among(ids)
+            listed, *values = keyed(ids)
             sql = f"SELECT record_id, format, key IS NULL FROM media WHERE record_id IN {listed}"
             media = {record: rest for record, *rest in self._db.run(sql, *values)}
             return [
@@ -216,7 +223,7 @@ class Records:
 
     def _lists(self, table: str, columns: str, ids: Collection[str]) -> dict[str, list[Any]]:
         lists: dict[str, list[Any]] = defaultdict(list)
-        listed, *values = among(ids)
+        listed, *values = keyed(ids)
         sql = f"SELECT position, record_id, {columns} FROM {table} WHERE record_id IN {listed}"
         for position, record, *rest in sorted(self._db.run(sql, *values) if ids else ()):
             lists[record] += [rest] * (position >= 0)

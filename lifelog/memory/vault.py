@@ -77,7 +77,7 @@ class Vault:
         self.queues = Queues(db)
         self.media = Media(db, home.media)
         self.vectors = VectorStore(db, self.changes)
-        self.people = People(db, self._renamed)
+        self.people = People(db, self.changes, self._renamed)
         self.graph = Graph(db, self.people)
         self.surroundings = Surroundings(db, self.people)
         self.prints = Prints(db)

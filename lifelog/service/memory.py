@@ -40,6 +40,7 @@ class MemoryService(PeopleService, RecallService, FactService, LearningService):
     def _upkeep_steps(self, describe: bool, lull: bool, new_signals: int) -> Iterator[str]:
         """Each step is a transaction, and finds its work in the vault, so any can be the last."""
         vault, models = self._vault, self._models
+        embed_missing(vault, models)
         with suppress(Unavailable):  # A server that is down. The work waits for it.
             yield from self._reviser.steps() if describe else ()
         end_plans(vault, self._clock())

@@ -22,7 +22,7 @@ from lifelog.periods import day_bounds
 from lifelog.upkeep.digest import begun_on, digest
 
 DAY_HEADING = re.compile(r"(?m)^.* Conversations: \d+\.$")  # It lies under any lines of a model's.
-REPAIRED_DAYS = 7  # The owner waits for these, and upkeep does the earlier ones.
+REPAIRED_DAYS = 7  # The owner waits for these, and upkeep does the rest.
 TITLE_WORDS = 4
 MIN_TITLE_LETTERS = 4
 PROFILE_FACTS = 20
@@ -39,8 +39,9 @@ def steps(vault: Vault) -> Iterator[str]:
 
 def repair(vault: Vault) -> None:
     """Rebuild at once the summaries that a correction has touched. What is merely new can wait."""
-    days = sorted({start.astimezone().date() for start in vault.queues.outdated_starts()})
-    for day in days[-REPAIRED_DAYS:]:
+    starts = vault.queues.outdated_starts(first=vault.changes.latest())
+    days = dict.fromkeys(start.astimezone().date() for start in starts)
+    for day in sorted(list(days)[:REPAIRED_DAYS]):
         consolidate(vault, day)
 
 

@@ -39,6 +39,10 @@ class Reviser:
         embedded = vault.vectors.of(Role.TEXT, model, waiting)
         embed(vault, self._models, vault.records.get([f for f in waiting if f not in embedded]))
         vectors = vault.vectors.of(Role.TEXT, model, waiting)
+        # Until every fact has its vector, a rival may be missed, so each is judged again later.
+        final = not vault.indexes.matching(
+            facts.LIVE_FACTS, vault.vectors.missing(Role.TEXT, model)
+        )
         for left in range(len(waiting), 0, -1):
             yield f"Comparing facts: {left} to go"
             fact, later = waiting[-left], waiting[-left:]
@@ -47,23 +51,24 @@ class Reviser:
                 cosines = vault.indexes.nearest(
                     Role.TEXT, model, vectors[fact], MOST_JUDGED, facts.LIVE_FACTS, without=later
                 )
-                self._revise(fact, cosines)
+                if self._revise(fact, cosines) and final:
+                    vault.queues.set_judged(fact)
             elif all(f.status not in LIVE_STATUSES for f in vault.records.get([fact])):
                 vault.queues.set_judged(fact)
 
-    def _revise(self, new: str, cosines: dict[str, float]) -> None:
+    def _revise(self, new: str, cosines: dict[str, float]) -> bool:
         vault = self._vault
         for other in (other for other in cosines if cosines[other] >= WORTH_JUDGING):
             if pair := self._pair(other, new):
                 bearing = self._bearing(pair)
                 with vault.edits.applying() as edit:
                     if pair != self._pair(other, new):
-                        return  # It has changed meanwhile, and is judged the next time.
+                        return False  # It has changed meanwhile, and is judged the next time.
                     if bearing:
                         self._settle(edit, bearing, *pair)
                     elif cosines[other] >= WORTH_ASKING and _may_clash(*pair):
                         self._mark(edit, *pair)
-        vault.queues.set_judged(new)
+        return True
 
     def _pair(self, *ids: str) -> list[Record] | None:
         """The earlier first. None unless both still hold."""

@@ -159,3 +159,31 @@ def test_a_vector_is_missed_until_it_is_there_and_again_once_it_is_gone(vault):
     assert vault.vectors.missing(Role.TEXT, "m") == []
     vault.revisions.amend(first.id, {"text": "Other words"})
     assert vault.vectors.missing(Role.TEXT, "m") == [first.id]
+
+
+def test_comparing_facts_loads_no_other_vector(vault, monkeypatch):
+    monkeypatch.setattr(outline, "BLOCK", 32)
+    turns = hours(vault, 60)
+    fact = replace(turns[0], id=new_id(), kind=Kind.FACT, evidence=(turns[0].id,))
+    vault.records.add([fact])
+    query = embed(vault, [*turns, fact])[0]
+    assert list(vault.indexes.nearest(Role.TEXT, "m", query, 5, Filter((Kind.FACT,)))) == [fact.id]
+    assert vault.indexes._vectors[Role.TEXT, "m"].read.sum() == 1
+    assert list(vault.indexes.nearest(Role.TEXT, "m", query, 1, Filter())) == [turns[0].id]
+
+
+def test_a_fact_of_the_televisions_is_found_once_someone_else_has_said_it(vault):
+    voice = vault.people.add("TV")
+    first, second = (said("Broken.", voice, NOON + n * HOUR, clip=str(n)) for n in (0, 1))
+    fact = replace(first, id=new_id(), kind=Kind.FACT, people=(), evidence=(first.id,))
+    vault.records.add([first, second, fact])
+    vault.revisions.cite(fact.id, second.id, True)
+    corrections.mark_television(vault, voice)
+    assert vault.indexes.words(["broken"], 5, Filter((Kind.FACT,))) == []
+    corrections.deny(vault, voice, [second.id])
+    assert vault.indexes.words(["broken"], 5, Filter((Kind.FACT,))) == [fact.id]
+
+
+def test_shedding_the_cache_leaves_the_database_room_for_a_rewrite(vault):
+    vault.db.shed_cache()
+    assert vault.db.value("SELECT len(list(n)) FROM range(25000000) numbers(n)") == 25_000_000

@@ -12,6 +12,8 @@ from lifelog.memory.indexes.outline import NUMBER, Mask, Outline, Part, Rows, wi
 
 
 class Filled(ABC):
+    thrifty = False
+
     def __init__(self, db: Database, outline: Outline) -> None:
         self._db, self._outline = db, outline
         self._read: Mask = np.zeros(0, bool)
@@ -23,7 +25,7 @@ class Filled(ABC):
 
     def fill(self, wanted: Mask, most_blocks: int | None = None) -> bool:
         """True if there was anything to read."""
-        parts = list(islice(self._outline.parts(self.read, wanted), most_blocks))
+        parts = list(islice(self._outline.parts(self.read, wanted, self.thrifty), most_blocks))
         if parts:
             self._take(parts)
         for part in parts:

@@ -17,6 +17,7 @@ Item = TypeVar("Item", bound=np.generic)
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 BLOCK = 32768  # Rows that are read at a time. That holds the vault for a tenth of a second.
+SPARSE = 8  # Fewer than one row in this many are picked out, and not scanned for.
 GONE = 0
 CODES = {kind: code for code, kind in enumerate(Kind, 1)}
 NUMBER = "('0x' || {})::UBIGINT"
@@ -105,12 +106,18 @@ class Outline:
             mask &= self.starts < micros(where.until)
         return mask
 
-    def parts(self, read: Mask, wanted: Mask) -> Iterator[Part]:
-        """What is not `read` of each block that has a `wanted` row, the last block first."""
+    def parts(self, read: Mask, wanted: Mask, thrifty: bool) -> Iterator[Part]:
+        """What is not `read` of each block that has a `wanted` row, the last block first.
+
+        If `thrifty` and a block has few of those, they alone are given.
+        """
         for first in reversed(range(0, self.size, BLOCK)):
             block = slice(first, min(first + BLOCK, self.size))
-            if not read[block].all() and wanted[block].any():
-                rows = first + np.flatnonzero(~read[block])
+            if not read[block].all() and (count := np.count_nonzero(wanted[block])):
+                few = thrifty and count < BLOCK // SPARSE
+                rows = first + np.flatnonzero(~read[block] & (wanted[block] | (not few)))
+                if not len(rows):
+                    continue
                 if rows[-1] < self._sorted and rows[-1] - rows[0] == len(rows) - 1:
                     # A range may also hold a record that came later, which has a row of its own.
                     yield Part(rows, ("BETWEEN ? AND ?", *self.ids(rows[[0, -1]])))

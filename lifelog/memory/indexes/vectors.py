@@ -7,13 +7,22 @@ from numpy.typing import NDArray
 
 from lifelog.memory.database import Database
 from lifelog.memory.indexes.filled import Filled
-from lifelog.memory.indexes.outline import BLOCK, NUMBER, Mask, Outline, Part, Rows, with_room
+from lifelog.memory.indexes.outline import (
+    BLOCK,
+    NUMBER,
+    SPARSE,
+    Mask,
+    Outline,
+    Part,
+    Rows,
+    with_room,
+)
 from lifelog.memory.vectors import pack, unpack
 from lifelog_models.values import Role, Vectors
 
 RESCORED = 1500  # Of a million, these hold 99% of the top ten. See benchmarks/scale.py.
 SAMPLE_STEP = 16
-FAR = 2**15
+FAR = 2**13  # More signs than any vector has.
 
 
 def _signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
@@ -22,6 +31,8 @@ def _signs(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
 
 
 class VectorIndex(Filled):
+    thrifty = True  # Comparing facts is not to load the vectors of all speech.
+
     def __init__(self, db: Database, outline: Outline, role: Role, model: str) -> None:
         super().__init__(db, outline)
         self._role, self._model = role, model
@@ -47,7 +58,7 @@ class VectorIndex(Filled):
             if found:
                 rows, belong = self._rows_in(part, (number for number, _ in found))
                 self._put(rows[belong], unpack([vector for _, vector in found])[belong])
-            if len(part.rows) == BLOCK:
+            if size > BLOCK and part.rows[-1] - part.rows[0] > BLOCK // 2:
                 self._db.shed_cache()
 
     def _clear(self, rows: Rows) -> None:
@@ -77,33 +88,34 @@ class VectorIndex(Filled):
         self._has = with_room(self._has, len(among))
         among, packed = among & self._has[: len(among)], unpack([pack(query)])
         wanted, allowed = max(RESCORED, 10 * count), int(np.count_nonzero(among))
-        if self._signs and allowed > 4 * wanted:
-            rows = self._first_pass(_signs(packed)[0], wanted, among)
-        else:
+        if not self._signs or allowed <= 4 * wanted:
             rows = np.flatnonzero(among)
+        elif allowed < len(among) // SPARSE:
+            rows = np.flatnonzero(among)
+            picked = [words.take(rows) for words in self._signs]
+            rows = rows[_first_pass(picked, _signs(packed)[0], wanted, np.ones(allowed, bool))]
+        else:
+            rows = _first_pass(self._signs, _signs(packed)[0], wanted, among)
         if not len(rows):
             return rows, []
         matrix = self._matrix.take(self._places[rows], axis=0)
         found = search(matrix, packed[0], min(count, len(rows)), "cos", exact=True, threads=1)
         return rows[found.keys], (1 - found.distances).tolist()
 
-    def _first_pass(self, signs: NDArray[np.uint64], wanted: int, among: Mask) -> Rows:
-        """About `wanted` rows, those with the fewest signs that differ."""
-        distances = np.full(len(among), FAR, np.uint16)
-        differing, counts = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint8)
-        for first in range(0, len(among), BLOCK):  # A block stays in the processor's cache.
-            block = slice(first, min(first + BLOCK, len(among)))
-            if (allowed := among[block]).any():
-                total, bits, count = (
-                    distances[block],
-                    differing[: len(allowed)],
-                    counts[: len(allowed)],
-                )
-                np.multiply(~allowed, np.uint16(FAR), out=total)
-                for words, sign in zip(self._signs, signs, strict=True):
-                    np.bitwise_xor(words[block], sign, out=bits)
-                    total += np.bitwise_count(bits, out=count)
-        sample = np.bincount(distances[::SAMPLE_STEP]).cumsum()
-        limit = min(FAR - 1, int(sample.searchsorted(wanted / SAMPLE_STEP)))
-        rows = np.flatnonzero(distances <= limit)
-        return rows if len(rows) >= wanted // 2 else np.flatnonzero(among)
+
+def _first_pass(
+    columns: list[NDArray[np.uint64]], signs: NDArray[np.uint64], wanted: int, among: Mask
+) -> Rows:
+    """About `wanted` rows, those with the fewest signs that differ."""
+    distances = np.multiply(~among, np.uint16(FAR))
+    differing, counts = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint8)
+    for first in range(0, len(among), BLOCK):  # A block stays in the processor's cache.
+        total = distances[first : first + BLOCK]
+        bits, count = differing[: len(total)], counts[: len(total)]
+        for words, sign in zip(columns, signs, strict=True):
+            np.bitwise_xor(words[first : first + len(total)], sign, out=bits)
+            total += np.bitwise_count(bits, out=count)
+    sample = np.bincount(distances[::SAMPLE_STEP]).cumsum()
+    limit = min(FAR - 1, int(sample.searchsorted(wanted / SAMPLE_STEP)))
+    rows = np.flatnonzero(distances <= limit)
+    return rows if len(rows) >= wanted // 2 else np.flatnonzero(among)
