@@ -159,3 +159,9 @@ def test_evidence_is_played_from_memory(tmp_path, lifelog):
             [sys.executable, "-c", script], input=to_opus(tone(400, 3)), env=lifelog.env, check=True
         )
     assert pitch(np.fromfile(tmp_path / "heard", np.float32)) == 400
+
+
+def test_doctor_gives_each_models_provider_and_speed_and_the_exam(lifelog):
+    report = lifelog("doctor")
+    assert all(trial["provider"] and trial["speed"] > 0 for trial in report["models"])
+    assert "context of" in report["models"][0]["detail"] and report["exam"]["describe"]
