@@ -127,7 +127,7 @@ def metered(seconds):
 
     class Metered(Worker):
         def spent(self):
-            return cpu_s(psutil.Process(self.pid)) if self.pid else 0
+            return sum(psutil.Process(self.pid).cpu_times()[:2]) if self.pid else 0
 
         def call(self, call, on_piece):
             before = self.spent()
