@@ -6,12 +6,13 @@ The vault in FOLDER is made if it is not there: invented days of 1,000 records e
 people, with audio and pictures for the last two days. No model is loaded, since those run in other
 processes. A stall is the longest gap between the ticks of a 2 ms timer, from the action until all
 that it asked for is on the screen. Its CPU column leaves out the waits for other threads and
-programs.
+programs. The launch is the median of five, and includes unlocking by a passphrase.
 """
 
 import argparse
 import itertools
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -137,7 +138,7 @@ def child(began, interact):
 
     def painted(window):
         try:
-            measure(window) if interact else print(time.time() - began)
+            measure(window) if interact else print(time.time() - began, time.process_time())
         finally:
             QApplication.exit()
 
@@ -164,6 +165,8 @@ def main():
 
     print(f"Records: {crowded_vault(given.folder, given.records):,}", flush=True)
     env = {"QT_QPA_PLATFORM": "offscreen"} | os.environ
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program is compiled once.
+    env |= {"QT_LOGGING_RULES": "*.warning=false"}
     env |= {"LIFELOG_HOME": str(given.folder), "LIFELOG_MODELS": str(given.folder / "no-models")}
 
     def start(*options, **more):
@@ -172,11 +175,10 @@ def main():
             command, env=env | {"LIFELOG_PASSPHRASE": PASSPHRASE}, check=True, **more
         )
 
-    opens = sorted(float(start(capture_output=True).stdout) for _ in range(STARTS))
-    print(
-        f"From launch to a window: {opens[STARTS // 2]:.2f} s ({opens[-1]:.2f} s at most)\n",
-        flush=True,
-    )
+    start(capture_output=True)
+    runs = [map(float, start(capture_output=True).stdout.split()) for _ in range(STARTS)]
+    wall, cpu = map(statistics.median, zip(*runs, strict=True))
+    print(f"From launch to a painted window: {wall:.2f} s, with {cpu:.2f} s of CPU\n", flush=True)
     return start("--interact")
 
 

@@ -17,6 +17,7 @@ from lifelog_models.values import SAMPLE_RATE, Audio
 
 BUFFER_S = 0.5
 MAX_REAL_CHANNELS = 16  # A sound server claims 32 or more, and mixes down to what is asked for.
+_restarting = threading.Lock()  # PortAudio cannot be asked for its devices meanwhile.
 
 
 def _library() -> ModuleType:
@@ -36,9 +37,10 @@ def listen(name: str) -> Generator[Audio | None, None, None]:
     if playing.acquire(blocking=False):
         # PortAudio lists devices only as it starts, so a restart is how a new one is found.
         try:
-            with suppress(sd.PortAudioError):  # The last start may have failed.
-                sd._terminate()
-            sd._initialize()
+            with _restarting:
+                with suppress(sd.PortAudioError):  # The last start may have failed.
+                    sd._terminate()
+                sd._initialize()
         finally:
             playing.release()
     device = None if name.lower() == "default" else int(name) if name.isdecimal() else name
@@ -70,10 +72,9 @@ def listen(name: str) -> Generator[Audio | None, None, None]:
 def microphones() -> list[str]:
     """Each with its sound system, since Windows lists one microphone under several."""
     sd = _library()
-    inputs = (device for device in sd.query_devices() if device["max_input_channels"])
-    return [
-        f"{device['name']}, {sd.query_hostapis(device['hostapi'])['name']}" for device in inputs
-    ]
+    with _restarting:
+        inputs = (device for device in sd.query_devices() if device["max_input_channels"])
+        return [f"{one['name']}, {sd.query_hostapis(one['hostapi'])['name']}" for one in inputs]
 
 
 def play(opus: bytes, stop: threading.Event) -> None:

@@ -18,6 +18,7 @@ from lifelog.service.core import Core
 from lifelog.service.protocol import offered
 
 PROFILE_FACTS = 30
+PORTRAITS_S = 300
 
 
 FILTERS = {
@@ -54,6 +55,8 @@ class Exchanged:
 
 
 class BrowsingService(Core):
+    _portraits: tuple[object, dict[str, str]] = None, {}
+
     def now(self) -> datetime:
         return self._clock()
 
@@ -65,7 +68,12 @@ class BrowsingService(Core):
         return self._vault.records.get(ids)
 
     def portraits(self) -> dict[str, str]:
-        return browsing.portraits(self._vault)
+        """Finding them reads every sighting, so a new face may wait a few minutes for its own."""
+        _count, *corrections = browsing.stamp(self._vault)
+        state = corrections, self._clock().timestamp() // PORTRAITS_S
+        if self._portraits[0] != state:
+            self._portraits = state, browsing.portraits(self._vault)
+        return self._portraits[1]
 
     @offered
     def day(self, day: date) -> Day:

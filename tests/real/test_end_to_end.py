@@ -124,8 +124,10 @@ def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifel
         assert lifelog("status")["state"] == "stopped"
         assert lifelog.attempt().returncode == 0  # A second launch only raises the first.
         # The set-up: on, agree, on three times, the key is kept, and on to its end.
-        steps = "Return space Tab Return Return Return space Tab Return Return Return"
-        type_into("^Lifelog$", "key", "--delay", "1500", *steps.split())
+        steps = "Return space Return Return Return space Return Return Return"
+        type_into(
+            "^Lifelog$", *(word for key in steps.split() for word in ("sleep", "2", "key", key))
+        )
         eventually(lambda: lifelog("status")["state"] == "recording")
         say(
             np.r_[

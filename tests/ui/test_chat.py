@@ -111,7 +111,7 @@ def test_forgetting_from_chat_asks_first_and_a_stray_enter_says_no(user, service
 def test_a_conversation_is_forgotten_but_not_what_it_cited(user, life, service):
     life.hear((300, "The gate sticks."))
     user.say("What sticks?")
-    user.press("Forget this one…")
+    user.press("Forget conversation…")
     user.press("Forget for good")
     user.sees("Forgotten: 2 records", "Ask about anything")
     assert [record.kind for record in service.log(Filter())] == [Kind.SPEECH]

@@ -145,6 +145,15 @@ def test_missing_models_are_offered_with_size_and_progress(user, models, monkeyp
     user.sees_no("Some models are not installed")
 
 
+def test_a_problem_names_its_remedy_in_the_window(user, models):
+    models.problems = lambda: [
+        "The camera is busy. Plug it in, or choose one that `lifelog devices` lists."
+    ]
+    user.sees("The camera is busy. Plug it in, or choose another.")
+    user.press("Open settings")
+    user.find("Camera")
+
+
 def test_learning_is_switched_off(user, service):
     user.press("Settings")
     user.tab("Learning")

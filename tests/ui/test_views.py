@@ -206,3 +206,22 @@ def test_a_view_that_fails_to_load_says_why_and_tries_again(user, service, monke
         user.sees("The disk is unplugged.")
     user.press("Try again")
     user.sees("No facts yet")
+
+
+def test_tab_goes_through_a_view_in_reading_order(sample, user):
+    user.press("Memory")
+    user.find("Pin")
+    user.find("Find a fact").setFocus()
+    names = []
+    for _ in range(7):
+        QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
+        names.append(user.window.focusWidget().accessibleName())
+    assert names == [
+        "Undo the last change",
+        "Lists",
+        "Facts",
+        "Edit…",
+        "Pin",
+        "More about this",
+        "Play",
+    ]

@@ -1,7 +1,7 @@
 """The recording state and the actions on it, which the tray and the window share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -15,6 +15,7 @@ from lifelog.service.holds import Hold
 from lifelog.service.service import Status
 from lifelog.settings import Settings
 from lifelog_ui.desk import Desk
+from lifelog_ui.remedies import for_the_window
 from lifelog_ui.words import hour, tr
 
 POLL_MS = 1000
@@ -119,10 +120,9 @@ class Controls(QObject):
         service, watched = self._service, self.watched
 
         def take() -> _Pulse:
-            stamp = service.stamp() if watched else None
-            return _Pulse(
-                service.status(), bool(service.missing_models()), stamp, service.digest_due()
-            )
+            stamp, status = service.stamp() if watched else None, service.status()
+            status = replace(status, problems=tuple(map(for_the_window, status.problems)))
+            return _Pulse(status, bool(service.missing_models()), stamp, service.digest_due())
 
         self._desk.notice_erasure()
         if not self._polling:

@@ -43,7 +43,8 @@ def open_vault(home: Home, tasks: Tasks) -> Opened | None:
     """None if the owner gives up. The vault opens in a thread, which turns to the UI to ask."""
     loop, opened, keys, asked = QEventLoop(), list[Owner](), list[str](), list[str]()
     waiting = QProgressDialog(tr("Opening your memory…"), tr("Quit"), 0, 0, minimumDuration=1500)
-    waiting.setWindowTitle("Lifelog")
+    waiting.setWindowTitle(tr("Lifelog: opening"))
+    waiting.setMinimumSize(320, 120)
     waiting.canceled.connect(loop.quit)
     waiting.setValue(0)
 

@@ -10,6 +10,7 @@ from shiboken6 import isValid
 
 from lifelog.errors import Cancelled, explain
 from lifelog.logs import log_failure
+from lifelog_ui.remedies import for_the_window
 
 Result = TypeVar("Result")
 
@@ -44,7 +45,8 @@ class Tasks(QObject):
             except Exception as error:
                 if not isinstance(error, Cancelled):
                     log_failure("a task of the window", error)
-                self.post(receiver, partial(failed or self.failed.emit, explain(error)))
+                problem = for_the_window(explain(error))
+                self.post(receiver, partial(failed or self.failed.emit, problem))
             self.post(self, self._ended)
 
         self.running += 1

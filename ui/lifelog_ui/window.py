@@ -14,6 +14,7 @@ from lifelog_ui.chat.view import ChatView
 from lifelog_ui.controls import Controls
 from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.icons import state_icon
+from lifelog_ui.kit.tabbing import tab
 from lifelog_ui.kit.toast import Toast
 from lifelog_ui.kit.widgets import Button, Symbol, column, label, panel, row
 from lifelog_ui.memory.view import MemoryView
@@ -84,6 +85,9 @@ class Window(QWidget):
         view.go(place)
         self._show_problems()
         return view
+
+    def focusNextPrevChild(self, onward: bool) -> bool:
+        return tab(self, onward, self.toast)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.desk.player.stop()

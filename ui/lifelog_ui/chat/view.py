@@ -52,7 +52,9 @@ class ChatView(View):
         self._none = label(tr("Your conversations will be listed here."), "small")
         self._none.setContentsMargins(10, 0, 10, 0)
         new = Button(tr("New conversation"), partial(self.go, "new"), icon="add")
-        self._forget = Button(tr("Forget this one…"), self._forget_conversation, "quiet", "forget")
+        self._forget = Button(
+            tr("Forget conversation…"), self._forget_conversation, "quiet", "forget"
+        )
         side = panel(
             column(new, self._none, self.chats, self._forget, gap=10, margins=(10, 14, 6, 6)),
             "column",
@@ -60,7 +62,7 @@ class ChatView(View):
         side.setFixedWidth(216)
         self._earlier = Button(tr("Show earlier messages"), self._show_earlier, "quiet")
         self._exchanges = column(gap=4)
-        page = column(row(1, self._earlier, 1), self._exchanges, 1, margins=(24, 12, 24, 0))
+        page = column(row(1, self._earlier, 1), self._exchanges, 1, margins=(24, 18, 24, 0))
         self._scroll = Scroll(readable(page, centred=True))
         self.pane, self.composer = Pane(self._scroll), Composer(desk)
         foot = readable(column(self.composer, margins=(24, 6, 24, 16)), centred=True)

@@ -79,6 +79,7 @@ def apply(app: QApplication, chosen: Colours) -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(chosen.muted))
+    app.setStyleSheet("")  # Going from one sheet straight to another takes Qt ten times as long.
     app.setPalette(palette)
     scales = {"small": 0.92, "large": 1.15, "huge": 1.55}
     sizes = {name: f"{app.font().pointSizeF() * by:.1f}pt" for name, by in scales.items()}

@@ -100,7 +100,8 @@ class Button(QPushButton):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
+            if not event.isAutoRepeat():  # A held key would run through the set-up.
+                self.click()
         else:
             super().keyPressEvent(event)
 

@@ -22,7 +22,7 @@ class MemoryView(View):
         self._count, self._total, self._wanted = PAGE, 0, ""
         self.shown: Dossier | None = None
         titles = tr("Current"), tr("Promises"), tr("In doubt"), tr("Pinned"), tr("Past")
-        self.tabs, self._find = tabs(tr("Facts"), titles), field(tr("Find a fact"))
+        self.tabs, self._find = tabs(tr("Lists"), titles), field(tr("Find a fact"))
         self._find.setClearButtonEnabled(True)
         self._find.setMaximumWidth(280)
         self.rows, self.page = Rows(tr("Facts"), desk.pictures, Form(2, False, True)), Scroll()

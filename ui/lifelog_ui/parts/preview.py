@@ -4,19 +4,22 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from itertools import takewhile
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QPixmap, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lifelog.capture.camera import ask_permission
-from lifelog.capture.recorder import CAMERA, MICROPHONE
+from lifelog.capture.recorder import CAMERA, MICROPHONE, REOPEN_S
+from lifelog.errors import DeviceError
 from lifelog.service.senses import level_of
 from lifelog_ui.desk import Desk
 from lifelog_ui.kit.icons import icon
 from lifelog_ui.kit.pictures import decoded, paint_rounded
 from lifelog_ui.kit.theme import colours
 from lifelog_ui.kit.widgets import Button, Symbol, column, label, row, say
+from lifelog_ui.remedies import for_the_window
 from lifelog_ui.words import tr
 
 SCREEN = QSize(272, 153)
@@ -113,11 +116,17 @@ class Preview(QWidget):
         def post(show: Callable[[], None]) -> None:
             self._desk.tasks.post(self, lambda: None if stop.is_set() else show())
 
-        with closing(self._desk.service.preview(device)) as items:
-            for item in items:
-                if stop.is_set():
-                    return
-                if isinstance(item, bytes):
-                    post(partial(self.picture.put, decoded(item, size)))
-                elif item is not None and len(item):
-                    post(partial(self.level.setValue, round(100 * level_of(item))))
+        note = self._problems[device]
+        while not stop.is_set():
+            try:
+                with closing(self._desk.service.preview(device)) as items:
+                    for item in takewhile(lambda _: not stop.is_set(), items):
+                        if isinstance(item, bytes):
+                            post(partial(self.picture.put, decoded(item, size)))
+                        elif item is not None and len(item):
+                            post(partial(self.level.setValue, round(100 * level_of(item))))
+                        if item is not None:
+                            post(note.hide)
+            except DeviceError as error:
+                post(partial(say, note, for_the_window(str(error))))
+                stop.wait(REOPEN_S)  # It may yet be plugged in.

@@ -33,7 +33,7 @@ def work_on(
 
     def progress(text: str) -> None:
         if stopping.is_set():
-            raise Cancelled(tr("Stopped. What was written so far is incomplete."))
+            raise Cancelled(tr("Stopped before the end."))
         desk.tasks.post(doing, partial(doing.setText, text))
 
     def closing() -> Result:

@@ -1,5 +1,7 @@
 """What takes up the disk, and how long it is kept."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -8,7 +10,8 @@ from lifelog.memory.browsing import Usage
 from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.theme import colours
-from lifelog_ui.kit.widgets import column, label, panel, row
+from lifelog_ui.kit.widgets import Button, column, label, panel, row
+from lifelog_ui.parts.working import work_on
 from lifelog_ui.settings.fields import Fields, entry, group
 from lifelog_ui.words import size, tr
 
@@ -82,7 +85,12 @@ class StoragePage(View):
                 fields.number("min_free_gb", tr("GB"), tr("Nothing"), 1),
             ),
         )
-        self.setLayout(column(usage, kept, disk, gap=12))
+        pending = entry(
+            tr("Pending work"),
+            tr("Erasure, summaries and learning, and another try at clips that failed."),
+            Button(tr("Do it now"), self._catch_up),
+        )
+        self.setLayout(column(usage, kept, disk, group(tr("Upkeep"), pending), gap=12))
 
     def refresh(self) -> None:
         service = self.service
@@ -95,6 +103,13 @@ class StoragePage(View):
             tr("{size} in use", size=size(usage.audio + usage.pictures + usage.text))
         )
         self._free.setText(tr("{size} free on this disk", size=size(free)))
+
+    def _catch_up(self) -> None:
+        def done(_: object) -> None:
+            self.desk.changed.emit()
+            self.desk.told.emit(tr("The pending work is done."), False)
+
+        work_on(self.desk, self, tr("Catching up"), partial(self.service.upkeep, True), done)
 
     def _retain(self, name: str, value: float) -> None:
         """A stricter rule erases at once, so it is asked about."""

@@ -109,7 +109,12 @@ class Models(Page):
         )
         self.installer = Installer(desk)
         self.installer.changed.connect(self.changed)
-        self.put(self.installer, label(later, "muted"))
+        self._later = label(later, "muted")
+        self.installer.changed.connect(self._show)
+        self.put(self.installer, self._later)
+
+    def _show(self) -> None:
+        self._later.setVisible(bool(self.installer.stock and self.installer.stock.missing))
 
     def onward(self) -> str:
         return tr("Skip for now") if self.installer.is_wanting() else tr("Continue")

@@ -70,6 +70,7 @@ class SetupView(View):
             page = self.pages[step] = STEPS[step](self.desk)
             page.changed.connect(self._show)
             if page.tick:
+                page.tick.toggled.connect(lambda ticked: self.next.setFocus() if ticked else None)
                 page.tick.setChecked(step in self._passed)
             inside = column(page, margins=(24, 36, 24, 16))
             self._scrolls[step] = Scroll(readable(inside, True, WIDTH_PX))
@@ -77,9 +78,7 @@ class SetupView(View):
         self.step = step
         self._stack.setCurrentWidget(self._scrolls[step])
         self._show()
-        if tick := self.pages[step].tick:
-            self.setTabOrder(tick, self.next)
-        (tick or self.next).setFocus()
+        (self.pages[step].tick or self.next).setFocus()
 
     def _show(self) -> None:
         if page := self.pages.get(self.step):

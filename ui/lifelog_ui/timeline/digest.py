@@ -34,7 +34,9 @@ def digest_page(desk: Desk, view: QWidget, digest: Digest) -> QLayout:
             box = QCheckBox()
             box.setAccessibleName(tr("Done: {promise}", promise=line.text))
             box.clicked.connect(lambda checked: tick(line) if checked else None)
-        go = Button(tr("Show the evidence"), partial(reveal, line), "quiet", "next", bare=True)
+        go = None
+        if line not in digest.gaps:
+            go = Button(tr("Show the evidence"), partial(reveal, line), "quiet", "next", bare=True)
         return row(box, (label(shortened(line.text, 300)), 1), go, gap=2)
 
     def section(title: str, lines: Sequence[Line], promises: bool = False) -> list[Item]:
@@ -45,7 +47,7 @@ def digest_page(desk: Desk, view: QWidget, digest: Digest) -> QLayout:
             entries.append(row(Button(text, everything, "quiet"), 1))
         elif more > 0:
             entries.append(label(trn("and {n} more", "and {n} more", more), "small"))
-        card = partial(panel, column(*entries, gap=6, margins=(12, 6, 6, 6)), "card")
+        card = partial(panel, column(*entries, gap=6, margins=(12, 8, 6, 8)), "card")
         return [label(title, "section"), card()] if lines else []
 
     parts = [

@@ -62,6 +62,8 @@ class Strip(QWidget):
 
     def _lay_out(self, day: Day) -> None:
         self.lanes = [(tr("Speech"), [(s.start, s.end) for s in day.stretches if s.turns])]
+        if silent := [(s.start, s.end) for s in day.stretches if not s.turns]:
+            self.lanes.append((tr("Pictures"), silent))
         present = sorted(day.presence, key=lambda presence: -presence.length)
         named = present if len(present) <= NAMED_LANES + 1 else present[:NAMED_LANES]
         self.lanes += [(p.name, [(v.start, v.end) for v in p.visits]) for p in named]
