@@ -1,6 +1,6 @@
 """The CPU that a mixed hour costs, beside that of the same models run M3-Agent's way. Linux only.
 
-    .venv/bin/python -m benchmarks.hour DATA [--minutes 60] [--shown 1]
+    python -m benchmarks.hour DATA [--minutes 60] [--shown 1]
 
 DATA is laid out as for benchmarks.capture. The hour is a row of visits, each in three equal parts:
 the host talks with a guest; the host sits in silence; the room is empty, but for someone who looks

@@ -1,6 +1,6 @@
 """What the language model reads for one question, with its cache kept between rounds and without.
 
-    .venv/bin/python -m benchmarks.prefix [--rounds 5]
+    python -m benchmarks.prefix [--rounds 5]
 
 The prompts are the loop's own, and each search finds eight turns of conversations.toml. The model
 is stopped at its first token, since writing costs the same either way. llama.cpp counts and times.

@@ -1,6 +1,6 @@
 """Imports videos and scores the answers to questions about them, with the configured models.
 
-    .venv/bin/python -m benchmarks.quality [ANNOTATIONS.json] [--videos DIR] [--out FILE] [--judge]
+    python -m benchmarks.quality [ANNOTATIONS.json] [--videos DIR] [--out FILE] [--judge]
 
 ANNOTATIONS is in M3-Bench's format, as its data/annotations/robot.json:
 

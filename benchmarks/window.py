@@ -1,6 +1,6 @@
 """How soon the window opens on a large vault, and how long each interaction holds the UI thread.
 
-    benchmarks/window.py FOLDER [--records 100000]
+    python -m benchmarks.window FOLDER [--records 100000]
 
 The vault in FOLDER is made if it is not there: invented days of 1,000 records each, among 200
 people, with audio and pictures for the last two days. No model is loaded, since those run in other

@@ -36,7 +36,7 @@ class Indexes:
         self._lock = threading.RLock()
         self._vectors: dict[tuple[Role, str], VectorIndex] = {}
         self._matches: dict[str, Matches] = {}  # The one that was used last is last.
-        self._masks: dict[Filter, Mask] = {}
+        self._masks: dict[tuple[Filter, str], Mask] = {}
         # While they are being loaded: from when on they are whole.
         self.whole_since: datetime | None = None
 
@@ -132,17 +132,20 @@ class Indexes:
         return self._vectors[role, model]
 
     def _mask(self, where: Filter, without: Collection[str] = ()) -> Mask:
-        if where not in self._masks:
-            self._masks = _latest(self._masks) | {where: self._outline.mask(where)}
-        # SQL decides the rest, and its answers are kept.
+        """The outline decides kinds and times. SQL decides the rest, and its answers are kept."""
         rest, directory = replace(where, kinds=(), since=None, until=None), self._people.directory
         key = repr(condition(rest, directory))
-        matches = self._matches.pop(key, None) or Matches(
-            self._db, self._outline, lambda within: condition(rest, directory, within)
-        )
-        self._matches = _latest(self._matches) | {key: matches}
-        mask, left_out = matches.narrow(self._masks[where]), self._outline.rows(without)
-        mask[left_out[left_out >= 0]] = False
+        if (where, key) not in self._masks:
+            matches = self._matches.pop(key, None) or Matches(
+                self._db, self._outline, lambda within: condition(rest, directory, within)
+            )
+            self._matches = _latest(self._matches) | {key: matches}
+            mask = matches.narrow(self._outline.mask(where))
+            self._masks = _latest(self._masks) | {(where, key): mask}
+        mask = self._masks[where, key]
+        if without:
+            mask, left_out = mask.copy(), self._outline.rows(without)
+            mask[left_out[left_out >= 0]] = False
         return mask
 
 

@@ -25,6 +25,8 @@ class Filled(ABC):
 
     def fill(self, wanted: Mask, most_blocks: int | None = None) -> bool:
         """True if there was anything to read."""
+        if self.read.all():
+            return False
         parts = list(islice(self._outline.parts(self.read, wanted, self.thrifty), most_blocks))
         if parts:
             self._take(parts)

@@ -82,11 +82,8 @@ class WordIndex(Filled):
         query = make.boolean_query(
             [(should, make.term_query(self._schema, "terms", term, "freq")) for term in wanted]
         )
-        first, last, span = (
-            int(among.argmax()),
-            len(among) - 1 - int(among[::-1].argmax()),
-            len(among),
-        )
+        flags, span = among.tobytes(), len(among)
+        first, last = flags.index(1), flags.rindex(1)
         if last - first < span // 4:  # A range costs tantivy its skipping of poor matches.
             rows = make.range_query(self._schema, "row", tantivy.FieldType.Integer, first, last)
             query = make.boolean_query([(must, query), (must, make.const_score_query(rows, 0))])

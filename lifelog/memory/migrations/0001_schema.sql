@@ -1,4 +1,5 @@
 -- Times are microseconds since 1970 in UTC; utc_offset is the seconds east of it as they were lived.
+-- Ids of records are 16 hex digits that grow with time; see ids.py.
 -- There are primary keys only: foreign keys break COPY FROM DATABASE, which erasure depends on,
 -- and DuckDB's secondary indexes can lose rows in a crash.
 
