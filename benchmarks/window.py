@@ -10,6 +10,7 @@ programs. The launch is the median of five, and includes unlocking by a passphra
 """
 
 import argparse
+import gc
 import itertools
 import os
 import statistics
@@ -124,6 +125,7 @@ def measure(window):
 
 def child(began, interact):
     """The app as `lifelog` starts it."""
+    gc.disable()  # As the launcher does before these imports.
     from PySide6.QtCore import QEvent, QObject, QTimer
     from PySide6.QtWidgets import QApplication
 
@@ -142,13 +144,18 @@ def child(began, interact):
         finally:
             QApplication.exit()
 
-    class Watched(app.Shell):
-        def rebuild(self):
-            super().rebuild()
-            self.window.installEventFilter(Watcher(self))
-            self.window.present()
+    def watch():
+        (window,) = (w for w in QApplication.topLevelWidgets() if w.windowTitle() == "Lifelog")
+        window.installEventFilter(Watcher(window))
+        window.present()
+        window.update()
 
-    app.Shell, sys.argv = Watched, ["lifelog"]
+    def open_and_watch(*arguments, open_vault=app.open_vault):
+        opened = open_vault(*arguments)
+        QTimer.singleShot(0, watch)
+        return opened
+
+    app.open_vault, sys.argv = open_and_watch, ["lifelog"]
     launch.main()
 
 

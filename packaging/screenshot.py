@@ -21,7 +21,7 @@ from lifelog_ui.tasks import Tasks
 from lifelog_ui.window import Window
 
 DOCS = Path(__file__).parents[1] / "docs"
-SIZE = QSize(1180, 740)
+SIZE = QSize(1140, 620)
 
 
 def settle(window):
@@ -53,16 +53,14 @@ def main():
         window.show()
         controls.poll()
         composer = window.go("chat").composer
-        for question in (QUESTIONS[2], QUESTIONS[0]):
+        for question in (QUESTIONS[2], *QUESTIONS[:2]):
             window.go("chat", "new")
             composer.entry.setText(question)
             composer.submit()
             settle(window)
-        composer.entry.setText(QUESTIONS[1])
-        composer.submit()
-        settle(window)
         window.grab().save(str(DOCS / "screenshot.png"))
         theme.apply(app, theme.DARK)
+        window.resize(SIZE + QSize(0, 120))
         days = window.go("timeline").days
         settle(window)
         days.stretches.setCurrentIndex(days.stretches.model().index(1))

@@ -6,6 +6,7 @@ import signal
 import sys
 from contextlib import closing, suppress
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -17,7 +18,6 @@ from lifelog.service.client import NoOwner, call_owner, read_address
 from lifelog.service.server import SHOW
 from lifelog_ui.kit.theme import follow_system
 from lifelog_ui.opening import open_vault
-from lifelog_ui.shell import Shell
 from lifelog_ui.tasks import Tasks
 
 SIGNAL_MS = 200
@@ -36,8 +36,11 @@ def run() -> int:
             call_owner(home, SHOW, {})
             return 0
     app, tasks = _application(), Tasks()
+    tasks.later(tasks, partial(import_module, "lifelog_ui.shell"))  # While the vault opens.
     if not (opened := open_vault(home, tasks)):
         return 0
+    from lifelog_ui.shell import Shell
+
     owner = opened.owner
     with closing(owner), closing(Shell(owner, tasks, app.exit, opened.recovery_key)) as shell:
         owner.server.requests[SHOW] = partial(tasks.post, shell, shell.present)
@@ -49,6 +52,7 @@ def prepare(app: QApplication) -> None:
     follow_system(app)
     sys.setswitchinterval(SWITCH_S)
     gc.freeze()  # Or each full collection would stop the window to go through every module.
+    gc.enable()
 
 
 def _application() -> QApplication:

@@ -1,10 +1,13 @@
 """The `lifelog` program. Qt is loaded only when the app is opened."""
 
+import gc
+
 from lifelog import cli
 from lifelog.errors import LifelogError
 
 
 def open_app() -> int:
+    gc.disable()  # Until the app is loaded, which makes much and drops little.
     try:
         from lifelog_ui.app import run
     except ImportError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from lifelog.errors import Cancelled, explain
@@ -51,6 +51,17 @@ class Tasks(QObject):
 
         self.running += 1
         threading.Thread(target=attempt, daemon=True).start()
+
+    def later(self, receiver: QObject, call: Callable[[], object]) -> None:
+        """On the UI thread, once waiting input has had its turn. For building in small steps."""
+
+        def step() -> None:
+            self._ended()
+            if isValid(receiver):
+                call()
+
+        self.running += 1
+        QTimer.singleShot(1, self, step)
 
     def _ended(self) -> None:
         self.running -= 1

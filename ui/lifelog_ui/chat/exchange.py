@@ -76,23 +76,27 @@ class Exchange(QWidget):
         say(self.problem if failed else self.doing, note)
 
     def show_answer(self, answer: Answer, evidence: Sequence[Evidence]) -> None:
-        desk, self.answer = self._desk, answer
+        self.answer = answer
         self.doing.hide()
         say(self.reply, answer.answer)
         self.steps.setText("\n".join(map(_step_line, answer.steps)))
         self._label_fold()
         self._fold.setVisible(bool(answer.steps))
-        for cited in evidence:
-            add(self._below, card := Card(desk, cited))
-            if cited.record.kind is not Kind.GAP:
-                opened = partial(desk.service.note_opened, answer.id, cited.record.id)
-                card.used.connect(partial(desk.tasks.run, self, opened))
-        self._offers = row()
-        add(self._below, self._offers)
-        self._offer(answer)
+        self._desk.tasks.later(self, partial(self._add_cards, answer, evidence))
+
+    def _add_cards(self, answer: Answer, evidence: Sequence[Evidence]) -> None:
+        desk = self._desk
+        if not evidence:
+            return self._offer(answer)
+        add(self._below, card := Card(desk, evidence[0]))
+        if card.record.kind is not Kind.GAP:
+            opened = partial(desk.service.note_opened, answer.id, card.record.id)
+            card.used.connect(partial(desk.tasks.run, self, opened))
+        return desk.tasks.later(self, partial(self._add_cards, answer, evidence[1:]))
 
     def _offer(self, answer: Answer) -> None:
         desk = self._desk
+        add(self._below, offers := row())
         if answer.answered:
             self._marks = {
                 right: Button(text, partial(self._rate, answer, right), icon=symbol)
@@ -103,16 +107,16 @@ class Exchange(QWidget):
             }
             for mark in self._marks.values():
                 mark.setCheckable(True)
-            add(self._offers, *self._marks.values())
+            add(offers, *self._marks.values())
         if answer.undo:
-            add(self._offers, Button(tr("Undo"), partial(self._undo, answer.undo), icon="undo"))
+            add(offers, Button(tr("Undo"), partial(self._undo, answer.undo), icon="undo"))
         if answer.changes:
             show = partial(desk.record_wanted.emit, answer.changes[0].fact)
-            add(self._offers, Button(tr("Show in Memory"), show, icon="memory"))
+            add(offers, Button(tr("Show in Memory"), show, icon="memory"))
         if answer.forget:
             look = partial(ForgetDialog, desk, self, answer.forget, tr("Forget this?"))
-            add(self._offers, Button(tr("Show what would go…"), look, "danger", "forget"))
-        add(self._offers, 1)
+            add(offers, Button(tr("Show what would go…"), look, "danger", "forget"))
+        add(offers, 1)
 
     def _label_fold(self) -> None:
         count = len(self.answer.steps) if self.answer else 0

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
 
 from lifelog.errors import Cancelled
@@ -69,8 +69,6 @@ class ChatView(View):
         self.setLayout(row(side, (column((self.pane, 1), foot, gap=0), 1), gap=0))
         self._list = self.loader(desk.tasks.failed.emit)
         self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
-        self._building = QTimer(self, interval=0)
-        self._building.timeout.connect(self._build_one)
         self.setAcceptDrops(True)
         self._connect()
         self._open(None)
@@ -177,17 +175,18 @@ class ChatView(View):
             return self._open(None)
         self._earlier.setVisible(found[1])
         self.pane.ready()
-        return self._building.start()
+        return self._build_one()
 
     def _build_one(self) -> None:
         """The latest first, and one for each turn of the event loop, which thus never waits."""
         if not self._unshown:
-            return self._building.stop()
+            return
         one, evidence = self._unshown.pop()
         question = one.question
         exchange = Exchange(self.desk, question.text, "", question.id if question.media else None)
         exchange.show_answer(one.answer, evidence)
-        return self._exchanges.insertWidget(0, exchange)
+        self._exchanges.insertWidget(0, exchange)
+        self.desk.tasks.later(self, self._build_one)
 
     def _keep_to_the_end(self, _: int, end: int) -> None:
         """But not so far that the latest answer leaves at the top."""

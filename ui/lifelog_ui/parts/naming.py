@@ -5,7 +5,7 @@ from datetime import date
 
 from lifelog.memory.record import CHAT, LIVE, OWNER, Format, Kind, Outcome, Record, Status
 from lifelog_ui.kit.painting import Row
-from lifelog_ui.words import dotted, moment, tr
+from lifelog_ui.words import dotted, length, moment, tr
 
 SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.GAP: "pause"}
 
@@ -43,6 +43,8 @@ def heading(record: Record) -> str:
 
 
 def words_of(record: Record) -> str:
+    if record.kind is Kind.SIGHTING and record.end > record.start:
+        return tr("for {length}", length=length(record.end - record.start))
     return record.text or (tr("(not transcribed yet)") if record.kind is Kind.SPEECH else "")
 
 

@@ -41,7 +41,13 @@ class SettingsView(View):
     def _open(self, number: int) -> None:
         name = list(self._makers)[number]
         if name not in self.pages:
-            page = column(self._makers[name][1](), 1, margins=(24, 18, 18, 24))
-            self.pages[name] = Scroll(readable(page, width=820))
-            self._stack.addWidget(self.pages[name])
+            self.pages[name] = scroll = Scroll()
+            self._stack.addWidget(scroll)
+            self.desk.tasks.later(scroll, partial(self._build, name))
         self._stack.setCurrentWidget(self.pages[name])
+
+    def _build(self, name: str) -> None:
+        page, scroll = self._makers[name][1](), self.pages[name]
+        page.setParent(scroll)  # It is shown in a step of its own, which takes as long again.
+        inside = partial(column, page, 1, margins=(24, 18, 18, 24))
+        self.desk.tasks.later(scroll, lambda: scroll.put(readable(inside(), width=820)))

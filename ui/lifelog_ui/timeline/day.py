@@ -1,7 +1,7 @@
 """One day: its strip, its stretches, and the digest or the stretch that is open."""
 
 from datetime import date, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QStackedWidget
@@ -55,9 +55,8 @@ class DayView(View):
         self.stretches = Rows(
             tr("Conversations"), desk.pictures, Form(1, True, True, QSize(64, 46))
         )
-        self.digest, self.transcript, self._sides = Scroll(), Transcript(desk), QStackedWidget()
+        self.digest, self._sides = Scroll(), QStackedWidget()
         self._sides.addWidget(self.digest)
-        self._sides.addWidget(self.transcript)
         self._detail = Pane(self._sides)
         listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
         listed.setMinimumWidth(250)
@@ -70,6 +69,11 @@ class DayView(View):
         self._details = self.loader(lambda why: self._detail.failed(why, self.refresh))
         self.stretches.chosen.connect(self._open)
         self.strip.pointed.connect(self._open_at)
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        self._sides.addWidget(made := Transcript(self.desk))
+        return made
 
     def turn_to(self, day: date, record: Record | None = None) -> None:
         if day != self.day:

@@ -1,7 +1,7 @@
 """The timeline's head: the way to a day, the search, and importing."""
 
 from datetime import date, timedelta
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -28,9 +28,8 @@ class TimelineView(View):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.days = DayView(desk, None if desk.sample else self._choose_files)
-        self.search, self._stack = SearchView(desk), QStackedWidget()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.days)
-        self._stack.addWidget(self.search)
         self._date = Button("", self._show_calendar, "date", "calendar")
         self._date.setAccessibleDescription(tr("Opens the calendar"))
         back = Button(tr("The day before"), partial(self._step, -1), "quiet", "back", bare=True)
@@ -43,7 +42,7 @@ class TimelineView(View):
         self.entry.setClearButtonEnabled(True)
         self.entry.setMaximumWidth(280)
         self.entry.textChanged.connect(self._typed)
-        self.entry.returnPressed.connect(self.search.results.setFocus)
+        self.entry.returnPressed.connect(lambda: self.search.results.setFocus())
         more = Button(tr("More"), look="quiet", icon="more", bare=True)
         importing = [] if desk.sample else [(tr("Import files…"), self._choose_files)]
         menu(more, *importing, (tr("Forget a stretch…"), self._begin_sweep))
@@ -65,6 +64,11 @@ class TimelineView(View):
         self.days.pane.loading()
         latest = partial(self.service.last_busy_day, desk.today + timedelta(1))
         desk.tasks.run(self, latest, self._begin, lambda _: self._begin(None))
+
+    @cached_property
+    def search(self) -> SearchView:
+        self._stack.addWidget(view := SearchView(self.desk))
+        return view
 
     def go(self, place: str) -> None:
         if place == "search":
@@ -97,7 +101,7 @@ class TimelineView(View):
 
     def _begin(self, latest: date | None) -> None:
         if not self.days.day:
-            searching = self._stack.currentWidget() is self.search
+            searching = self._stack.currentWidget() is not self.days
             self.turn_to(latest or self.desk.today)
             self._show_search(searching)
 
