@@ -97,7 +97,7 @@ def install_packages(
         ready = ("--no-deps", "--no-build", "--default-index", LLAMA_CUDA_WHEELS, pinned)
         fetching = "Fetching llama.cpp for CUDA from its makers"
         if not attempt(fetching, *uv, "install", "--python", python, *ready, *replace):
-            say("llama.cpp will run on the CPU. Install the CUDA toolkit to have it rebuilt.")
+            say("llama.cpp will run on the CPU. Delete .venv to try again, or install nvcc.")
     else:
         options = replace
     if build == "cuda-compiled":
@@ -117,7 +117,9 @@ def set_up() -> None:
     digest = hashlib.sha256(lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / "lifelog-installed"
     installed, _, former = (stamp.read_text() if stamp.exists() else "").partition(" ")
-    if (installed, former) == (digest, build):
+    # A driver that has been updated does not answer until the machine restarts.
+    silent = not driver and shutil.which("nvidia-smi") and former.startswith("cuda")
+    if silent or (installed, former) == (digest, build):
         return
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
         sys.exit(f"This Python cannot make environments. {install_line(['python3-venv'])}")

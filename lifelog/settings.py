@@ -57,10 +57,24 @@ def _listed(value: Any) -> Any:
     return [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
+def _no_switch(value: Any) -> Any:
+    if isinstance(value, bool):  # `true` would be 1, and one day of retention loses the rest.
+        raise ValueError("give a number")
+    return value
+
+
+def _no_number(value: Any) -> Any:
+    if isinstance(value, int | float) or str(value).strip().isdigit():
+        raise ValueError('give a time of day, such as "20:00"')
+    return value
+
+
 def _switched(value: Any) -> Any:
     return ("default" if value else "none") if isinstance(value, bool) else value
 
 
+Count = Annotated[int, BeforeValidator(_no_switch)]
+Amount = Annotated[float, BeforeValidator(_no_switch)]
 Pack = Annotated[Literal["tiny", "standard", "large"], BeforeValidator(_lower)]
 Language = Annotated[str, AfterValidator(_known_language), BeforeValidator(_lower)]
 Name = Annotated[str, AfterValidator(_printable)]
@@ -91,7 +105,7 @@ class Server(_Table):
         return self
 
 
-Days = Annotated[int, Field(ge=0, le=36_500)]
+Days = Annotated[Count, Field(ge=0, le=36_500)]
 
 
 class Retention(_Table):
@@ -100,7 +114,7 @@ class Retention(_Table):
     audio_days: Days = 90
     frame_days: Days = 90
     text_days: Days = 0
-    disk_gb: float = Field(default=0, ge=0, le=1e6)
+    disk_gb: Amount = Field(default=0, ge=0, le=1e6)
 
 
 class Settings(_Table):
@@ -109,16 +123,16 @@ class Settings(_Table):
     computer_audio: Device = "none"
     quiet_hours: QuietHours = ()
     pause_when_locked: bool = True
-    min_free_gb: float = Field(default=0.5, ge=0, le=1e6)
+    min_free_gb: Amount = Field(default=0.5, ge=0, le=1e6)
     language: Language | None = None
     vocabulary: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()
     pack: Pack | None = None
     gpu: bool = True
-    rounds: int = Field(default=5, ge=1, le=20)
-    stranger_days: int = Field(default=60, ge=1, le=36_500)
+    rounds: Count = Field(default=5, ge=1, le=20)
+    stranger_days: Count = Field(default=60, ge=1, le=36_500)
     approved_only: bool = False
     mcp: bool = False
-    evening_digest: time | None = None
+    evening_digest: Annotated[time, BeforeValidator(_no_number)] | None = None
     retention: Retention = Retention()
     server: Server | None = None
     models: dict[Role, Name] = {}
@@ -150,6 +164,8 @@ def load_settings(home: Home, text: str | None = None) -> Settings:
         )
         where = "LIFELOG_PACK" if pack and name == "pack" else f"{name} in {home.settings}"
         reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        if first["type"] == "missing":
+            reason = """a server needs both, as in server = {url = "…", model = "…"}"""
         raise LifelogError(f"Correct {where}: {reason.removeprefix('Value error, ')}.") from None
 
 

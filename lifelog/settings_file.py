@@ -2,7 +2,7 @@
 
 import codecs
 import threading
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Collection, Mapping, MutableMapping
 from datetime import time
 from typing import Any
 
@@ -12,12 +12,20 @@ from tomlkit.exceptions import TOMLKitError
 
 from lifelog.errors import LifelogError
 from lifelog.home import Home
+from lifelog.jobs import Job
 from lifelog.sealing import write_private
-from lifelog.settings import Settings, load_settings
+from lifelog.settings import Retention, Server, Settings, load_settings
 from lifelog.times import Hours
+from lifelog_models.values import Role
 
 DEVICES = ("camera", "microphone", "computer_audio")
 SECRET = "server.key"
+PARTS: dict[str, Collection[str]] = {
+    "retention": Retention.model_fields,
+    "server": Server.model_fields,
+    "models": set(Role),
+    "trust": set(Job),
+}
 _writing = threading.Lock()
 
 
@@ -32,13 +40,28 @@ def change_settings(home: Home, changes: Mapping[str, Any]) -> Settings:
                 f"{home.settings} is not TOML in UTF-8: {error}. Correct it first."
             ) from None
         for name, value in changes.items():
-            _put(document, name.strip().lower().split("."), value)
+            path = name.strip().lower().replace("-", "_").split(".")
+            if value is None and not _is_known(path) and not _is_in(document, path):
+                raise LifelogError(f"There is no setting {name}. `lifelog settings` lists them.")
+            _put(document, path, value)
         settings = load_settings(home, text := tomlkit.dumps(document))
         if all(getattr(settings, device).lower() == "none" for device in DEVICES):
             raise LifelogError("That would leave nothing to record. Pause Lifelog instead.")
         mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
         write_private(home.settings.resolve(), mark + text.encode())  # It may be a link.
     return settings
+
+
+def _is_known(path: list[str]) -> bool:
+    return path[0] in Settings.model_fields and all(
+        name in PARTS.get(path[0], ()) for name in path[1:]
+    )
+
+
+def _is_in(table: Any, path: list[str]) -> bool:
+    """A wrong name that stands in the file can be unset."""
+    keys = [key for key in table if key.lower() == path[0]] if isinstance(table, Mapping) else []
+    return bool(keys) and (len(path) == 1 or _is_in(table[keys[0]], path[1:]))
 
 
 def _put(table: MutableMapping[str, Any], path: list[str], value: Any) -> None:

@@ -37,6 +37,11 @@ def test_a_change_keeps_the_owners_comments_spelling_and_link(home, tmp_path):
         (b"# caf\xe9", {"gpu": False}, "not TOML"),
         (b"colour = 1", {"gpu": False}, "no such setting"),
         (b"", {"colour": "red"}, "no such setting"),
+        (b"", {"colour": None}, "no setting colour"),
+        (b"", {"retention.days": None}, "no setting retention.days"),
+        (b"", {"retention.text_days": True}, "give a number"),
+        (b"", {"evening_digest": 20}, "time of day"),
+        (b"", {"server.url": "http://127.0.0.1:1/v1"}, "needs both"),
         (b"", {"rounds": 99}, "rounds"),
         (b"gpu = true", {"gpu.first": True}, "no parts"),
         (b"", {"camera": "none", "microphone": "none"}, "nothing to record"),
@@ -55,3 +60,8 @@ def test_values_can_be_written_back_and_leave_out_the_servers_key(home):
     first = change_settings(home, given | {"server.key": "secret"})
     assert values_of(first).items() >= given.items() and "secret" not in str(values_of(first))
     assert change_settings(home, values_of(first)) == first
+
+
+def test_unsetting_takes_a_flags_spelling_and_a_wrong_name_that_is_in_the_file(home):
+    home.settings.write_text("computer_audio = true\ncolour = 1\n")
+    assert change_settings(home, {"computer-audio": None, "colour": None}).computer_audio == "none"

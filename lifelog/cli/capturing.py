@@ -90,16 +90,15 @@ def record(
     from lifelog.settings import load_settings
 
     home = Home.from_environment()
-    settings = load_settings(home)
-    feeds = device_feeds(
-        camera or settings.camera,
-        microphone or settings.microphone,
-        computer_audio or settings.computer_audio,
-    )
+    flags = {"camera": camera, "microphone": microphone, "computer_audio": computer_audio}
+    given = {name: device for name, device in flags.items() if device}
+    chosen = load_settings(home).model_copy(update=given)
+    feeds = device_feeds(chosen.camera, chosen.microphone, chosen.computer_audio)
     if "camera" in feeds:
         ask_permission()
     owner = take_over(home, terminal_access(create=True), "recorder", notice)
     try:
+        owner.service.insist_on(given)
         owner.service.work_in_background(describe=not no_describe, index=False)
         with _stop_signals() as stop:
             owner.service.record(feeds)

@@ -48,7 +48,7 @@ def _lines(report: "Report") -> Iterator[str]:
         yield f"Trusted by the settings: {', '.join(ruled)}"
     yield from report.problems
     yield from report.faults or [
-        "The vault is sound." if report.sound else "There is no vault yet."
+        "The vault is sound." if report.vault_sound else "There is no vault yet."
     ]
 
 

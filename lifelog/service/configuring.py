@@ -64,11 +64,12 @@ class ConfiguringService(IntakeService):
             self._vault.state.set("retained_at", None)
             self._memorizing.wake()
         if changed(*DEVICES):
-            self.recording.change_feeds(self._feeds(new.computer_audio))
+            self.recording.change_feeds(self._feeds(computer_audio=True))
         self.recording.settle()
 
     def _take_models(self) -> None:
-        self._models.take(self.settings.shelf(self._home), self.settings.gpu)
+        with self._memorizer.lock:  # Or a clip's prints would be filed under the new model's name.
+            self._models.take(self.settings.shelf(self._home), self.settings.gpu)
         self._examiner = Examiner(self._models, self._home.models, self.settings.trust)
         self._memorizing.wake()
 

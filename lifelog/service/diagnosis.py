@@ -57,7 +57,7 @@ class Report:
     exam: dict[Job, bool]
     trust: dict[Job, bool]  # The owner's settings, which overrule the exam.
     problems: list[str]
-    sound: bool | None  # None where there is no vault.
+    vault_sound: bool | None  # None where there is no vault.
     faults: list[str]
 
 
@@ -85,11 +85,14 @@ def diagnose(home: Home, access: Access, sample: Path, progress: Progress) -> Re
         devices=Devices(*(list(map(public, names)) for names in vars(devices).values())),
         keyring=_keyring(),
         pack=settings.shelf(home).pack,
-        models=[replace(t, problem=t.problem and public(t.problem)) for t in checkup.trials],
+        models=[
+            replace(t, model=t.model and public(t.model), problem=t.problem and public(t.problem))
+            for t in checkup.trials
+        ],
         exam=checkup.exam,
         trust=settings.trust,
         problems=[public(problem) for problem in (*problems, *checkup.problems)],
-        sound=None if faults is None else not faults,
+        vault_sound=None if faults is None else not faults,
         faults=[public(fault) for fault in faults or ()],
     )
 

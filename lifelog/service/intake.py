@@ -44,15 +44,20 @@ class IntakeService(BackgroundService):
         super().__init__(home, vault, settings, models, clock, machine or Machine())
         self._around = around = Circumstances(settings, self._machine, home.folder, self._spool)
         self.device_feeds = device_feeds  # Whoever has other devices than the system's replaces it.
+        self._insisted: Mapping[str, str] = {}
         self._importer = Importer(vault.ledger, self._memorizer, find_speech, around.disk_is_low)
         self._opened_at, self._find_speech = clock(), find_speech
         self.recording = Recording(
             vault, self._spool, around, self._memorizing.wake, find_speech, clock
         )
 
+    def insist_on(self, devices: Mapping[str, str]) -> None:
+        """For this run, these stand in place of the settings of their names."""
+        self._insisted = devices
+
     def record(self, feeds: Mapping[str, Feed] | None = None) -> None:
         """From the devices of the settings, unless others are given."""
-        self.recording.start(feeds or self._feeds(self.settings.computer_audio))
+        self.recording.start(feeds or self._feeds(computer_audio=True))
 
     def finish_clips(self, describe: bool, progress: Progress) -> None:
         """Work off what this run has recorded, but no older backlog of descriptions."""
@@ -108,7 +113,7 @@ class IntakeService(BackgroundService):
                     raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
                 clips += self._vault.ledger.clips_of(outcome.import_id or "")
             if not paths:
-                clips = self.recording.sample(self._feeds("none"), seconds, progress)
+                clips = self.recording.sample(self._feeds(computer_audio=False), seconds, progress)
                 progress("Finding your face and voice")
                 self._memorizer.drain(self._spool)
         kinds = (Kind.SPEECH, Kind.SIGHTING)
@@ -122,5 +127,7 @@ class IntakeService(BackgroundService):
         self._retry_set_aside()
         self._memorizer.drain(self._spool)
 
-    def _feeds(self, computer_audio: str) -> dict[str, Feed]:
-        return self.device_feeds(self.settings.camera, self.settings.microphone, computer_audio)
+    def _feeds(self, computer_audio: bool) -> dict[str, Feed]:
+        chosen = self.settings.model_copy(update=self._insisted)
+        played = chosen.computer_audio if computer_audio else "none"
+        return self.device_feeds(chosen.camera, chosen.microphone, played)

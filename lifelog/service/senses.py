@@ -12,6 +12,7 @@ from lifelog.capture.recorder import CAMERA, MICROPHONE
 from lifelog.errors import DeviceError, LifelogError
 from lifelog.memory.record import Kind, Record
 from lifelog.memory.vocabulary import vocabulary
+from lifelog.service.holds import Hold
 from lifelog.service.intake import IntakeService
 from lifelog.service.protocol import Progress, offered, quiet
 from lifelog_models.activity import amplified
@@ -32,10 +33,24 @@ def level_of(audio: Audio) -> float:
 class SensesService(IntakeService):
     def preview(self, device: str, private: bool = False) -> Items:
         """What the camera or the microphone gives. Asking for it stores nothing."""
-        feeds = self._feeds("none")
+        feeds = self._feeds(computer_audio=False)
         if device not in feeds or (device == CAMERA and self.recording.camera_off):
             raise DeviceError(f"The {device} is switched off.")
-        return self.recording.monitor.follow(device, feeds[device], private)
+        return self._until_held(
+            device, self.recording.monitor.follow(device, feeds[device], private)
+        )
+
+    def _until_held(self, device: str, items: Items) -> Items:
+        """A pause or a locked screen is to release the device, whoever has it."""
+        recording, earlier = self.recording, set(self.recording.holds)
+        with closing(items):
+            for item in items:
+                if device == CAMERA and recording.camera_off:
+                    raise DeviceError(f"The {device} is switched off.")
+                if set(recording.holds) - earlier - {Hold.CAMERA}:
+                    raise DeviceError(f"Lifelog has paused, and has released the {device}.")
+                earlier &= set(recording.holds)
+                yield item
 
     @offered
     def play(self, record: str) -> Record:

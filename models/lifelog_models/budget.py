@@ -1,5 +1,6 @@
 """What fits into video memory: which pack, and how much of the language model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,12 +67,14 @@ def pack_to_install(folder: Path, card: Card | None) -> str:
     """
     held = _held(card)
     fitting = [pack for pack in held if card and pack_mib(pack) <= card.free_mib]
-    return max([*held[:2], *fitting, *_here(folder, card)], key=held.index)
+    return max([*held[:2], *fitting, *_here(folder, held)], key=held.index)
 
 
 def pack_to_run(folder: Path, card: Card | None) -> str:
     """An installed pack stays, for free memory swings with every game, and with Lifelog itself."""
-    return (_here(folder, card) or [pack_to_install(folder, card)])[-1]
+    # One that is too large for the card, or for none, still runs on the CPU.
+    here = _here(folder, _held(card))[-1:] or _here(folder, catalogue().packs)
+    return here[0] if here else pack_to_install(folder, card)
 
 
 def _held(card: Card | None) -> list[str]:
@@ -80,6 +83,6 @@ def _held(card: Card | None) -> list[str]:
     return [smallest, *(pack for pack in larger if card and pack_mib(pack) <= card.total_mib)]
 
 
-def _here(folder: Path, card: Card | None) -> list[str]:
-    shelves = (Shelf(folder, pack, {}) for pack in _held(card))
+def _here(folder: Path, packs: Iterable[str]) -> list[str]:
+    shelves = (Shelf(folder, pack, {}) for pack in packs)
     return [s.pack for s in shelves if any(map(s.origin, s.choices(Role.LANGUAGE)))]

@@ -5,6 +5,8 @@ import platform
 import subprocess
 from dataclasses import dataclass
 
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # Windows would flash one for each child.
+
 
 @dataclass(frozen=True)
 class Card:
@@ -42,7 +44,9 @@ def _ask_nvidia(fields: str) -> list[str]:
         "--format=csv,noheader,nounits",
     ]
     try:
-        answer = subprocess.run(query, capture_output=True, text=True, timeout=10).stdout
+        answer = subprocess.run(
+            query, capture_output=True, text=True, timeout=10, creationflags=NO_CONSOLE
+        ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return []
     return [value.strip() for value in answer.split(",")]

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable, WorkerDied
+from lifelog_models.hardware import NO_CONSOLE
 from lifelog_models.values import Role, Running
 from lifelog_models.worker import Call, Reply, send
 
@@ -38,10 +39,10 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._last_sign = 0.0
         self._closed = False
+        self._parts: dict[Role, object] = {}  # The files that each role was last asked to load.
         self.loaded: set[Role] = set()
-        self.running: dict[
-            Role, Running
-        ] = {}  # As of each role's last load, which a crash outlives.
+        # As of each role's last load, which a crash outlives.
+        self.running: dict[Role, Running] = {}
 
     @property
     def pid(self) -> int | None:
@@ -83,8 +84,10 @@ class Worker:
 
     def _exchange(self, call: Call, on_piece: Callable[[Any], bool]) -> tuple[Reply, Any]:
         self._last_sign = time.monotonic()
-        if self._process and self._process.poll() is not None:
+        other_model = call.role in self.loaded and self._parts[call.role] != call.setup.parts
+        if other_model or (self._process and self._process.poll() is not None):
             self._end()
+        self._parts[call.role] = call.setup.parts
         process = self._process or self._start()
         assert process.stdin and process.stdout
         if call.role not in self.loaded:
@@ -109,6 +112,7 @@ class Worker:
             stdin=pipe,
             stdout=pipe,
             stderr=subprocess.DEVNULL,
+            creationflags=NO_CONSOLE,
             env=NO_SPINNING | CARD_ORDER | child_environment() | OFFLINE,
         )
         threading.Thread(target=self._watch, args=(process,), daemon=True).start()

@@ -104,5 +104,5 @@ class Server:
 
     def _fail(self, cause: str) -> None:
         if not self._closed:
-            self.problem = f"The language model's server at {self._endpoint.url} {cause}."
+            self.problem = f"The language model's server {cause}."
             raise Unavailable(self.problem) from None

@@ -15,7 +15,7 @@ from tests.support.making import PASSPHRASE
 
 def test_with_no_vault_and_no_model_it_reports_and_makes_nothing(bare, tmp_path):
     report = bare("doctor")
-    assert (report["sound"], report["exam"], report["keyring"]["works"]) == (None, {}, False)
+    assert (report["vault_sound"], report["exam"], report["keyring"]["works"]) == (None, {}, False)
     assert [(t["role"], t["model"]) for t in report["models"]] == [(role, None) for role in Role]
     assert all("lifelog models install" in problem for problem in report["problems"])
     assert not list(tmp_path.rglob("keys.json"))
@@ -23,7 +23,7 @@ def test_with_no_vault_and_no_model_it_reports_and_makes_nothing(bare, tmp_path)
 
 def test_a_vault_that_does_not_open_is_a_fault_and_the_rest_is_reported(home):
     report = diagnose(home, Access("wrong"), SAMPLE, quiet)
-    assert (report.sound, len(report.models)) == (False, len(Role))
+    assert (report.vault_sound, len(report.models)) == (False, len(Role))
     assert "passphrase is wrong" in report.faults[0]
 
 

@@ -49,7 +49,7 @@ def test_forgetting_needs_a_yes_and_its_receipt_holds_no_content(lifelog, tmp_pa
     assert "marzipan" in lifelog("forget", "--matching", "marzipan", "--dry-run", plain=True)
     receipt = lifelog("forget", "--matching", "marzipan", "--yes")
     assert (receipt["kinds"], receipt["media"]) == ({"speech": 1, "message": 1}, 0)
-    assert not lifelog("status")["erasure_pending"] and lifelog("doctor")["sound"]
+    assert not lifelog("status")["erasure_pending"] and lifelog("doctor")["vault_sound"]
     lifelog("export", tmp_path / "out")
     assert not files_holding(tmp_path / "out", b"marzipan", b"Ana")
 

@@ -97,6 +97,11 @@ def test_an_installed_pack_stays_until_a_larger_one_is_installed(tmp_path):
     assert pack_to_run(tmp_path, None) == "tiny"
 
 
+def test_without_its_card_the_only_installed_pack_runs_on_the_cpu(tmp_path):
+    install(tmp_path, "standard")
+    assert pack_to_run(tmp_path, None) == "standard"
+
+
 def test_context_goes_first_and_then_layers():
     fits = [fit(QWEN_4B, mib) for mib in (9000, 5000, 3500, 1500)]
     assert fits == [Fit(37, 16_384), Fit(37, 8192), Fit(22, 8192), Fit(0, 8192)]

@@ -67,7 +67,7 @@ def test_a_wrong_answer_shows_in_status_until_a_right_one_comes(server, models, 
     server.status, server.kind = status, kind
     with pytest.raises(Unavailable, match=r"Check server\.url"):
         models.complete(Prompt("", "Hello"))
-    assert len(server.requests) == 1 and "server at" in models.problems()[0]
+    assert len(server.requests) == 1 and "model's server" in models.problems()[0]
     server.status, server.kind = 200, "text/event-stream"
     models.complete(Prompt("", "Hello"))
     assert "language" not in str(models.problems())

@@ -41,6 +41,15 @@ def test_a_worker_has_no_passphrase_and_ends_when_idle(shelf, monkeypatch):
     eventually(lambda: worker.pid is None)
 
 
+def test_a_call_for_other_files_is_never_answered_by_the_model_that_is_loaded(shelf, tmp_path):
+    worker, usual = Worker(), call(shelf, Role.TEXT, "embed", ["Hello."])
+    worker.call(usual)
+    missing = Setup(dict.fromkeys(usual.setup.parts, tmp_path / "none"))
+    with pytest.raises(Unavailable):
+        worker.call(replace(usual, setup=missing))
+    worker.close()
+
+
 @pytest.mark.parametrize("mishap", [signal.SIGSEGV, signal.SIGSTOP], ids=["crash", "hang"])
 def test_a_crash_or_a_hang_costs_one_call(shelf, mishap):
     worker = Worker(stall_s=10)

@@ -36,6 +36,27 @@ def test_a_preview_hands_its_device_to_the_recorder_and_takes_it_back(service, c
         service.record()
         eventually(lambda: (next(blocks), service.status().state == "recording")[1])
         assert next(block for block in blocks if block is not None).size == 0
-        service.pause()
+        service.recording.stop()
         eventually(lambda: (next(blocks), microphone.openings == 3)[1])
     assert (at_once, microphone.open) == ([False] * 3, False)
+
+
+@pytest.mark.parametrize("release", [lambda s: s.pause(), lambda s: s.switch_camera(False)])
+def test_a_pause_or_the_cameras_switch_ends_a_preview(service, clock, release):
+    camera = Microphone(clock)
+    service.device_feeds = lambda *_: {"camera": camera}
+    frames = service.preview("camera")
+    next(frames)
+    release(service)
+    with pytest.raises(DeviceError, match=r"paused|switched off"):
+        next(frames)
+    assert not camera.open
+
+
+def test_a_changed_setting_opens_no_device_that_the_command_left_out(service, clock):
+    asked = []
+    service.device_feeds = lambda *names: asked.append(names) or {"microphone": Microphone(clock)}
+    service.insist_on({"camera": "none"})
+    service.record()
+    service.configure({"microphone": "USB"})
+    assert asked == [("none", "default", "none"), ("none", "USB", "none")]
