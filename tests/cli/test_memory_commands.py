@@ -103,3 +103,13 @@ def test_a_setting_and_the_camera_reach_the_running_owner(lifelog, home):
     lifelog("settings", "unset", "microphone")
     assert 'microphone = "default"' in lifelog("settings", plain=True)
     assert lifelog("camera", "off")["camera_off"] and lifelog.owner.service.recording.camera_off
+
+
+def test_a_question_is_spoken(lifelog):
+    lifelog.owner.service.dictate = lambda _: "What is the code?"
+    assert "marzipan" in lifelog("ask", "--voice")["answer"]
+
+
+def test_the_sample_day_needs_no_model_and_makes_no_vault(bare):
+    shown = bare("demo", "--day")
+    assert "blue flower pot" in shown["answers"][0]["answer"] and not bare.home.exists()

@@ -40,6 +40,8 @@ def headline(status: Status) -> str:
     }
     if held := [reasons[hold] for hold in status.paused_by if hold in reasons]:
         return tr("Paused: {reasons}", reasons=", ".join(held))
+    if status.starting:
+        return tr("Starting…")
     if status.paused_until:
         return tr("Paused until {hour}", hour=hour(status.paused_until))
     return {

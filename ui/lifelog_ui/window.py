@@ -116,6 +116,7 @@ class Window(QWidget):
     def _connect(self) -> None:
         desk = self.desk
         self.sidebar.chosen.connect(self.go)
+        self.sidebar.chosen.connect(self.toast.drop_warning)
         desk.view_wanted.connect(self.go)
         desk.record_wanted.connect(self._open)
         desk.told.connect(self._tell)

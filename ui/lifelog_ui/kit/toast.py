@@ -42,6 +42,11 @@ class Toast(QFrame):
         self.hide()
         self.text.clear()
 
+    def drop_warning(self) -> None:
+        """It belongs to the view that the owner is leaving."""
+        if self._symbol.name == "warning":
+            self.dismiss()
+
     def place(self) -> None:
         room = self._over.size()
         extras = 112 + self._offer.sizeHint().width() * bool(self._action)

@@ -32,9 +32,7 @@ def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
         image.setDevicePixelRatio(ratio)
         view = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         view.setPixmap(QPixmap.fromImage(image))
-        dialog = Dialog(
-            parent.window(), tr("Picture"), view, label(), yes=tr("Close"), no=None, look=""
-        )
+        dialog = Dialog(parent.window(), tr("Picture"), view, yes=tr("Close"), no=None, look="")
         dialog.setFixedWidth(ENLARGED.width() + 44)
         desk.erased.connect(dialog.reject)
         dialog.open()

@@ -43,6 +43,8 @@ class Enrolment(QWidget):
             gap=10,
         )
         self.setLayout(row(Preview(desk, eager=True), (steps, 1), gap=22))
+        self.setFocusProxy(self._name)
+        self.setMinimumHeight(290)  # With room for what it has to say later.
         for widget in (self._bar, self.note, self.problem):
             widget.hide()
 

@@ -35,6 +35,7 @@ def work_on(
         if stopping.is_set():
             raise Cancelled(tr("Stopped before the end."))
         desk.tasks.post(doing, partial(doing.setText, text))
+        desk.tasks.post(dialog, dialog.fit)
 
     def closing() -> Result:
         try:

@@ -109,7 +109,9 @@ class PeopleView(View):
 
     def _enrol(self) -> None:
         title, close = tr("Introduce yourself"), tr("Close")
-        dialog = Dialog(self.window(), title, Enrolment(self.desk), yes=close, no=None, look="")
+        enrolment = Enrolment(self.desk)
+        dialog = Dialog(self.window(), title, enrolment, yes=close, no=None, look="")
         dialog.yes.setDefault(False)
         dialog.setFixedWidth(680)
+        enrolment.setFocus()
         dialog.open()

@@ -14,9 +14,9 @@ from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
-from lifelog_ui.kit.widgets import Action, Scroll, column, panel, row
+from lifelog_ui.kit.widgets import Action, column, panel, row
 from lifelog_ui.parts.naming import file_name
-from lifelog_ui.timeline.digest import digest_page
+from lifelog_ui.timeline.digest import DigestPage
 from lifelog_ui.timeline.strip import Strip
 from lifelog_ui.timeline.sweep import SweepBar
 from lifelog_ui.timeline.transcript import Transcript, span_of, title_of
@@ -49,13 +49,12 @@ class DayView(View):
         self.day: date | None = None
         self._stretches: dict[str, Stretch] = {}
         self._wanted: Record | None = None
-        self._digest_shown: Digest | None = None
         self.strip = Strip()
         self.sweep = SweepBar(desk, self.strip)
         self.stretches = Rows(
             tr("Conversations"), desk.pictures, Form(1, True, True, QSize(64, 46))
         )
-        self.digest, self._sides = Scroll(), QStackedWidget()
+        self.digest, self._sides = DigestPage(desk), QStackedWidget()
         self._sides.addWidget(self.digest)
         self._detail = Pane(self._sides)
         listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
@@ -91,10 +90,10 @@ class DayView(View):
             self._days.load(lambda: (service.day(day), service.last_busy_day(day)), self._show)
 
     def wipe(self) -> None:
-        self._stretches, self._digest_shown = {}, None
+        self._stretches = {}
         self.stretches.fill([])
         self.transcript.wipe()
-        self.digest.put(column())
+        self.digest.wipe()
         self.strip.put(None)
 
     def begin_sweep(self) -> None:
@@ -165,9 +164,7 @@ class DayView(View):
             rows.choose(next(filter(rows.has, (wanted.id, *wanted.evidence)), None))
 
     def _show_digest(self, digest: Digest) -> None:
-        if digest != self._digest_shown:
-            same_day = bool(self._digest_shown and self._digest_shown.day == digest.day)
-            self.digest.put(digest_page(self.desk, self, digest), keep_place=same_day)
-        self._digest_shown, self._wanted = digest, None
+        self.digest.fill(digest)
+        self._wanted = None
         self._sides.setCurrentWidget(self.digest)
         self._detail.ready()

@@ -3,59 +3,91 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout
 
 from lifelog.memory.record import Outcome, Record
 from lifelog.memory.showing import shortened
 from lifelog.upkeep.digest import Digest, Line
 from lifelog_ui.desk import Desk
-from lifelog_ui.kit.widgets import Button, Item, column, label, panel, row
+from lifelog_ui.kit.widgets import Button, Item, Scroll, add, clear, column, label, panel, row
 from lifelog_ui.words import tr, trn
 
 MOST_LINES = 8
+PARTS = ("promises", "decisions", "people", "gaps")
 
 
-def digest_page(desk: Desk, view: QWidget, digest: Digest) -> QLayout:
-    def open_first(found: list[Record]) -> None:
-        if found:
-            desk.record_wanted.emit(found[0])
+class DigestPage(Scroll):
+    """It is built a part at a time, and only where a part has changed."""
 
-    def reveal(line: Line) -> None:
-        look_up = partial(desk.service.records, line.evidence[:1])
-        desk.tasks.run(view, look_up, open_first)
+    def __init__(self, desk: Desk) -> None:
+        self._boxes = {part: column(gap=6) for part in PARTS}
+        self._nothing = label(
+            tr("Nobody was seen or heard on this day, and no promise is open."), "muted"
+        )
+        top = label(tr("Digest"), "heading"), self._nothing
+        super().__init__(column(*top, *self._boxes.values(), 1, gap=6, margins=(18, 14, 18, 18)))
+        self._desk = desk
+        self._digest: Digest | None = None
+        self._shown: dict[str, Sequence[Line]] = {}
 
-    def tick(line: Line) -> None:
-        done = partial(desk.service.close_fact, line.evidence[0], Outcome.DONE)
-        desk.correct(done, tr("The promise is kept."))
+    def fill(self, digest: Digest) -> None:
+        if self._digest and self._digest.day != digest.day:
+            self.wipe()
+        self._digest = digest
+        self._nothing.setHidden(any(getattr(digest, part) for part in PARTS))
+        self._desk.tasks.later(self, self._build)
 
-    def entry(line: Line, promise: bool) -> QLayout:
-        box = None
-        if promise:
-            box = QCheckBox()
-            box.setAccessibleName(tr("Done: {promise}", promise=line.text))
-            box.clicked.connect(lambda checked: tick(line) if checked else None)
-        go = None
-        if line not in digest.gaps:
-            go = Button(tr("Show the evidence"), partial(reveal, line), "quiet", "next", bare=True)
-        return row(box, (label(shortened(line.text, 300)), 1), go, gap=2)
+    def wipe(self) -> None:
+        self._digest, self._shown = None, {}
+        for box in self._boxes.values():
+            clear(box)
 
-    def section(title: str, lines: Sequence[Line], promises: bool = False) -> list[Item]:
-        entries: list[Item] = [entry(line, promises) for line in lines[:MOST_LINES]]
-        if (more := len(lines) - MOST_LINES) > 0 and promises:
-            everything = partial(desk.view_wanted.emit, "memory", "promises")
+    def _build(self) -> None:
+        for part, box in self._boxes.items():
+            if self._digest and (lines := getattr(self._digest, part)) != self._shown.get(part):
+                self._shown[part] = lines
+                clear(box)
+                add(box, *self._section(part, lines))
+                return self._desk.tasks.later(self, self._build)
+        return None
+
+    def _section(self, part: str, lines: Sequence[Line]) -> list[Item]:
+        if not lines:
+            return []
+        title = {
+            "promises": tr("Open promises"),
+            "decisions": tr("Decisions"),
+            "people": tr("Who was there"),
+            "gaps": tr("Not recording"),
+        }[part]
+        lines = lines[::-1] if part == "promises" else lines
+        entries: list[Item] = [self._entry(part, line) for line in lines[:MOST_LINES]]
+        if (more := len(lines) - MOST_LINES) > 0 and part == "promises":
+            everything = partial(self._desk.view_wanted.emit, "memory", "promises")
             text = trn("{n} older one is in Memory", "{n} older ones are in Memory", more)
             entries.append(row(Button(text, everything, "quiet"), 1))
         elif more > 0:
-            entries.append(label(trn("and {n} more", "and {n} more", more), "small"))
-        card = partial(panel, column(*entries, gap=6, margins=(12, 8, 6, 8)), "card")
-        return [label(title, "section"), card()] if lines else []
+            entries.append(label("\n".join(shortened(x.text, 300) for x in lines[MOST_LINES:200])))
+        card = panel(column(*entries, gap=6, margins=(12, 8, 6, 8)), "card")
+        return [label(title, "section"), card]
 
-    parts = [
-        *section(tr("Open promises"), digest.promises[::-1], promises=True),
-        *section(tr("Decisions"), digest.decisions),
-        *section(tr("Who was there"), digest.people),
-        *section(tr("Not recording"), digest.gaps),
-    ]
-    nothing = tr("Nobody was seen or heard on this day, and no promise is open.")
-    body = parts or [label(nothing, "muted")]
-    return column(label(tr("Digest"), "heading"), *body, 1, gap=6, margins=(18, 14, 18, 18))
+    def _entry(self, part: str, line: Line) -> QLayout:
+        box = go = None
+        if part == "promises":
+            box = QCheckBox()
+            box.setAccessibleName(tr("Done: {promise}", promise=line.text))
+            box.clicked.connect(lambda checked: self._tick(line) if checked else None)
+        if part != "gaps":
+            go = Button(tr("Show the evidence"), partial(self._reveal, line), "quiet", "next", True)
+        return row(box, (label(shortened(line.text, 300)), 1), go, gap=2)
+
+    def _tick(self, line: Line) -> None:
+        done = partial(self._desk.service.close_fact, line.evidence[0], Outcome.DONE)
+        self._desk.correct(done, tr("The promise is kept."))
+
+    def _reveal(self, line: Line) -> None:
+        def show(found: list[Record]) -> None:
+            if found:
+                self._desk.record_wanted.emit(found[0])
+
+        self._desk.tasks.run(self, partial(self._desk.service.records, line.evidence[:1]), show)
