@@ -50,7 +50,7 @@ def test_1_set_up_enrol_and_get_a_cited_answer(launch, service, models, devices,
     assert not service.has_consent()
     user.press("Continue")
     user.press("Start recording")
-    user.until(lambda: user.window.state.headline.text() == "Recording")
+    user.until(lambda: service.status().state == "recording")
     microphone.hear(talk(models, (300, "My passport is in the desk drawer.")).audio)
     service.recording.flush()
     eventually(lambda: len(speech(service)) == 2)
