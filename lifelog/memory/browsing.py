@@ -27,6 +27,15 @@ class Trace:
     media: bool
 
 
+@dataclass(frozen=True, order=True)
+class Portrait:
+    """The greater is the better."""
+
+    quality: float
+    start: int
+    sighting: str
+
+
 @dataclass(frozen=True)
 class Usage:
     """In bytes."""
@@ -64,36 +73,52 @@ def import_starts(vault: Vault, imports: Sequence[str]) -> list[datetime]:
     return [_local(at) for at in vault.db.column(sql, imports)]
 
 
+def _id_range(vault: Vault, test: str, *parameters: object) -> tuple[str | None, str | None]:
+    """Named outright, it lets DuckDB skip the rest of each table that is joined."""
+    sql = f"SELECT min(id), max(id) FROM records WHERE {test}"
+    first, last = vault.db.run(sql, *parameters)[0]
+    return first, last
+
+
 def traces(vault: Vault, since: datetime, until: datetime) -> list[Trace]:
     """What was seen and heard, oldest first."""
-    rows = vault.db.run(
-        f"""SELECT id, kind, start_at, end_at, source, entity_id, key NOT NULL FROM records
-        LEFT JOIN mentions ON mentions.record_id = id AND position = 0
-        LEFT JOIN media ON media.record_id = id
-        WHERE {SENSED} AND start_at >= ? AND start_at < ? ORDER BY start_at, added_at""",
-        *(since, until),
-    )
+    test = f"{SENSED} AND start_at >= $1 AND start_at < $2"
+    with vault.db.lock:
+        rows = vault.db.run(
+            f"""SELECT id, kind, start_at, end_at, source, entity_id, key NOT NULL FROM records
+            LEFT JOIN (FROM mentions WHERE record_id BETWEEN $3 AND $4 AND position = 0) who
+                ON who.record_id = id
+            LEFT JOIN (FROM media WHERE record_id BETWEEN $3 AND $4) kept ON kept.record_id = id
+            WHERE {test} ORDER BY start_at, added_at""",
+            *(since, until, *_id_range(vault, test, since, until)),
+        )
     return [Trace(i, Kind(k), _local(a), _local(b), *rest) for i, k, a, b, *rest in rows]
 
 
-def last_met(vault: Vault) -> dict[str, datetime]:
-    """For each entity."""
-    sql = """SELECT entity_id, max(end_at) FROM mentions JOIN records ON id = record_id
-        WHERE kind IN ('speech', 'sighting') GROUP BY entity_id"""
-    return {entity: _local(at) for entity, at in vault.db.run(sql)}
+def last_met(vault: Vault, after: int) -> dict[str, datetime]:
+    """For each entity, by the records that were stored after that many microseconds."""
+    sql = """WITH part AS MATERIALIZED (
+            SELECT id, end_at FROM records WHERE kind IN ('speech', 'sighting') AND added_at > ?)
+        SELECT entity_id, max(end_at) FROM mentions JOIN part ON id = record_id GROUP BY 1"""
+    return {entity: _local(at) for entity, at in vault.db.run(sql, after)}
 
 
-def portraits(vault: Vault) -> dict[str, str]:
-    """For each person, the sighting with the clearest face that still has its picture."""
+def portraits(vault: Vault, after: int) -> dict[str, Portrait]:
+    """Likewise, the sighting with the clearest face that still has its picture."""
+    test = "kind = 'sighting' AND added_at > $1"
     with vault.db.lock:
         rows = vault.db.run(
-            """SELECT mentions.entity_id, arg_max(records.id, (coalesce(quality, 0), start_at))
-            FROM records JOIN mentions ON mentions.record_id = records.id
-            JOIN media ON media.record_id = records.id AND key NOT NULL
-            LEFT JOIN prints ON prints.record_id = records.id
-            WHERE kind = 'sighting' GROUP BY ALL ORDER BY max(coalesce(quality, 0))"""
+            f"""WITH part AS MATERIALIZED (SELECT id, start_at FROM records WHERE {test})
+            SELECT who.entity_id, max((coalesce(quality, 0), start_at, part.id)) FROM part
+            JOIN (FROM mentions WHERE record_id BETWEEN $2 AND $3) who ON who.record_id = part.id
+            JOIN (FROM media WHERE record_id BETWEEN $2 AND $3 AND key NOT NULL) kept
+                ON kept.record_id = part.id
+            LEFT JOIN (FROM prints WHERE record_id BETWEEN $2 AND $3) face
+                ON face.record_id = part.id
+            GROUP BY 1""",
+            *(after, *_id_range(vault, test, after)),
         )
-        return {vault.people.directory.person(entity): record for entity, record in rows}
+    return {entity: Portrait(*best) for entity, best in rows}
 
 
 def samples(vault: Vault, entities: Collection[str], kind: Kind, count: int) -> list[str]:
@@ -123,6 +148,17 @@ def facts_with(vault: Vault, word: str) -> set[str]:
             *(word, named if plain(word) else []),
         )
     )
+
+
+def last_edit(vault: Vault) -> str | None:
+    edit: str | None = vault.db.value("SELECT arg_max(id, added_at) FROM edits")
+    return edit
+
+
+def edits_after(vault: Vault, edit: str | None) -> list[str]:
+    sql = """SELECT id FROM edits
+        WHERE added_at > coalesce((SELECT added_at FROM edits WHERE id = ?), -1)"""
+    return vault.db.column(sql, edit)
 
 
 def edit_that_made(vault: Vault, ids: Sequence[str]) -> str | None:

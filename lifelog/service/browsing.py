@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from itertools import pairwise
 
 from lifelog.memory import browsing
-from lifelog.memory.browsing import Usage
+from lifelog.memory.browsing import Portrait, Usage
 from lifelog.memory.facts import LIVE_FACTS
 from lifelog.memory.graph import Edge
 from lifelog.memory.people import Person
@@ -15,10 +16,10 @@ from lifelog.periods import day_bounds
 from lifelog.recall.chat import Answer
 from lifelog.recall.days import Day, lay_out
 from lifelog.service.core import Core
+from lifelog.service.keeping import Greatest
 from lifelog.service.protocol import offered
 
 PROFILE_FACTS = 30
-PORTRAITS_S = 300
 
 
 FILTERS = {
@@ -55,7 +56,13 @@ class Exchanged:
 
 
 class BrowsingService(Core):
-    _portraits: tuple[object, dict[str, str]] = None, {}
+    @cached_property
+    def _portraits(self) -> Greatest[Portrait]:
+        return Greatest(browsing.portraits)
+
+    @cached_property
+    def _last_met(self) -> Greatest[datetime]:
+        return Greatest(browsing.last_met)
 
     def now(self) -> datetime:
         return self._clock()
@@ -68,12 +75,9 @@ class BrowsingService(Core):
         return self._vault.records.get(ids)
 
     def portraits(self) -> dict[str, str]:
-        """Finding them reads every sighting, so a new face may wait a few minutes for its own."""
-        _count, *corrections = browsing.stamp(self._vault)
-        state = corrections, self._clock().timestamp() // PORTRAITS_S
-        if self._portraits[0] != state:
-            self._portraits = state, browsing.portraits(self._vault)
-        return self._portraits[1]
+        """For each person, a sighting's id."""
+        best = self._portraits.read(self._vault, self._clock())
+        return {person: portrait.sighting for person, portrait in best.items()}
 
     @offered
     def day(self, day: date) -> Day:
@@ -119,9 +123,8 @@ class BrowsingService(Core):
         """Whoever was met last comes first."""
         vault = self._vault
         with vault.transaction():
-            people, directory = vault.people.all(), vault.people.directory
-            met, portraits = browsing.last_met(vault), browsing.portraits(vault)
-        last = {directory.person(e): met[e] for e in sorted(met, key=met.__getitem__)}
+            people, portraits = vault.people.all(), self.portraits()
+            last = self._last_met.read(vault, self._clock())
         found = [Acquaintance(p, last.get(p.id), portraits.get(p.id)) for p in people]
         return sorted(found, key=lambda a: -a.last_met.timestamp() if a.last_met else 0)
 

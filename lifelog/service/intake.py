@@ -1,5 +1,6 @@
 """The service's ways in: recording, importing and enrolling."""
 
+import threading
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -101,6 +102,23 @@ class IntakeService(BackgroundService):
         guest: bool = False,
     ) -> Person:
         """From the files or, without any, from a few seconds of the camera and microphone."""
+        return self._enrol(name, paths, seconds, progress, guest, threading.Event())
+
+    def enrol_live(
+        self, name: str, seconds: float, progress: Progress, cancel: threading.Event
+    ) -> Person:
+        """As `enrol` from the devices, which `cancel` releases at once."""
+        return self._enrol(name, [], seconds, progress, False, cancel)
+
+    def _enrol(
+        self,
+        name: str,
+        paths: list[Path],
+        seconds: float,
+        progress: Progress,
+        guest: bool,
+        cancel: threading.Event,
+    ) -> Person:
         name, clips = corrections.tidy_name(name), []
         given, began = {path.name for path in paths}, self._clock() - FIRST_BLOCK
 
@@ -113,7 +131,8 @@ class IntakeService(BackgroundService):
                     raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
                 clips += self._vault.ledger.clips_of(outcome.import_id or "")
             if not paths:
-                clips = self.recording.sample(self._feeds(computer_audio=False), seconds, progress)
+                feeds = self._feeds(computer_audio=False)
+                clips = self.recording.sample(feeds, seconds, progress, cancel)
                 progress("Finding your face and voice")
                 self._memorizer.drain(self._spool)
         kinds = (Kind.SPEECH, Kind.SIGHTING)

@@ -1,13 +1,18 @@
 """The part of the service that lists people and takes the owner's corrections."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
+from lifelog.errors import LifelogError
 from lifelog.memory import corrections
+from lifelog.memory.browsing import edits_after, last_edit
 from lifelog.memory.people import Person
 from lifelog.memory.record import Record
 from lifelog.memory.suggestions import Suggestion
 from lifelog.service.core import Core
 from lifelog.service.protocol import offered
+
+Result = TypeVar("Result")
 
 
 class PeopleService(Core):
@@ -59,6 +64,19 @@ class PeopleService(Core):
     def undo(self, edit: str | None = None) -> str:
         with self._tender.correcting():
             return self._vault.edits.undo(edit)
+
+    def tracked(self, correction: Callable[[], Result]) -> tuple[Result, str | None]:
+        """With the edit that it made, unless there is none or another came at the same time."""
+        before, result = last_edit(self._vault), correction()
+        made = edits_after(self._vault, before)
+        return result, made[0] if len(made) == 1 else None
+
+    def undo_latest(self, edit: str) -> str:
+        """This edit or none: a later one may build on it."""
+        with self._tender.correcting(), self._vault.db.lock:
+            if last_edit(self._vault) != edit:
+                raise LifelogError("That is no longer the last change, so nothing was undone.")
+            return self._vault.edits.undo()
 
     def _correct(self, correction: Callable[..., str], *arguments: object) -> Person:
         with self._tender.correcting():

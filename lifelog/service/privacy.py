@@ -80,6 +80,17 @@ class PrivacyService(IntakeService):
         self._relock(keys)
         return recovery_key
 
+    def draft_recovery_key(self) -> tuple[str, Callable[[], object]]:
+        """A key, and the call that puts it in force, so that it can be shown first."""
+        drafted, recovery_key = self._vault.keys.with_new_recovery_key()
+
+        def adopt() -> None:
+            keys = self._vault.keys  # The other locks may have changed since.
+            slots = keys.slots | {"recovery": drafted.slots["recovery"]}
+            self._relock(keys.model_copy(update={"slots": slots}))
+
+        return recovery_key, adopt
+
     def _relock(self, keys: KeyFile) -> list[str]:
         """By a rewrite, so that the former secret and a copy of keys.json open nothing newer."""
         with self._erasing:

@@ -12,7 +12,7 @@ from lifelog.capture.recorder import CAMERA, Feed, Recorder
 from lifelog.capture.recovery import recover
 from lifelog.capture.spool import Spool
 from lifelog.capture.spooler import Spooler
-from lifelog.errors import DeviceError, LifelogError
+from lifelog.errors import Cancelled, DeviceError, LifelogError
 from lifelog.logs import log_failure
 from lifelog.memory.record import LIVE
 from lifelog.memory.vault import Vault
@@ -21,6 +21,7 @@ from lifelog.service.holds import GAP_REASONS, Circumstances, Hold
 from lifelog.times import Clock
 
 TICK_S = 1
+GLANCE_S = 0.1
 NOT_RUNNING = "Lifelog was not running."
 
 
@@ -39,7 +40,7 @@ class Recording:
         self._on_clip, self._find_speech, self._clock = on_clip, find_speech, clock
         self._gaps = Gaps(vault)
         self._lock = threading.RLock()  # Never held while waiting for the vault.
-        self._ticker: threading.Thread | None = None
+        self._tickers: list[threading.Thread] = []
         self._feeds: Mapping[str, Feed] | None = None
         self._pause = vault.state.get("pause")
         self._held_since: dict[Hold, datetime] = {}
@@ -47,6 +48,9 @@ class Recording:
         self._interrupted = spool.unfinished()  # By a crash, since no other owner is running.
         self._recovered_until: datetime | None = None
         self._sampled: list[str] | None = None
+        self._sampling = threading.Lock()
+        self._borrowed = False  # It runs for a sample alone, and ends with it.
+        self._discarding = False  # The end of a sample that was broken off.
         self._in_use: Mapping[str, Feed] = {}  # By the recorder.
         self._dark_since: datetime | None = None
         self.camera_off = bool(vault.state.get("camera_off"))
@@ -73,30 +77,18 @@ class Recording:
         held = self._held_since
         return tuple(h for h in Hold if (self.paused if h is Hold.OWNER else h in held))
 
-    def start(self, feeds: Mapping[str, Feed]) -> None:
+    def start(self, feeds: Mapping[str, Feed], borrowed: bool = False) -> None:
         accounted_until = self._gaps.accounted_until()
         with self._lock:
-            if self.wanted:
+            if not self.wanted:
+                self._begin(accounted_until)
+            elif borrowed or not self._borrowed:
                 return
-            try:
-                self.recover()
-            except OSError as error:  # A full disk, most likely. The pieces wait.
-                log_failure("recovering a clip", error)
-            if ends := [end for end in (accounted_until, self._recovered_until) if end]:
-                self._note_absence(max(ends))
-            self._feeds, self._stopped = feeds, threading.Event()
-            self._ticker = threading.Thread(target=self._tick, args=(self._stopped,), daemon=True)
-            self._ticker.start()
+            self._feeds, self._borrowed = feeds, borrowed
         self.settle()
 
     def stop(self) -> None:
-        with self._lock:
-            ticker, self._ticker, self._feeds = self._ticker, None, None
-            self._stopped.set()
-            self._switch()
-        if ticker:
-            ticker.join()
-            self._gaps.save(self._clock())
+        self._finish(self._release())
 
     def flush(self) -> None:
         """Return once all that was captured so far is in whole clips. Recording goes on."""
@@ -114,26 +106,29 @@ class Recording:
                 self._on_clip()
 
     def sample(
-        self, feeds: Mapping[str, Feed], seconds: float, progress: Callable[[str], None]
+        self,
+        feeds: Mapping[str, Feed],
+        seconds: float,
+        progress: Callable[[str], None],
+        cancel: threading.Event,
     ) -> list[str]:
         """Record a few seconds as clips of their own, and return their ids. Asking is consent."""
-        running, sampled = self.wanted, list[str]()
-        try:
-            self.start(feeds)
-            while (recorder := self.recorder) and recorder.starting():
-                time.sleep(0.1)
-            if not recorder:
-                raise LifelogError("Lifelog is paused. Resume first, or give a file.")
-            if recorder.found_nothing():
-                raise DeviceError(" ".join(recorder.problems()))
-            if running:
-                self.flush()
-            self._sampled = sampled
-            progress(f"Face the camera and talk, for {seconds:g} seconds")
-            self._stopped.wait(seconds)
-        finally:
-            (self.flush if running else self.stop)()
-            self._sampled = None
+        sampled = list[str]()
+        with self._sampling:
+            try:
+                self.start(feeds, borrowed=True)
+                self._await_devices(cancel)
+                if not self._borrowed:
+                    self.flush()
+                self._sampled = sampled
+                progress(f"Face the camera and talk, for {seconds:g} seconds")
+                stopped, end = self._stopped, time.monotonic() + seconds
+                while not (stopped.is_set() or cancel.is_set()) and time.monotonic() < end:
+                    stopped.wait(min(GLANCE_S, end - time.monotonic()))
+            finally:
+                self._end_sample(cancel)
+        if cancel.is_set():
+            raise Cancelled("Stopped before the end.")
         return sampled
 
     def pause(self, duration: timedelta | None) -> None:
@@ -158,6 +153,58 @@ class Recording:
         self._switch()
         if self.wanted:
             self._gaps.save(self._clock())
+
+    def _begin(self, accounted_until: datetime | None) -> None:
+        try:
+            self.recover()
+        except OSError as error:  # A full disk, most likely. The pieces wait.
+            log_failure("recovering a clip", error)
+        if ends := [end for end in (accounted_until, self._recovered_until) if end]:
+            self._note_absence(max(ends))
+        self._stopped = threading.Event()
+        # A thread each, so that the holds are kept to while a saving waits for the vault.
+        self._tickers = [
+            threading.Thread(target=self._tick, args=(self._stopped, step), daemon=True)
+            for step in (self._switch, lambda: self._gaps.save_if_due(self._clock()))
+        ]
+        for ticker in self._tickers:
+            ticker.start()
+
+    def _release(self) -> list[threading.Thread]:
+        with self._lock:
+            tickers, self._tickers, self._feeds, self._borrowed = self._tickers, [], None, False
+            self._stopped.set()
+            self._switch()
+        return tickers
+
+    def _finish(self, tickers: list[threading.Thread]) -> None:
+        for ticker in tickers:
+            ticker.join()
+        if tickers:
+            self._gaps.save(self._clock())
+
+    def _await_devices(self, cancel: threading.Event) -> None:
+        while (recorder := self.recorder) and recorder.starting():
+            if cancel.wait(GLANCE_S):
+                return
+        if not recorder:
+            raise LifelogError("Lifelog is paused. Resume first, or give a file.")
+        if recorder.found_nothing():
+            raise DeviceError(" ".join(recorder.problems()))
+
+    def _end_sample(self, cancel: threading.Event) -> None:
+        """Recording goes on if it was asked for, before the sample or during it."""
+        tickers = []
+        with self._lock:
+            self._discarding = self._borrowed and cancel.is_set()
+            try:
+                if self._borrowed:
+                    tickers = self._release()
+                else:
+                    self.flush()
+            finally:
+                self._sampled, self._discarding = None, False
+        self._finish(tickers)
 
     def _set_pause(self, pause: dict[str, object] | None) -> None:
         self._pause = pause
@@ -194,12 +241,11 @@ class Recording:
                 self._in_use = feeds
                 self.recorder = Recorder(self.monitor.tapped(feeds), spooler, note, self._clock)
 
-    def _tick(self, stopped: threading.Event) -> None:
+    def _tick(self, stopped: threading.Event, step: Callable[[], None]) -> None:
         # By the wall's clock and not by a timer, which would stand still while the machine sleeps.
         while not stopped.wait(TICK_S):
             try:
-                self._switch()
-                self._gaps.save_if_due(self._clock())
+                step()
             except Exception as error:
                 log_failure("keeping to the holds", error)
 
@@ -211,6 +257,9 @@ class Recording:
         self._gaps.note(Gap(resumed, now, NOT_RUNNING))
 
     def _spooled(self, clip: str) -> None:
+        if self._discarding:
+            self._spool.remove(clip)
+            return
         if self._sampled is not None:
             self._sampled.append(clip)
         self._on_clip()

@@ -1,6 +1,6 @@
 """Everything that the window and the command can do with an open vault, and the state of it all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -19,6 +19,15 @@ State = Literal["recording", "paused", "degraded", "stopped"]
 
 
 @dataclass(frozen=True)
+class Workload:
+    """The part of the status that only the vault knows."""
+
+    problems: tuple[str, ...] = ()
+    backlog: int = 0
+    erasure_pending: bool = False
+
+
+@dataclass(frozen=True)
 class Status:
     state: State = "stopped"
     problems: tuple[str, ...] = ()
@@ -31,6 +40,10 @@ class Status:
     deferred: str | None = None  # Why the language model's work waits.
     camera_off: bool = False
     starting: bool = False  # The devices are being opened.
+
+    def under(self, work: Workload) -> "Status":
+        problems, pending = self.problems + work.problems, work.erasure_pending
+        return replace(self, problems=problems, backlog=work.backlog, erasure_pending=pending)
 
 
 class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService):
@@ -49,6 +62,23 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
 
     @offered
     def status(self) -> Status:
+        work = self.workload()  # First, since the state may change while this waits.
+        return self.live_status().under(work)
+
+    def workload(self) -> Workload:
+        undescribed, set_aside = self._vault.ledger.counts(Task.DESCRIBE)
+        problem = (
+            f"Clips set aside after failures: {set_aside}. "
+            "Run `lifelog upkeep`, or import their file again."
+        )
+        return Workload(
+            (problem,) if set_aside else (),
+            len(self._unmemorized()) + undescribed,
+            bool(self._vault.state.get("erasure_pending")),
+        )
+
+    def live_status(self) -> Status:
+        """Without the workload. It never waits for the vault, which an erasure holds for long."""
         recorder, holds = self.recording.recorder, self.recording.holds
         problems = (recorder.problems() if recorder else []) + self._models.problems()
         problems += [PROBLEMS[hold] for hold in holds if hold in PROBLEMS]
@@ -62,17 +92,9 @@ class Service(PrivacyService, ConfiguringService, SensesService, BrowsingService
         if recorder:
             problems += ["The devices are being opened."] * starting
             state = "degraded" if problems else "recording"
-        undescribed, set_aside = self._vault.ledger.counts(Task.DESCRIBE)
-        if set_aside:
-            problems.append(
-                f"Clips set aside after failures: {set_aside}. "
-                "Run `lifelog upkeep`, or import their file again."
-            )
         return Status(
             state,
             tuple(problems),
-            backlog=len(self._unmemorized()) + undescribed,
-            erasure_pending=bool(self._vault.state.get("erasure_pending")),
             paused_until=self.recording.paused_until if Hold.OWNER in holds else None,
             devices=recorder.working() if recorder else (),
             server=self._models.remote_host,

@@ -1,9 +1,11 @@
 import shutil
+import threading
 import time
 
 from lifelog.errors import DeviceError
 from lifelog.memory.record import Filter, Kind
 from lifelog_models.values import Word
+from tests.support.devices import Microphone
 from tests.support.making import NOON, eventually, picture
 from tests.support.scripted import silence, tone
 
@@ -121,4 +123,10 @@ def test_clips_that_cannot_be_saved_are_not_shown_as_recording(
     assert service.status().problems[0].startswith("Clips are not being saved.")
     home.spool.unlink()
     microphone.hear(tone(300, 30))
+    reaches("recording")
+
+
+def test_recording_that_is_asked_for_during_a_sample_outlasts_it(service, clock, reaches):
+    feeds = {"microphone": Microphone(clock)}
+    service.recording.sample(feeds, 0, lambda _: service.record(feeds), threading.Event())
     reaches("recording")
