@@ -92,8 +92,9 @@ def interactions(window):
 
 
 def measure(window):
-    from bench import table
     from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+    from benchmarks.bench import table
 
     figures = {}
     timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -168,7 +169,7 @@ def main():
     given = parser.parse_args()
     if given.child:
         return child(given.child, given.interact)
-    from crowded import PASSPHRASE, crowded_vault
+    from benchmarks.crowded import PASSPHRASE, crowded_vault
 
     print(f"Records: {crowded_vault(given.folder, given.records):,}", flush=True)
     env = {"QT_QPA_PLATFORM": "offscreen"} | os.environ
@@ -177,7 +178,8 @@ def main():
     env |= {"LIFELOG_HOME": str(given.folder), "LIFELOG_MODELS": str(given.folder / "no-models")}
 
     def start(*options, **more):
-        command = [sys.executable, __file__, given.folder, "--child", str(time.time()), *options]
+        command = [sys.executable, "-m", "benchmarks.window", given.folder]
+        command += ["--child", str(time.time()), *options]
         return subprocess.run(
             command, env=env | {"LIFELOG_PASSPHRASE": PASSPHRASE}, check=True, **more
         )

@@ -16,9 +16,7 @@ from lifelog_ui.parts.preview import Preview
 from tests.support.scripted import tone
 
 
-def test_nothing_is_recorded_until_the_owner_agrees_and_then_the_key_is_shown(
-    launch, service, devices
-):
+def test_nothing_is_recorded_until_the_owner_agrees_and_has_kept_the_key(launch, service, devices):
     user = launch("THE-NEW-KEY")
     user.press("Start recording…")
     user.sees("It records everyone nearby.")
@@ -32,6 +30,8 @@ def test_nothing_is_recorded_until_the_owner_agrees_and_then_the_key_is_shown(
     user.press("Start recording…")
     user.press("Start recording")
     user.sees("THE-NEW-KEY")
+    assert not service.has_consent()
+    user.press("I have kept it")
     user.until(lambda: user.tray.toolTip() == "Lifelog: Recording")
 
 
@@ -57,8 +57,9 @@ def test_the_set_up_previews_without_recording_and_can_be_left_and_resumed(
     user.press("Continue")
     user.press("Continue")
     user.press("Make a new key")
-    user.find("Copy")
-    assert service._vault.keys.database_key(user.window.desk.recovery_key)
+    user.press("I have kept it")
+    user.press("Continue")
+    user.sees("Introduce yourself")
 
 
 def test_the_tray_pauses_resumes_and_starts_at_login(user, recording, devices, machine):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from lifelog import autostart
 from lifelog.capture.camera import ask_permission
 from lifelog.service.holds import Hold
-from lifelog.service.service import Status
+from lifelog.service.service import Status, Workload
 from lifelog.settings import Settings
 from lifelog_ui.desk import Desk
 from lifelog_ui.remedies import for_the_window
@@ -24,8 +24,9 @@ FORGETTABLE_MINUTES = (5, 15, 60)
 
 @dataclass(frozen=True)
 class _Pulse:
-    status: Status
-    lacks_models: bool = False
+    """What has to wait for the vault."""
+
+    work: Workload
     stamp: object = None
     digest: date | None = None
 
@@ -67,7 +68,9 @@ class Controls(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._desk, self._service, self._tasks = desk, desk.service, desk.tasks
-        self._polling = False
+        self._glancing = self._polling = False
+        self._live, self._work = Status(), Workload()
+        self._broken = False  # The vault does not answer.
         self._stamp: object = None
         self._settings: Settings = desk.service.settings
         self.sample_wanted = desk.sample_wanted
@@ -88,6 +91,7 @@ class Controls(QObject):
         self.lock, self.quit = QAction(tr("Lock"), self), QAction(tr("Quit"), self)
         self.lock.setShortcut(QKeySequence("Ctrl+L"))
         self.quit.setShortcut(QKeySequence("Ctrl+Q"))
+        self.lock.setAutoRepeat(False)
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         desk.configured.connect(self.poll)
@@ -121,12 +125,18 @@ class Controls(QObject):
     def poll(self) -> None:
         service, watched = self._service, self.watched
 
+        def glance() -> tuple[Status, bool]:
+            return service.live_status(), bool(service.missing_models())
+
         def take() -> _Pulse:
-            stamp, status = service.stamp() if watched else None, service.status()
-            status = replace(status, problems=tuple(map(for_the_window, status.problems)))
-            return _Pulse(status, bool(service.missing_models()), stamp, service.digest_due())
+            stamp = service.stamp() if watched else None
+            return _Pulse(service.workload(), stamp, service.digest_due())
 
         self._desk.notice_erasure()
+        # Apart, so that the icon never waits for the vault.
+        if not self._glancing:
+            self._glancing = True
+            self._tasks.run(self, glance, lambda seen: self._show_live(*seen), self._show_blind)
         if not self._polling:
             self._polling = True
             self._tasks.run(self, take, self._show, self._show_failure)
@@ -168,23 +178,39 @@ class Controls(QObject):
     def _do(self, action: Callable[[], object]) -> None:
         self._tasks.run(self, action, lambda _: self.poll())
 
-    def _show_failure(self, problem: str) -> None:
+    def _show_blind(self, problem: str) -> None:
         live = self._service.recording.recorder
-        self._show(_Pulse(Status("degraded" if live else "stopped", (problem,))))
+        self._show_live(Status("degraded" if live else "stopped", (problem,)), False)
 
-    def _show(self, pulse: _Pulse) -> None:
+    def _show_live(self, live: Status, lacks_models: bool) -> None:
         configured = self._settings is not self._service.settings  # Perhaps by a command.
-        self._polling, self._settings = False, self._service.settings
-        if configured or (pulse.status, pulse.lacks_models) != (self.status, self.lacks_models):
-            self.status, self.lacks_models = pulse.status, pulse.lacks_models
-            self._show_status()
+        anyway = configured or lacks_models != self.lacks_models
+        self._glancing, self._settings = False, self._service.settings
+        self._live, self.lacks_models = live, lacks_models
+        self._combine(anyway)
+        if configured:
+            self._desk.configured.emit()
+
+    def _show_failure(self, problem: str) -> None:
+        self._show(_Pulse(Workload((problem,))), broken=True)
+
+    def _show(self, pulse: _Pulse, broken: bool = False) -> None:
+        self._polling, self._work, self._broken = False, pulse.work, broken
+        self._combine()
         if pulse.stamp is not None and pulse.stamp != self._stamp:
             self._stamp = pulse.stamp
             self._desk.changed.emit()
-        if configured:
-            self._desk.configured.emit()
         if pulse.digest:
             self.digest_due.emit(pulse.digest)
+
+    def _combine(self, anyway: bool = False) -> None:
+        status = self._live.under(self._work)
+        status = replace(status, problems=tuple(map(for_the_window, status.problems)))
+        if self._broken and status.state == "recording":
+            status = replace(status, state="degraded")
+        if anyway or status != self.status:
+            self.status = status
+            self._show_status()
 
     def _show_status(self) -> None:
         status, live = self.status, can_pause(self.status)

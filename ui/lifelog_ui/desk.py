@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from lifelog.service.service import Service
 from lifelog_ui.kit.pictures import Pictures
+from lifelog_ui.parts.download import Download
 from lifelog_ui.parts.naming import change_name
 from lifelog_ui.parts.player import Player
 from lifelog_ui.tasks import Loader, Tasks
@@ -24,7 +25,8 @@ class Desk(QObject):
     changed = Signal()  # The memory has.
     erased = Signal()  # Whatever is on the screen may be gone, and has to go at once.
     configured = Signal()
-    told = Signal(str, bool)  # With whether it can be undone.
+    told = Signal(str)
+    corrected = Signal(str, str)  # What to say of it, and the edit.
     waiting = Signal(str)  # On something that takes a while, until the next word.
     record_wanted = Signal(object)
     view_wanted = Signal(str, str)  # A view, and a place within it.
@@ -37,6 +39,8 @@ class Desk(QObject):
         self.service, self.tasks, self.sample = service, tasks, sample
         self.pictures = Pictures(service.media, tasks, self)
         self.player = Player(service, tasks, self)
+        self.download = Download(service, tasks, self)
+        self.download.ended.connect(self.configured)
         self.recovery_key: str | None = None  # Of a new vault, until the owner has kept it.
         self._erasures = service.erasures
         self._slow = QTimer(self, singleShot=True, interval=PATIENCE_MS)
@@ -55,22 +59,26 @@ class Desk(QObject):
             self._slow.stop()
             self.tasks.failed.emit(problem)
 
-        def done(result: Result) -> None:
+        def done(made: tuple[Result, str | None]) -> None:
+            result, edit = made
             self._slow.stop()
             if then:
                 then(result)
             self.changed.emit()
-            self.told.emit(said, True)
+            self.corrected.emit(said, edit) if edit else self.told.emit(said)
 
         self._slow.start()
-        self.tasks.run(self, work, done, failed)
+        self.tasks.run(self, partial(self.service.tracked, work), done, failed)
 
-    def undo(self) -> None:
+    def undo(self, edit: str | None = None) -> None:
+        """The last change, provided that it is `edit` where that is given."""
+
         def done(action: str) -> None:
             self.changed.emit()
-            self.told.emit(tr("Undone: {what}.", what=change_name(action)), False)
+            self.told.emit(tr("Undone: {what}.", what=change_name(action)))
 
-        self.tasks.run(self, self.service.undo, done)
+        work = partial(self.service.undo_latest, edit) if edit else self.service.undo
+        self.tasks.run(self, work, done)
 
     def configure(self, changes: dict[str, object]) -> None:
         def refused(problem: str) -> None:

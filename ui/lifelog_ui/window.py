@@ -20,6 +20,7 @@ from lifelog_ui.kit.widgets import Button, Symbol, column, label, panel, row
 from lifelog_ui.memory.view import MemoryView
 from lifelog_ui.parts.consent import ask_consent
 from lifelog_ui.parts.forgetting import forget_last
+from lifelog_ui.parts.recovery import key_is_owed, settle_key
 from lifelog_ui.people.view import PeopleView
 from lifelog_ui.settings.view import SettingsView
 from lifelog_ui.setup.view import SetupView, setup_state
@@ -119,16 +120,22 @@ class Window(QWidget):
         self.sidebar.chosen.connect(self.toast.drop_warning)
         desk.view_wanted.connect(self.go)
         desk.record_wanted.connect(self._open)
-        desk.told.connect(self._tell)
+        desk.told.connect(self.toast.tell)
+        desk.corrected.connect(self._offer_undo)
         desk.waiting.connect(self.toast.wait)
         desk.erased.connect(self.toast.dismiss)
         desk.tasks.failed.connect(self._warn)
-        QShortcut(QKeySequence.StandardKey.Find, self, partial(self.go, "timeline", "search"))
-        QShortcut(QKeySequence.StandardKey.New, self, partial(self.go, "chat", "new"))
-        QShortcut(QKeySequence.StandardKey.Undo, self, desk.undo)
-        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
+        keys = QKeySequence.StandardKey
+        for key, act in (
+            (keys.Find, partial(self.go, "timeline", "search")),
+            (keys.New, partial(self.go, "chat", "new")),
+            (keys.Undo, partial(desk.undo, None)),
+            (keys.Close, self.close),
+        ):
+            QShortcut(key, self, act).setAutoRepeat(False)  # There is no redo.
 
     def _follow(self, controls: Controls) -> None:
+        service = self.desk.service
         self.addActions([controls.lock, controls.quit])
         self.sidebar.entries["setup"].hide()
         self.desk.set_up.connect(self.sidebar.entries["setup"].hide)
@@ -136,7 +143,16 @@ class Window(QWidget):
         controls.digest_due.connect(self._offer_digest)
         controls.consent_wanted.connect(self._ask_consent)
         controls.forgetting_wanted.connect(self._forget_last)
-        self.desk.tasks.run(self, partial(setup_state, self.desk.service), self._offer_setup)
+        self.desk.tasks.run(self, partial(setup_state, service), self._offer_setup)
+        self.desk.tasks.run(
+            self, lambda: service.has_consent() and key_is_owed(service), self._offer_key
+        )
+
+    def _offer_key(self, owed: bool) -> None:
+        """A command has started the recording, past the set-up."""
+        if owed:
+            self.present()
+            settle_key(self.desk, self, lambda: None)
 
     def _offer_setup(self, state: str) -> None:
         self.sidebar.entries["setup"].setVisible(state != "done")
@@ -158,8 +174,8 @@ class Window(QWidget):
         else:
             cast(TimelineView, self.go("timeline")).reveal(record)
 
-    def _tell(self, text: str, undoable: bool) -> None:
-        self.toast.tell(text, (tr("Undo"), self.desk.undo) if undoable else None)
+    def _offer_undo(self, text: str, edit: str) -> None:
+        self.toast.tell(text, (tr("Undo"), partial(self.desk.undo, edit)))
 
     def _warn(self, problem: str) -> None:
         if not self.isVisible():

@@ -40,6 +40,8 @@ class Exchange(QWidget):
         super().__init__()
         self._desk = desk
         self.answer: Answer | None = None
+        self.evidence: Sequence[Evidence] = ()
+        self._built = False
         asked = label(question)
         widest = asked.fontMetrics().boundingRect(0, 0, BUBBLE_PX, 10**6, WRAP, question).width()
         bubble = column(
@@ -52,11 +54,11 @@ class Exchange(QWidget):
         self.steps, self.doing = label("", "small"), label("", "muted")
         self.steps.setContentsMargins(30, 0, 0, 4)
         self.reply, self.problem = label("", "answer"), label("", "error")
-        self._below = column()
+        self._cards, self._below = column(), column()
         self.setLayout(
             column(
                 *(row(1, shown or None, box), row(self._fold, 1), self.steps, self.doing),
-                *(self.reply, self.problem, self._below),
+                *(self.reply, self.problem, self._cards, self._below),
                 margins=(0, 0, 0, 18),
             )
         )
@@ -76,23 +78,36 @@ class Exchange(QWidget):
         say(self.problem if failed else self.doing, note)
 
     def show_answer(self, answer: Answer, evidence: Sequence[Evidence]) -> None:
-        self.answer = answer
+        self.answer, self.evidence = answer, evidence
         self.doing.hide()
         say(self.reply, answer.answer)
         self.steps.setText("\n".join(map(_step_line, answer.steps)))
         self._label_fold()
         self._fold.setVisible(bool(answer.steps))
-        self._desk.tasks.later(self, partial(self._add_cards, answer, evidence))
+        self._desk.tasks.later(self, partial(self._add_cards, answer))
 
-    def _add_cards(self, answer: Answer, evidence: Sequence[Evidence]) -> None:
+    def renew(self, evidence: Sequence[Evidence]) -> None:
+        """The cards show their records as they are now. The answer stays as it was given."""
+        if self.answer and list(evidence) != list(self.evidence):
+            self.evidence = evidence
+            clear(self._cards)
+            for one in evidence if self._built else ():
+                self._add_card(self.answer, one)
+
+    def _add_cards(self, answer: Answer) -> None:
+        if self._cards.count() < len(self.evidence):
+            self._add_card(answer, self.evidence[self._cards.count()])
+            self._desk.tasks.later(self, partial(self._add_cards, answer))
+        else:
+            self._built = True
+            self._offer(answer)
+
+    def _add_card(self, answer: Answer, evidence: Evidence) -> None:
         desk = self._desk
-        if not evidence:
-            return self._offer(answer)
-        add(self._below, card := Card(desk, evidence[0]))
+        add(self._cards, card := Card(desk, evidence))
         if card.record.kind is not Kind.GAP:
             opened = partial(desk.service.note_opened, answer.id, card.record.id)
             card.used.connect(partial(desk.tasks.run, self, opened))
-        return desk.tasks.later(self, partial(self._add_cards, answer, evidence[1:]))
 
     def _offer(self, answer: Answer) -> None:
         desk = self._desk
@@ -136,6 +151,7 @@ class Exchange(QWidget):
 
     def _undo(self, edit: str) -> None:
         def undone(_: str) -> None:
+            self.renew(())
             clear(self._below)
             self.show_end(tr("Undone."), failed=False)
             self._desk.changed.emit()

@@ -1,13 +1,14 @@
 """The conversations on the left, and the present one on the right."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShortcut
+from shiboken6 import isValid
 
 from lifelog.errors import Cancelled
 from lifelog.memory.record import Filter, Kind, Record
@@ -69,6 +70,7 @@ class ChatView(View):
         self.setLayout(row(side, (column((self.pane, 1), foot, gap=0), 1), gap=0))
         self._list = self.loader(desk.tasks.failed.emit)
         self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
+        self._cards = self.loader(desk.tasks.failed.emit)
         self.setAcceptDrops(True)
         self._connect()
         self._open(None)
@@ -96,6 +98,7 @@ class ChatView(View):
             return [_chat_row(first, today) for first in self.service.chats(count)]
 
         self._list.load(rows, self._show_chats)
+        self._renew_cards()
 
     def wipe(self) -> None:
         if self.composer.busy and not self.composer.entry.text():
@@ -108,6 +111,26 @@ class ChatView(View):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.composer.attach(next(iter(dropped_files(event)), None))
+
+    def _renew_cards(self) -> None:
+        service = self.service
+        shown = [(one, one.evidence) for one in self._scroll.findChildren(Exchange) if one.evidence]
+
+        def current(cards: Sequence[Evidence]) -> list[Evidence]:
+            stored = {r.id: r for r in service.records([card.record.id for card in cards])}
+            return [
+                card if card.record.kind is Kind.GAP else service.evidence(stored[card.record.id])
+                for card in cards
+                if card.record.kind is Kind.GAP or card.record.id in stored
+            ]
+
+        def show(found: list[list[Evidence]]) -> None:
+            for (exchange, was), cards in zip(shown, found, strict=True):
+                if isValid(exchange) and exchange.evidence is was:
+                    exchange.renew(cards)
+
+        if shown:
+            self._cards.load(lambda: [current(cards) for _, cards in shown], show)
 
     def _show_chats(self, rows: list[Row]) -> None:
         self.chats.fill(rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
@@ -54,8 +54,15 @@ class Dialog(QDialog):
 
 
 def ask_text(
-    parent: QWidget, title: str, hint: str, text: str, save: Callable[[str], object], long: bool
+    parent: QWidget,
+    void: SignalInstance,
+    title: str,
+    hint: str,
+    text: str,
+    save: Callable[[str], object],
+    long: bool,
 ) -> None:
+    """It closes at `void`, after which its text must not be seen or saved."""
     entry: QLineEdit | QPlainTextEdit
     if long:
         entry = QPlainTextEdit(tabChangesFocus=True)
@@ -76,6 +83,7 @@ def ask_text(
     entry.textChanged.connect(check)
     check()
     entry.setFocus()
+    void.connect(dialog.reject)
     dialog.ask(lambda: save(read()))
 
 

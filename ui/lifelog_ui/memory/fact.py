@@ -93,7 +93,9 @@ def _tools(desk: Desk, view: QWidget, fact: Record) -> QLayout:
         desk.correct(partial(service.close_fact, fact.id, outcome), said)
 
     hint = tr("Your words count above any model's. The earlier ones stay in its history.")
-    edit = partial(ask_text, view.window(), tr("The fact"), hint, fact.text, save, True)
+    edit = partial(
+        ask_text, view.window(), desk.erased, tr("The fact"), hint, fact.text, save, True
+    )
     pinned = tr("Unpinned.") if fact.pinned else tr("Pinned. It and its evidence will not expire.")
     pin = partial(desk.correct, partial(service.pin, fact.id, not fact.pinned), pinned)
     forget = partial(ForgetDialog, desk, view, Selection(ids=(fact.id,)), tr("Forget this?"))

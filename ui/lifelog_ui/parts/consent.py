@@ -1,12 +1,13 @@
-"""What the owner agrees to, and the recovery key that they must have seen by then."""
+"""What the owner agrees to. They must have a recovery key by then."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLayout, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
 
 from lifelog_ui.desk import Desk
 from lifelog_ui.kit.dialogs import Dialog
-from lifelog_ui.kit.widgets import Action, Button, column, label, row
+from lifelog_ui.kit.widgets import Action, label
+from lifelog_ui.parts.recovery import key_is_owed, settle_key
 from lifelog_ui.words import tr
 
 
@@ -21,30 +22,9 @@ def consent_text() -> str:
 
 
 def ask_consent(desk: Desk, parent: QWidget, agreed: Action) -> None:
-    def go_on() -> None:
-        agreed()
-        if desk.recovery_key:  # The set-up was left before it came to that.
-            show_key(parent, desk.recovery_key)
-            desk.recovery_key = None
+    def go_on(owed: bool) -> None:
+        settle_key(desk, parent, agreed) if owed else agreed()
 
     title, text = tr("Start recording?"), label(consent_text())
-    Dialog(parent, title, text, yes=tr("Start recording"), no=tr("Not now"), grave=True).ask(go_on)
-
-
-def key_sheet(key: str) -> QLayout:
-    def copy() -> None:
-        QGuiApplication.clipboard().setText(key)
-        button.show_as(tr("Copied"), "check")
-
-    shown, button = label(key, "key"), Button(tr("Copy"), copy)
-    shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    advice = tr("Write it down or put it in a password manager, away from this machine.")
-    return column(shown, row((label(advice, "muted"), 1), button), gap=10)
-
-
-def show_key(parent: QWidget, key: str) -> None:
-    text = label(tr("It opens your memory if the passphrase or keyring is lost. Nothing else can."))
-    title, yes = tr("Your recovery key"), tr("I have kept it")
-    dialog = Dialog(parent.window(), title, text, key_sheet(key), yes=yes, no=None)
-    dialog.setFixedWidth(560)
-    dialog.open()
+    dialog = Dialog(parent, title, text, yes=tr("Start recording"), no=tr("Not now"), grave=True)
+    dialog.ask(partial(desk.tasks.run, parent, partial(key_is_owed, desk.service), go_on))

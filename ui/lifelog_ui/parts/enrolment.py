@@ -1,8 +1,10 @@
 """Records a few seconds of the owner, by which they are known from then on."""
 
+import threading
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from lifelog.errors import LifelogError
@@ -24,6 +26,7 @@ class Enrolment(QWidget):
         super().__init__()
         self._desk, self.seconds = desk, float(SECONDS)
         self.person: Person | None = None
+        self._cancel = threading.Event()
         self._name, self._bar = field(tr("Your name")), busy_bar()
         self.note, self.problem = label("", "strong"), label("", "error")
         self._record = Button(tr("Record {n} seconds", n=SECONDS), self._enrol, icon="microphone")
@@ -48,7 +51,13 @@ class Enrolment(QWidget):
         for widget in (self._bar, self.note, self.problem):
             widget.hide()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Whoever skips it or closes it does not expect to be recorded any longer."""
+        super().hideEvent(event)
+        self._cancel.set()
+
     def _enrol(self) -> None:
+        cancel = self._cancel = threading.Event()
         service, name = self._desk.service, self._name.text()
 
         def progress(text: str) -> None:
@@ -57,7 +66,7 @@ class Enrolment(QWidget):
         def work() -> Person:
             if {Role.FACES, Role.VOICES} <= set(service.missing_models()):
                 raise LifelogError(tr("This needs the models. Try again once they are installed."))
-            return service.enrol(name, [], self.seconds, progress)
+            return service.enrol_live(name, self.seconds, progress, cancel)
 
         self._set_busy(True)
         say(self.note, tr("Starting…"))

@@ -81,7 +81,7 @@ class ForgetDialog(Dialog):
         def done(receipt: Receipt) -> None:
             desk.notice_erasure()
             desk.changed.emit()
-            desk.told.emit(tr("Forgotten: {counts}", counts=counted(receipt)), False)
+            desk.told.emit(tr("Forgotten: {counts}", counts=counted(receipt)))
             desk.tasks.run(desk, service.finish_erasure)
 
         desk.waiting.emit(tr("Forgetting…"))

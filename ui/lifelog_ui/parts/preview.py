@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from lifelog.capture.camera import ask_permission
 from lifelog.capture.recorder import CAMERA, MICROPHONE, REOPEN_S
 from lifelog.errors import DeviceError
+from lifelog.service.holds import Hold
 from lifelog.service.senses import level_of
 from lifelog_ui.desk import Desk
 from lifelog_ui.kit.icons import icon
@@ -112,12 +113,18 @@ class Preview(QWidget):
         for note in self._problems.values():
             note.hide()
 
+    def _show_lost(self, device: str, why: str) -> None:
+        """A last picture that stayed would look as if the camera were still on."""
+        self.picture.put(QImage()) if device == CAMERA else self.level.setValue(0)
+        say(self._problems[device], why)
+
     def _follow(self, device: str, stop: threading.Event, size: QSize) -> None:
         def post(show: Callable[[], None]) -> None:
             self._desk.tasks.post(self, lambda: None if stop.is_set() else show())
 
-        note = self._problems[device]
+        note, recording = self._problems[device], self._desk.service.recording
         while not stop.is_set():
+            earlier = set(recording.holds)
             try:
                 with closing(self._desk.service.preview(device)) as items:
                     for item in takewhile(lambda _: not stop.is_set(), items):
@@ -128,5 +135,7 @@ class Preview(QWidget):
                         if item is not None:
                             post(note.hide)
             except DeviceError as error:
-                post(partial(say, note, for_the_window(str(error))))
+                post(partial(self._show_lost, device, for_the_window(str(error))))
+                if set(recording.holds) - earlier - {Hold.CAMERA}:
+                    return  # Opening it again would undo the pause.
                 stop.wait(REOPEN_S)  # It may yet be plugged in.

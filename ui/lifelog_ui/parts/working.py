@@ -59,7 +59,7 @@ def export(desk: Desk, parent: QWidget, person: str | None = None) -> None:
                 folder=folder,
             )
             lost = tr(" Missing or damaged files: {n}.", n=result.lost) * bool(result.lost)
-            desk.told.emit(text + lost, False)
+            desk.told.emit(text + lost)
 
         work_on(desk, parent, tr("Exporting"), partial(desk.service.export, folder, person), done)
 

@@ -155,14 +155,15 @@ class PersonPage(QWidget):
             self._desk.correct(work, tr("Named. The past follows."), self._follow)
 
         hint = tr("All that they have said gets this name, and so does what they say from now on.")
-        ask_text(self.window(), tr("Their name"), hint, person.name or "", save, long=False)
+        erased, name = self._desk.erased, person.name or ""
+        ask_text(self.window(), erased, tr("Their name"), hint, name, save, long=False)
 
     def _alias(self, person: Person) -> None:
         def save(alias: str) -> None:
             self._desk.correct(partial(self._service.add_alias, person.id, alias), tr("Added."))
 
         hint = tr("A nickname or a role, such as “Mum”. You can ask by it.")
-        ask_text(self.window(), tr("Another name"), hint, "", save, long=False)
+        ask_text(self.window(), self._desk.erased, tr("Another name"), hint, "", save, long=False)
 
     def _merge(self, person: Person, other: str) -> None:
         work = partial(self._service.merge_people, person.id, other)

@@ -1,14 +1,10 @@
 """The pack of models, its installation, and what the language model is trusted with."""
 
 import os
-import threading
-import time
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from lifelog.errors import Cancelled
 from lifelog.jobs import Job
 from lifelog.service.configuring import Stock
 from lifelog_models.values import Role
@@ -16,9 +12,9 @@ from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.pane import busy_bar
 from lifelog_ui.kit.widgets import Button, column, label, panel, row, say
 from lifelog_ui.settings.fields import Fields, entry, group
-from lifelog_ui.words import dotted, size, tr
+from lifelog_ui.words import size, tr
 
-TELL_EVERY_S = 0.1
+BAR_STEPS = 1000
 
 
 def _pack_names() -> dict[str, str]:
@@ -31,7 +27,7 @@ class Installer(View):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.stock: Stock | None = None
-        self._stopping: threading.Event | None = None
+        self._download = download = desk.download
         packs = [(name, pack) for pack, name in _pack_names().items()]
         self._pack = Fields(desk, self).choice(
             "pack", [(tr("As suits this machine"), None), *packs]
@@ -39,8 +35,8 @@ class Installer(View):
         self._pack.setAccessibleName(tr("Pack"))
         self._title, self._about = label(tr("Looking…"), "heading"), label("", "muted")
         self.note, self._problem, self.bar = label("", "small"), label("", "error"), busy_bar()
-        self._install = Button("", self._begin, "primary", "import")
-        self._stop = Button(tr("Stop"), self._end)
+        self._install = Button("", download.begin, "primary", "import")
+        self._stop = Button(tr("Stop"), download.stop)
         for widget in (self.note, self._problem, self.bar, self._install, self._stop):
             widget.hide()
         inside = column(
@@ -52,12 +48,14 @@ class Installer(View):
         )
         self.setLayout(column(panel(inside, "card")))
         desk.configured.connect(self.outdate)
+        download.begun.connect(self._show_begun)
+        download.advanced.connect(self._show_progress)
 
     def refresh(self) -> None:
         self.desk.tasks.run(self, self.service.stock, self._show)
 
     def _show(self, stock: Stock) -> None:
-        self.stock, names, busy = stock, _pack_names(), bool(self._stopping)
+        self.stock, names, busy = stock, _pack_names(), self._download.running
         whole, megabytes = not stock.missing, stock.megabytes[stock.pack]
         self._title.setText(tr("The {name} pack", name=names[stock.pack].lower()))
         needs = {
@@ -77,48 +75,23 @@ class Installer(View):
         self._pack.setEnabled(not busy and not os.environ.get("LIFELOG_PACK"))  # That overrules it.
         self._stop.setVisible(busy)
         self.bar.setVisible(busy)
+        self._show_progress()
         self.changed.emit()
 
     def is_wanting(self) -> bool:
         """Models are missing, and are not on their way."""
-        return bool(self.stock and self.stock.missing and not self._stopping)
+        return bool(self.stock and self.stock.missing and not self._download.running)
 
-    def _begin(self) -> None:
-        stopping = self._stopping = threading.Event()
-        self.destroyed.connect(lambda: stopping.set())
-        told_at = 0.0
-
-        def progress(step: str, done: int, total: int) -> None:
-            nonlocal told_at
-            if stopping.is_set():
-                raise Cancelled(tr("Stopped. The download goes on from here next time."))
-            if not total or time.monotonic() - told_at > TELL_EVERY_S:
-                told_at = time.monotonic()
-                self.desk.tasks.post(self, partial(self._advance, step, done, total))
-
-        self._problem.hide()
-        self._advance(tr("Starting…"), 0, 0)
+    def _show_begun(self) -> None:
         if self.stock:
             self._show(self.stock)
-        work = partial(self.service.install_models, progress)
-        self.desk.tasks.run(self, work, lambda _: self._ended(""), self._ended)
 
-    def _advance(self, step: str, done: int, total: int) -> None:
-        self.bar.setMaximum(1000 if total else 0)
-        self.bar.setValue(1000 * done // total if total else 0)
-        amount = tr("{done} of {total}", done=size(done), total=size(total)) if total else ""
-        say(self.note, dotted(amount, step))
-
-    def _end(self) -> None:
-        if self._stopping:
-            self._stopping.set()
-            say(self.note, tr("Stopping after this step…"))
-
-    def _ended(self, problem: str) -> None:
-        self._stopping = None
-        self.note.hide()
-        say(self._problem, problem)
-        self.desk.configured.emit()
+    def _show_progress(self) -> None:
+        share = self._download.share
+        self.bar.setMaximum(0 if share is None else BAR_STEPS)
+        self.bar.setValue(int(BAR_STEPS * (share or 0)))
+        say(self.note, self._download.note)
+        say(self._problem, self._download.problem)
 
 
 class ModelsPage(View):

@@ -7,8 +7,8 @@ from lifelog.memory.selection import Selection
 from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog, choose_files
 from lifelog_ui.kit.widgets import Button, column, field, label
-from lifelog_ui.parts.consent import show_key
 from lifelog_ui.parts.forgetting import ForgetDialog
+from lifelog_ui.parts.recovery import renew_key
 from lifelog_ui.parts.restoring import restore
 from lifelog_ui.parts.working import export, work_on
 from lifelog_ui.settings.fields import Fields, entry, group
@@ -96,7 +96,7 @@ class PrivacyPage(View):
 
     def _relocked(self, _: object) -> None:
         self.refresh()
-        self.desk.told.emit(tr("Done. Earlier backups still open as they did."), False)
+        self.desk.told.emit(tr("Done. Earlier backups still open as they did."))
 
     def _set_passphrase(self) -> None:
         def relock() -> None:
@@ -110,27 +110,27 @@ class PrivacyPage(View):
         dialog.ask(relock)
 
     def _use_keyring(self) -> None:
+        def relock() -> None:
+            self.desk.waiting.emit(tr("Changing the keys…"))
+            self.desk.tasks.run(self, self.service.use_keyring, self._relocked)
+
         text = label(tr("Whoever is logged in as you can then open it without a passphrase."))
         title = tr("Let the keyring open your memory?")
         dialog = Dialog(self.window(), title, text, yes=tr("Use the keyring"), grave=True)
-        dialog.ask(lambda: self.desk.tasks.run(self, self.service.use_keyring, self._relocked))
+        dialog.ask(relock)
 
     def _replace_key(self) -> None:
-        def show(key: str) -> None:
-            self.desk.recovery_key = self.desk.recovery_key and key
-            show_key(self, key)
-
         text = label(tr("The present one stops working, except for backups made until now."))
         title = tr("Replace the recovery key?")
         dialog = Dialog(self.window(), title, text, yes=tr("Replace"), grave=True)
-        dialog.ask(lambda: self.desk.tasks.run(self, self.service.new_recovery_key, show))
+        dialog.ask(partial(renew_key, self.desk, self, self.refresh))
 
     def _back_up(self) -> None:
         def done(locks: list[str]) -> None:
             text = tr("Backed up. The recovery key opens it.")
             if "passphrase" in locks:
                 text = tr("Backed up. Your passphrase or the recovery key opens it.")
-            self.desk.told.emit(text, False)
+            self.desk.told.emit(text)
 
         def write(chosen: list[Path]) -> None:
             work_on(

@@ -107,7 +107,7 @@ class StoragePage(View):
     def _catch_up(self) -> None:
         def done(_: object) -> None:
             self.desk.changed.emit()
-            self.desk.told.emit(tr("The pending work is done."), False)
+            self.desk.told.emit(tr("The pending work is done."))
 
         work_on(self.desk, self, tr("Catching up"), partial(self.service.upkeep, True), done)
 

@@ -19,8 +19,9 @@ from lifelog_ui.kit.widgets import (
     panel,
     row,
 )
-from lifelog_ui.parts.consent import consent_text, key_sheet
+from lifelog_ui.parts.consent import consent_text
 from lifelog_ui.parts.enrolment import Enrolment
+from lifelog_ui.parts.recovery import key_purpose, key_sheet, renew_key
 from lifelog_ui.parts.restoring import restore
 from lifelog_ui.settings.models import Installer
 from lifelog_ui.settings.recording import DevicePicker
@@ -122,34 +123,21 @@ class Models(Page):
 
 class Key(Page):
     def __init__(self, desk: Desk) -> None:
-        lead = tr("It opens your memory if the passphrase or keyring is lost. Nothing else can.")
-        super().__init__(desk, tr("Your recovery key"), lead)
-        self._sheet = column()
-        self.put(self._sheet, self.require(tr("I have kept my recovery key")))
+        super().__init__(desk, tr("Your recovery key"), key_purpose())
+        self._sheet, self._kept = column(), self.require(tr("I have kept my recovery key"))
+        self.put(self._sheet, self._kept)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The key may have been replaced in the settings since."""
         super().showEvent(event)
-        if self.desk.recovery_key:
-            self._show(self.desk.recovery_key)
-        else:
-            clear(self._sheet)
-            text = tr("The key cannot be shown again. If you do not have it, make a new one now.")
-            self._make = Button(tr("Make a new key"), self._renew)
-            add(self._sheet, panel(row((label(text), 1), self._make, margins=14), "card"))
-
-    def _renew(self) -> None:
-        def failed(problem: str) -> None:
-            self._make.setEnabled(True)
-            self.desk.tasks.failed.emit(problem)
-
-        self._make.setEnabled(False)
-        self.desk.tasks.run(self, self.desk.service.new_recovery_key, self._show, failed)
-
-    def _show(self, key: str) -> None:
-        self.desk.recovery_key = key
         clear(self._sheet)
-        add(self._sheet, key_sheet(key))
+        if self.desk.recovery_key:
+            add(self._sheet, key_sheet(self.desk.recovery_key))
+        else:
+            text = tr("The key cannot be shown again. If you do not have it, make a new one now.")
+            renew = partial(renew_key, self.desk, self, partial(self._kept.setChecked, True))
+            make = Button(tr("Make a new key"), renew)
+            add(self._sheet, panel(row((label(text), 1), make, margins=14), "card"))
 
 
 class Enrol(Page):

@@ -9,6 +9,7 @@ from lifelog.service.service import Service
 from lifelog_ui.controls import Controls
 from lifelog_ui.desk import Desk, View
 from lifelog_ui.kit.widgets import Button, Scroll, column, label, panel, readable, row
+from lifelog_ui.parts.recovery import KEY_STEP
 from lifelog_ui.setup import pages
 from lifelog_ui.words import tr
 
@@ -17,7 +18,7 @@ STEPS: dict[str, Callable[[Desk], pages.Page]] = {
     "consent": pages.Consent,
     "devices": pages.Devices,
     "models": pages.Models,
-    "key": pages.Key,
+    KEY_STEP: pages.Key,
     "enrol": pages.Enrol,
     "ready": pages.Ready,
 }

@@ -62,8 +62,10 @@ class DayView(View):
         listed.setMaximumWidth(360)
         top = column(self.strip, self.sweep, margins=(24, 2, 12, 10))
         below = row((listed, 2), (self._detail, 3), gap=0)
-        self.pane = Pane(column(top, panel(look="rule"), (below, 1), gap=0))
-        self.setLayout(column(self.pane))
+        self.pane = Pane(column(panel(look="rule"), (below, 1), gap=0))
+        # Outside the pane: a day with nothing to draw may still hold chats and facts to forget.
+        self.setLayout(column(top, (self.pane, 1), gap=0))
+        self.strip.hide()
         self._days = self.loader(lambda why: self.pane.failed(why, self.refresh))
         self._details = self.loader(lambda why: self._detail.failed(why, self.refresh))
         self.stretches.chosen.connect(self._open)
@@ -108,8 +110,10 @@ class DayView(View):
         self._stretches = {stretch.records[0]: stretch for stretch in day.stretches}
         if not (day.stretches or day.gaps or day.presence):
             self.stretches.fill([])
+            self.strip.hide()
             return self._show_nothing(earlier)
         self.strip.put(day)
+        self.strip.show()
         digest = Row(DIGEST, tr("Digest"), tr("People, decisions, promises"), symbol="digest")
         self.stretches.fill([digest, *map(_row, day.stretches)])
         self.pane.ready()

@@ -1,6 +1,7 @@
 """Search as you type, through all days."""
 
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, QTimer
@@ -19,6 +20,8 @@ from lifelog_ui.words import tr
 
 PAUSE_MS = 220
 RESULTS = 40
+LOOK_AGAIN_MS = 500
+Found = list[tuple[Record, Row]]
 
 
 class SearchView(View):
@@ -44,12 +47,16 @@ class SearchView(View):
         self.results = Rows(tr("Results"), desk.pictures, Form(2, picture=QSize(64, 44)))
         self.results.opens_on_click = True
         self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
-        hint = label(tr("The best match is first."), "small")
+        self._hint = hint = label(tr("The best match is first."), "small")
         filters = row(self._kind, self._person, self._days, (hint, 1), margins=(24, 2, 16, 10))
         self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
         self._loader = self.loader(lambda why: self.pane.failed(why, self._search))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._search)
+        self._partial = False  # The results leave out days that were still being read.
+        self._again = QTimer(self, singleShot=True, interval=LOOK_AGAIN_MS)
+        self._again.timeout.connect(self._ask_if_read)
+        self._rereader = self.loader(desk.tasks.failed.emit)
         for box in (self._kind, self._person, self._days):
             box.currentIndexChanged.connect(self._search)
         desk.player.serve(self.results)
@@ -63,10 +70,14 @@ class SearchView(View):
 
     def refresh(self) -> None:
         self.desk.tasks.run(self, self.service.people, self._list_people)
-        if not self._found and not self._pause.isActive():  # Results stay still while being read.
+        if self._found:  # Results keep their order while being read, but follow corrections.
+            self._rereader.load(partial(self._reread, list(self._found)), self._fill)
+        elif not self._pause.isActive():
             self._search()
 
     def wipe(self) -> None:
+        self._rereader.cancel()
+        self._partial = False
         self._found = {}
         self.results.fill([])
 
@@ -91,21 +102,49 @@ class SearchView(View):
         )
         if not self._found:
             self.pane.loading(tr("Searching…"))
+        self._partial = False
         return self._loader.load(partial(self._find, self._text, where), self._show)
 
-    def _find(self, text: str, where: Filter) -> list[tuple[Record, Row]]:
-        portraits, today = self.service.portraits(), self.desk.today
-        found = self.service.search(text, RESULTS, where)
-        return [(r, row_of(r, when_and_where(r, today), portraits)) for r in found]
+    def _find(self, text: str, where: Filter) -> tuple[Found, bool]:
+        """With whether earlier days were left out, so as not to wait for them."""
+        ready = self.service.indexed_since()
+        narrowed = bool(ready and (not where.since or where.since < ready))
+        where = replace(where, since=ready) if narrowed else where
+        return self._with_rows(self.service.search(text, RESULTS, where)), narrowed
 
-    def _show(self, found: list[tuple[Record, Row]]) -> None:
+    def _reread(self, ids: list[str]) -> Found:
+        return self._with_rows(self.service.records(ids))
+
+    def _with_rows(self, records: list[Record]) -> Found:
+        portraits, today = self.service.portraits(), self.desk.today
+        return [(r, row_of(r, when_and_where(r, today), portraits)) for r in records]
+
+    def _fill(self, found: Found) -> None:
         self._found = {record.id: record for record, _ in found}
         self.results.fill([shown for _, shown in found])
+
+    def _show(self, result: tuple[Found, bool]) -> None:
+        found, self._partial = result
+        self._rereader.cancel()
+        self._fill(found)
         self.results.scrollToTop()
+        reading = tr("Earlier days are still being read. They will be searched in a moment.")
+        self._hint.setText(reading if self._partial else tr("The best match is first."))
+        if self._partial:
+            self._again.start()
         if found:
             self.pane.ready()
+        elif self._partial:
+            self.pane.empty("search", tr("Nothing in the latest days"), "")
         else:
             self.pane.empty("search", tr("Nothing found"), tr("Try other words, or wider filters."))
+
+    def _ask_if_read(self) -> None:
+        def told(ready: datetime | None) -> None:
+            if self._partial:
+                self._again.start() if ready else self._search()
+
+        self.desk.tasks.run(self, self.service.indexed_since, told)
 
     def _open(self, key: str) -> None:
         self.desk.record_wanted.emit(self._found[key])

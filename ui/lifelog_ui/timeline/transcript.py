@@ -114,8 +114,10 @@ class Transcript(QWidget):
         def save(text: str) -> None:
             desk.correct(partial(desk.service.edit, record.id, text), tr("Corrected."))
 
-        hint = tr("Facts and answers follow the correction.")
-        ask_text(self.window(), tr("What was said"), hint, record.text, save, long=True)
+        hint = tr("Facts and new answers follow the correction. Earlier answers keep their words.")
+        ask_text(
+            self.window(), desk.erased, tr("What was said"), hint, record.text, save, long=True
+        )
 
     def _toggle_pin(self) -> None:
         record = self._chosen()[0]

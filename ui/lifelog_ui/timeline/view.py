@@ -155,4 +155,4 @@ class TimelineView(View):
             lines = label("\n".join(skipped[:SKIPS_LISTED])), label(summary, "muted")
             Dialog(self.window(), title, *lines, yes=tr("Close"), no=None).open()
         else:
-            self.desk.told.emit(summary, False)
+            self.desk.told.emit(summary)

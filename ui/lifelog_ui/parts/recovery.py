@@ -1,0 +1,102 @@
+"""The recovery key: showing it, replacing it, and seeing to it that the owner has one."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLayout, QWidget
+
+from lifelog.service.service import Service
+from lifelog_ui.desk import Desk
+from lifelog_ui.kit.dialogs import Dialog
+from lifelog_ui.kit.pane import busy_bar
+from lifelog_ui.kit.widgets import Action, Button, column, label, row
+from lifelog_ui.words import tr
+
+KEY_STEP = "key"
+WIDTH_PX = 560
+
+
+def key_is_owed(service: Service) -> bool:
+    """Where no set-up has begun, a command made the vault, and printed its key."""
+    steps = service.setup_steps()
+    return steps is not None and not {KEY_STEP, "ready"} & set(steps)
+
+
+def key_purpose() -> str:
+    return tr("It opens your memory if the passphrase or keyring is lost. Nothing else can.")
+
+
+def key_sheet(key: str) -> QLayout:
+    def copy() -> None:
+        QGuiApplication.clipboard().setText(key)
+        button.show_as(tr("Copied"), "check")
+
+    shown, button = label(key, "key"), Button(tr("Copy"), copy)
+    shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    advice = tr("Write it down or put it in a password manager, away from this machine.")
+    return column(shown, row((label(advice, "muted"), 1), button), gap=10)
+
+
+def settle_key(desk: Desk, parent: QWidget, then: Action) -> None:
+    """For a set-up that was left before its key: show the one that is held, or offer a new one."""
+
+    def kept() -> None:
+        desk.recovery_key = None
+        desk.tasks.run(desk, partial(_note_kept, desk.service), lambda _: then())
+
+    def has_it() -> None:
+        dialog.reject()
+        kept()
+
+    title = tr("Your recovery key")
+    if desk.recovery_key:
+        return _show(parent, title, key_purpose(), desk.recovery_key, kept)
+    text = tr("The set-up was left before this step, and the first key cannot be shown any more.")
+    have = row(Button(tr("I have my key already"), has_it, "quiet"), 1)
+    items = label(key_purpose()), label(text), have
+    dialog = Dialog(parent.window(), title, *items, yes=tr("Make a new key"))
+    return dialog.ask(partial(renew_key, desk, parent, then))
+
+
+def renew_key(desk: Desk, parent: QWidget, then: Action) -> None:
+    """The new key is shown first, so that no quitting, lock or crash leaves the owner with none."""
+
+    def replace(adopt: Callable[[], object]) -> None:
+        def work() -> None:
+            try:
+                adopt()
+                _note_kept(desk.service)
+            finally:
+                desk.tasks.post(waiting, waiting.reject)
+
+        text = label(tr("Your memory is being encrypted anew. This can take a minute."), "muted")
+        title, hide = tr("Replacing the recovery key"), tr("Hide")
+        waiting = Dialog(parent.window(), title, busy_bar(), text, yes=hide, no=None, look="")
+        waiting.open()
+        desk.recovery_key = None
+        desk.tasks.run(desk, work, done)
+
+    def done(_: None) -> None:
+        desk.told.emit(tr("The new recovery key is in force."))
+        then()
+
+    def show(drafted: tuple[str, Callable[[], object]]) -> None:
+        text = tr("Keep any earlier key as well, until Lifelog says that this one is in force.")
+        title = tr("Your new recovery key")
+        _show(parent, title, f"{key_purpose()} {text}", drafted[0], partial(replace, drafted[1]))
+
+    desk.tasks.run(parent, desk.service.draft_recovery_key, show)
+
+
+def _note_kept(service: Service) -> None:
+    if key_is_owed(service):
+        service.pass_setup_steps(KEY_STEP)
+
+
+def _show(parent: QWidget, title: str, text: str, key: str, kept: Action) -> None:
+    items = label(text), key_sheet(key)
+    dialog = Dialog(parent.window(), title, *items, yes=tr("I have kept it"), grave=True)
+    dialog.setFixedWidth(WIDTH_PX)
+    dialog.ask(kept)
