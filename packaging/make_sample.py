@@ -14,7 +14,7 @@ from huggingface_hub import hf_hub_download
 from PIL import Image, ImageDraw
 from piper import PiperVoice
 
-TARGET = Path(__file__).parents[1] / "lifelog/cli/sample.webm"
+TARGET = Path(__file__).parents[1] / "lifelog/sample/sample.webm"
 RATE, FRAMES_PER_S, PAUSE_S = 22_050, 5, 0.8
 CONVERSATION = (
     ("ljspeech", "Good morning. The kitchen tap is dripping again, and it kept me awake."),

@@ -21,7 +21,7 @@ from lifelog.times import now
 
 app = typer.Typer()
 
-SAMPLE = Path(__file__).with_name("sample.webm")  # packaging/make_sample.py makes it.
+SAMPLE = Path(__file__).parents[1] / "sample/sample.webm"  # packaging/make_sample.py makes it.
 QUESTIONS = ("When is the plumber coming?", "Where is the spare key?")
 
 

@@ -43,6 +43,6 @@ class FactService(Core):
         return amendments.history(self._vault, record)
 
     def _amend(self, amendment: Callable[..., str], *arguments: object) -> Record:
-        with self._tender.correcting():
+        with self._tender.correcting(people=False):
             record = amendment(self._vault, *arguments)
         return self._vault.records.one(record)

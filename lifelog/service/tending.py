@@ -44,9 +44,10 @@ class Tender:
             embed_missing(vault, models, None if since else AT_ONCE)
 
     @contextmanager
-    def correcting(self) -> Iterator[None]:
+    def correcting(self, people: bool = True) -> Iterator[None]:
         """When this ends, guesses, search and text all follow the correction."""
         yield
-        regroup(self._vault, self._models, self._vault.edits.take_reprinted())
+        if people:
+            regroup(self._vault, self._models, self._vault.edits.take_reprinted())
         consolidation.repair(self._vault)
         embed_missing(self._vault, self._models, AT_ONCE)
