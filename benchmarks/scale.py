@@ -95,6 +95,7 @@ def searching(folder, asked):
         list(finder.prepare())
         stored = vault.db.run("SELECT record_id, vector FROM vectors WHERE role = 'text'")
         ids, matrix = np.array([row[0] for row in stored]), unpack([row[1] for row in stored])
+        del stored
         vectors = models.embed_texts(asked)
         packed, topics = unpack(list(map(pack, vectors))), [finder.read(q).topics for q in asked]
         scans = [milliseconds(exact_scan, matrix, one, DEPTH, "cos", exact=True) for one in packed]

@@ -145,7 +145,8 @@ class Database:
         self._path.chmod(0o600)
         self._memory_limit = self.value("SELECT current_setting('memory_limit')")
         self.run(f"USE vault; SET allowed_directories = [{_literal(self._path.parent)}]")
-        self.run("SET enable_external_access = false")
+        # The bar would be drawn on standard output, amid JSON.
+        self.run("SET enable_external_access = false; SET enable_progress_bar = false")
         self.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
         version = self.value("SELECT coalesce(max(version), 0) FROM migrations")
         if version > len(migrations):

@@ -132,3 +132,7 @@ def test_a_foreign_database_is_refused_without_its_key_in_the_message(tmp_path):
     with pytest.raises(LifelogError, match="does not open") as refusal:
         Database(tmp_path / "db", key := new_key(), [])
     assert key.hex() not in str(refusal.value)
+
+
+def test_a_long_query_draws_no_progress_bar(vault):
+    assert vault.db.value("SELECT current_setting('enable_progress_bar')") is False

@@ -21,6 +21,7 @@ from lifelog.memory.vectors import pack, unpack
 from lifelog_models.values import Role, Vectors
 
 RESCORED = 1500  # Of a million, these hold 99% of the top ten. See benchmarks/scale.py.
+SIFTED = 20  # Times as many go on to the second half of the signs.
 SAMPLE_STEP = 16
 FAR = 2**13  # More signs than any vector has.
 
@@ -106,16 +107,31 @@ class VectorIndex(Filled):
 def _first_pass(
     columns: list[NDArray[np.uint64]], signs: NDArray[np.uint64], wanted: int, among: Mask
 ) -> Rows:
-    """About `wanted` rows, those with the fewest signs that differ."""
-    distances = np.multiply(~among, np.uint16(FAR))
+    """About `wanted` rows, those with the fewest signs that differ. Half the signs sift first."""
+    half = (len(columns) + 1) // 2
+    distances = _differing(columns[:half], signs[:half], np.multiply(~among, np.uint16(FAR)))
+    rows = _least(distances, SIFTED * wanted)
+    rest = [words.take(rows) for words in columns[half:]]
+    return rows[_least(_differing(rest, signs[half:], distances[rows]), wanted)]
+
+
+def _differing(
+    columns: list[NDArray[np.uint64]], signs: NDArray[np.uint64], distances: NDArray[np.uint16]
+) -> NDArray[np.uint16]:
+    """Adds to the distances."""
     differing, counts = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint8)
-    for first in range(0, len(among), BLOCK):  # A block stays in the processor's cache.
+    for first in range(0, len(distances), BLOCK):  # A block stays in the processor's cache.
         total = distances[first : first + BLOCK]
         bits, count = differing[: len(total)], counts[: len(total)]
         for words, sign in zip(columns, signs, strict=True):
             np.bitwise_xor(words[first : first + len(total)], sign, out=bits)
             total += np.bitwise_count(bits, out=count)
+    return distances
+
+
+def _least(distances: NDArray[np.uint16], count: int) -> Rows:
+    """A sample gives the limit, which is many times quicker than sorting."""
     sample = np.bincount(distances[::SAMPLE_STEP]).cumsum()
-    limit = min(FAR - 1, int(sample.searchsorted(wanted / SAMPLE_STEP)))
+    limit = min(FAR - 1, int(sample.searchsorted(count / SAMPLE_STEP)))
     rows = np.flatnonzero(distances <= limit)
-    return rows if len(rows) >= wanted // 2 else np.flatnonzero(among)
+    return rows if len(rows) >= count // 2 else np.flatnonzero(distances < FAR)
