@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lifelog.capture.clip import Clip, Frame, Line
+from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.gate import LOOK_EVERY_S, spaced
 from lifelog.errors import Unscreened
 from lifelog.ingest.hearing import Turn, excerpt
@@ -41,7 +41,8 @@ class Screen:
 
     def clip(self, clip: Clip) -> Clip:
         """One sight of them costs the clip every frame, since a face that turns away is missed."""
-        lines = tuple(line for line in clip.lines if self._may_speak(line))
+        welcome = set(filter(self._may_speak, {line.speaker for line in clip.lines}))
+        lines = tuple(line for line in clip.lines if line.speaker in welcome)
         if clip.frames and not self._may_show(clip.frames):
             return replace(clip, lines=lines, frames=(), follows=None)
         return replace(clip, lines=lines)
@@ -67,9 +68,9 @@ class Screen:
 
         return [t for t in turns if not any(t is one for one in theirs) and not may_be_theirs(t)]
 
-    def _may_speak(self, line: Line) -> bool:
+    def _may_speak(self, speaker: str | None) -> bool:
         directory = self.vault.people.directory
-        people = self.vault.people.called_in_transcripts(line.speaker) if line.speaker else []
+        people = self.vault.people.called_in_transcripts(speaker) if speaker else []
         if any(directory.standing(person) is Standing.EXCLUDED for person in people):
             return False
         return not self.approved_only or any(map(directory.is_approved, people))

@@ -23,12 +23,14 @@ CONFIG: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "temp_file_encryption": True,  # Spill files are plaintext otherwise.
-    "checkpoint_threshold": "1MB",  # A long log takes many seconds to replay after a crash.
+    # DuckDB counts a transaction's index buffers too, so at 1 MB every clip would checkpoint.
+    "checkpoint_threshold": "64MB",
 }
 # A lookup reads at least a group of rows, and a checkpoint writes one. DuckDB's own has 122,880.
 OPTIONS = "ENCRYPTION_KEY ?, STORAGE_VERSION 'v1.5.0', ROW_GROUP_SIZE 16384"
 STORAGE_ERRORS = (duckdb.IOException, duckdb.FatalException)
 UNKNOWN_CAUSE = "the disk fails"
+LOG_BYTES = 500_000  # A longer log takes seconds to replay after a crash.
 CACHE_MB = 160
 FEW = 16
 BY_KEY = 1000
@@ -268,6 +270,8 @@ class Database:
                 self._hooks = None
             for hook in hooks:
                 hook()
+            if (log := log_of(self._path)).exists() and log.stat().st_size > LOG_BYTES:
+                self.run("CHECKPOINT")
 
     def on_commit(self, hook: Callable[[], object]) -> None:
         assert self._hooks is not None

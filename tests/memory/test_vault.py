@@ -6,7 +6,7 @@ import pytest
 
 from lifelog.errors import LifelogError, Locked, NoVault
 from lifelog.home import Home
-from lifelog.memory.database import Database
+from lifelog.memory.database import LOG_BYTES, Database
 from lifelog.memory.record import Filter, Format
 from lifelog.memory.vault import Vault, create_vault
 from lifelog.sealing import new_key
@@ -136,3 +136,11 @@ def test_a_foreign_database_is_refused_without_its_key_in_the_message(tmp_path):
 
 def test_a_long_query_draws_no_progress_bar(vault):
     assert vault.db.value("SELECT current_setting('enable_progress_bar')") is False
+
+
+def test_the_log_takes_several_commits_and_stays_short(home, vault):
+    sizes = []
+    for _ in range(12):
+        vault.records.add([said("word " * 20_000)])
+        sizes.append(sum(log.stat().st_size for log in home.folder.glob("*.wal")))
+    assert 300_000 < max(sizes) <= LOG_BYTES
