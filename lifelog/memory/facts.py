@@ -6,7 +6,16 @@ from datetime import datetime
 from typing import Literal
 
 from lifelog.memory.edits import HOLDS, Edit
-from lifelog.memory.record import LIVE_STATUSES, REFERENCE, Filter, Kind, Outcome, Record, Status
+from lifelog.memory.record import (
+    LIVE_STATUSES,
+    OWNER,
+    REFERENCE,
+    Filter,
+    Kind,
+    Outcome,
+    Record,
+    Status,
+)
 from lifelog.memory.vault import Vault
 from lifelog.memory.words import plain
 
@@ -52,6 +61,14 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
 def subjects(fact: Record) -> set[str]:
     """The people whom it names, and not those who merely said it."""
     return {p for p, name in zip(fact.people, fact.names, strict=True) if name in fact.text}
+
+
+def heaviest_about(known: Sequence[Record], person: str, label: str, count: int) -> list[Record]:
+    """Whoever tells of something is in its fact's people, but it is not about them."""
+    about = (
+        f for f in known if label in f.text or (f.written_by == OWNER and f.people[0] == person)
+    )
+    return sorted(about, key=lambda fact: -fact.weight)[:count]
 
 
 def _can_repeat(vault: Vault, known: Record, new: Record) -> bool:

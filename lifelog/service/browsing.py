@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lifelog.memory import browsing
 from lifelog.memory.browsing import Portrait, Usage
-from lifelog.memory.facts import LIVE_FACTS
+from lifelog.memory.facts import LIVE_FACTS, heaviest_about
 from lifelog.memory.graph import Edge
 from lifelog.memory.people import Person
 from lifelog.memory.record import FactList, Filter, Kind, Record, Status
@@ -133,14 +133,8 @@ class BrowsingService(Core):
         vault = self._vault
         person, directory = vault.people.find(person), vault.people.directory
         ids = vault.records.ids(replace(LIVE_FACTS, person=person))
-        # Whoever tells of something is in its fact's people, but it is not about them.
-        about = [
-            fact
-            for fact in vault.records.get(ids[::-1][: PROFILE_FACTS * 10])
-            if directory.label(person) in fact.text
-            or (fact.written_by == "owner" and fact.people[0] == person)
-        ]
-        best = sorted(about, key=lambda fact: -fact.weight)[:PROFILE_FACTS]
+        known = vault.records.get(ids[::-1][: PROFILE_FACTS * 10])
+        best = heaviest_about(known, person, directory.label(person), PROFILE_FACTS)
         return Profile(tuple(best), tuple(vault.graph.edges(directory.members(person))))
 
     def samples(self, person: str, kind: Kind, count: int) -> list[Record]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from lifelog.memory.directory import Standing
-from lifelog.memory.facts import LIVE_FACTS
+from lifelog.memory.facts import LIVE_FACTS, heaviest_about
 from lifelog.memory.ids import id_at, lasting_id
 from lifelog.memory.record import LIVE, Filter, Kind, Record, with_references
 from lifelog.memory.showing import day_name, lasting, shortened
@@ -137,13 +137,7 @@ def _profiles(vault: Vault, new: Sequence[str]) -> None:
         person = everyone[summary]
         label = directory.label(person)
         known = vault.records.find(replace(LIVE_FACTS, person=person))
-        # Whoever tells of something is in its fact's people, but it is not about them.
-        about = [
-            f
-            for f in known[::-1]
-            if label in f.text or (f.written_by == "owner" and f.people[0] == person)
-        ]
-        best = sorted(about, key=lambda fact: -fact.weight)[:PROFILE_FACTS]
+        best = heaviest_about(known[::-1], person, label, PROFILE_FACTS)
         span = (min(f.start for f in best), max(f.end for f in best)) if best else None
         lines = [f"About {label}.", *(" ".join(fact.text.split()) for fact in best)]
         _put(vault, summary, "profile", span, lines, [fact.id for fact in best])
