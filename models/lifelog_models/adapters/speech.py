@@ -15,9 +15,14 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.audio import pad_or_trim
 from numpy.typing import NDArray
 
+from lifelog_models.adapters.spoken_language import (
+    MAX_COMPRESSION,
+    SURE_LANGUAGE,
+    language_of,
+    quick_chances,
+)
 from lifelog_models.types import (
     CPU,
     CUDA,
@@ -36,8 +41,7 @@ MARGIN_S = 0.4  # Of sound around each stretch of speech.
 MIN_CUT_S = 1.2  # Less silence than this is not cut out: Whisper does better on unbroken sound.
 PADDING_S = 0.2  # Word times are only about this exact.
 
-# Whisper's own tests for a loop and for words made of noise. By itself it keeps such text.
-MAX_COMPRESSION = 2.4
+# Whisper's own test for words made of noise. By itself it keeps such text, and loops too.
 MAX_NO_SPEECH = 0.6
 MIN_LOG_PROBABILITY = -1.0
 TEMPERATURES, SAMPLES = (0.0, 0.4, 0.8), 3  # In a later try, each next one follows a loop.
@@ -59,9 +63,6 @@ MIN_MISSED_S = 1.5  # Of speech without words, to be worth another try.
 MAX_TRIES = 3
 MIN_PHRASE_S, MAX_PHRASE_S = 2, 6  # The language is detected in phrases of this length.
 OTHER_LANGUAGE = 0.8  # The chance at which a phrase is transcribed apart from the rest.
-SURE_LANGUAGE = 0.8  # Under this, it is detected again in Whisper's whole window.
-# Whisper takes unclear speech of any language for one of these, so they need stronger evidence.
-CATCH_ALLS, CATCH_ALL_PRIOR = ("cy", "haw", "jw", "km", "la", "mi", "nn", "sn"), 0.05
 
 VOCABULARY_CHARACTERS = 400
 MIN_RECITED = 3
@@ -123,7 +124,7 @@ class Speech:
         phrases = list(_phrases(job, stretches))
         if not phrases:
             return {}
-        guesses = [self._languages(job.sound(phrase), quick=True) for phrase in phrases]
+        guesses = [quick_chances(self._model, job.sound(phrase)) for phrase in phrases]
         seconds = {
             name: sum(one[name] * _length(p) for one, p in zip(guesses, phrases, strict=True))
             for name in guesses[0]
@@ -140,18 +141,8 @@ class Speech:
             return groups
         confirmed: dict[str, list[Span]] = {}
         for spans in groups.values():
-            chances = self._languages(job.sound(spans), quick=False)
-            confirmed.setdefault(max(chances, key=chances.__getitem__), []).extend(spans)
+            confirmed.setdefault(language_of(self._model, job.sound(spans)), []).extend(spans)
         return {name: sorted(spans) for name, spans in confirmed.items()}
-
-    def _languages(self, sound: Audio, quick: bool) -> dict[str, float]:
-        """Return each language's chance. `quick` saves nine tenths, by not filling the window."""
-        features = self._model.feature_extractor(sound)
-        encoded = self._model.encode(features if quick else pad_or_trim(features))
-        chances = {name[2:-2]: c for name, c in self._model.model.detect_language(encoded)[0]}
-        chances |= {name: chances[name] * CATCH_ALL_PRIOR for name in CATCH_ALLS}
-        total = sum(chances.values())
-        return {name: chance / total for name, chance in chances.items()}
 
     def _all_words(
         self, job: _Job, spans: list[Span], language: str, speech: Sequence[Span]
