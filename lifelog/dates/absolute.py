@@ -1,6 +1,7 @@
 """Makes a fact's dates absolute, so that it still reads right next month."""
 
 import re
+from calendar import SATURDAY
 from datetime import datetime, timedelta
 
 from lifelog.dates.periods import DAY, WEEKDAYS, Period, asked_period, find_periods
@@ -50,14 +51,38 @@ def resolved(text: str, said: datetime) -> str:
     for period in reversed(find_periods(text, said)):
         start, end = period.at
         if period.relative and not DATE_NOTE.match(text, end):
-            name = _named(period, "", weekday=False)
-            lead = "on " if period.end - period.start < 1.5 * DAY else "in "
-            if " to " in name:
-                lead = "from "
-            if PREPOSITION.search(text[:start]):
-                lead = ""
+            lead, name = _told(period)
+            lead = "" if PREPOSITION.search(text[:start]) else f"{lead} "
             text = f"{text[:start]}{lead}{name}{text[end:]}"
     return text
+
+
+def how_long_ago(date: str, now: datetime) -> str | None:
+    """Return the time since a date, in a unit that is no finer than the date."""
+    if len(periods := find_periods(f"in {date}", now)) != 1:
+        return None
+    start, length = periods[0].start, (periods[0].end - periods[0].start) / DAY
+    days = (now.astimezone().date() - start.date()).days
+    months = 12 * (now.year - start.year) + now.month - start.month
+    if length > 300 or months >= 24:
+        count, unit = months // 12, "year"
+    elif length > 20 or months >= 3:
+        count, unit = months, "month"
+    else:
+        count, unit = (days // 7, "week") if length > 2 or days >= 14 else (days, "day")
+    about = "" if unit == "day" else "about "
+    return f"{about}{count} {unit}{'s' * (count > 1)} ago" if count > 0 else None
+
+
+def _told(period: Period) -> tuple[str, str]:
+    """Return a preposition and a name. "From 23 to 29 March" would say that it took all week."""
+    days, first = round((period.end - period.start) / DAY), day_name(period.start, weekday=False)
+    if days == 7:
+        return "in", f"the week of {first}"
+    if days == 2 and period.start.weekday() == SATURDAY:
+        return "on", f"the weekend of {first}"
+    name = _named(period, "", weekday=False)
+    return "from" if " to " in name else "on" if days < 2 else "in", name
 
 
 def _end(coming: list[Period], text: str) -> datetime | None:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifelog.dates.absolute import dated, resolved
+from lifelog.dates.absolute import dated, how_long_ago, resolved
 from lifelog.dates.periods import asked_period
 
 NOW = datetime.fromisoformat("2026-04-01T15:00+02:00")  # A Wednesday. The clocks changed on Sunday.
@@ -232,12 +232,29 @@ def test_a_promise_is_due_at_the_hour_that_it_names(text, due):
     ("text", "expected"),
     [
         ("I ran yesterday.", "I ran on 31 March 2026."),
-        ("We met last week.", "We met from 23 to 29 March 2026."),
+        ("We met last week.", "We met in the week of 23 March 2026."),
+        ("I fell last weekend.", "I fell on the weekend of 28 March 2026."),
         ("It is due by next month, or on Friday.", "It is due by May 2026, or on Friday."),
     ],
 )
 def test_a_turns_relative_dates_are_replaced(text, expected):
     assert resolved(text, NOW) == expected
+
+
+@pytest.mark.parametrize(
+    ("date", "expected"),
+    [
+        ("2016", "about 10 years ago"),
+        ("In 2025", "about 1 year ago"),
+        ("September 2025", "about 7 months ago"),
+        ("the week of 9 March 2026", "about 3 weeks ago"),
+        ("29 March 2026", "3 days ago"),
+        ("March 2027", None),
+        ("Ten minutes", None),
+    ],
+)
+def test_the_time_since_a_date_is_no_finer_than_the_date(date, expected):
+    assert how_long_ago(date, NOW) == expected
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from lifelog.recall.answer.look import look
 from lifelog.recall.answer.moves import Lead, Move, moves_of
 from lifelog.recall.answer.no_answer import absence
 from lifelog.recall.answer.quote import aside, quote
+from lifelog.recall.answer.sentence import as_sentence, with_time_since
 from lifelog.recall.answer.sheet import Line, line_of, within_budget
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.tools import Tools
@@ -172,17 +173,22 @@ class Loop:
             lines += newer
             again = generate_answer(query.text, newer, labels, self._models, watcher.draft)
             written = again or written
-        return self._reply(written[0], [line.record for line in written[1]], lines)
+        short = sentence = with_time_since(query.text, written[0], inquiry.now)
+        with tolerating("making a sentence of an answer"):
+            sentence = as_sentence(
+                query.text, short, labels, self._models, lambda _: watcher.draft(short)
+            )
+        return self._reply(sentence, short, [line.record for line in written[1]], lines)
 
     def _lines(self, records: list[Record], query: Query, now: datetime) -> list[Line]:
         outdated = self._vault.records.overruled([record.id for record in records])
         return within_budget(line_of(r, query.topics, now, r.id in outdated) for r in records)
 
-    def _reply(self, text: str, cited: list[Record], lines: list[Line]) -> Reply:
+    def _reply(self, text: str, short: str, cited: list[Record], lines: list[Line]) -> Reply:
         """Add what the model leaves out: an open conflict, or that its answer has changed since."""
         main = cited[0]
         facts = self._vault.records.facts_on([main.id])
-        words = content_terms(text)
+        words = content_terms(short)
         # The fact is what the owner can correct, and what may be in doubt.
         for fact in facts:
             if words & content_terms(fact.text) and not fact.outcome:
