@@ -17,6 +17,7 @@ PAST = re.compile(
 )
 PREPOSITION = re.compile(r"(?i)\b(by|until|before|since|after|for|from|of|on|in) $")
 WEEKLY = re.compile(r"(?i) (morning|afternoon|evening|night)s\b")
+WEEK_OF = re.compile(r"(the week(?:end)? of) (\d+ \w+ \d{4})")
 DEADLINE = re.compile(r"(?i)\b(by|until|before) $")
 
 
@@ -55,6 +56,15 @@ def resolved(text: str, said: datetime) -> str:
             lead = "" if PREPOSITION.search(text[:start]) else f"{lead} "
             text = f"{text[:start]}{lead}{name}{text[end:]}"
     return text
+
+
+def as_vague_as(evidence: str, answer: str) -> str:
+    """Put back "the week of" where an answer has kept only the week's first day."""
+    for vague, day in set(WEEK_OF.findall(evidence)):
+        if vague not in answer.lower() and not re.search(rf"(?<!of )\b{day}", evidence):
+            answer = re.sub(rf"(?:\b[Oo]n )?\b{day}", f"{vague} {day}", answer)
+            answer = answer[:1].upper() + answer[1:]
+    return answer
 
 
 def how_long_ago(date: str, now: datetime) -> str | None:

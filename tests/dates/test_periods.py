@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifelog.dates.absolute import dated, how_long_ago, resolved
+from lifelog.dates.absolute import as_vague_as, dated, how_long_ago, resolved
 from lifelog.dates.periods import asked_period
 
 NOW = datetime.fromisoformat("2026-04-01T15:00+02:00")  # A Wednesday. The clocks changed on Sunday.
@@ -268,3 +268,16 @@ def test_the_time_since_a_date_is_no_finer_than_the_date(date, expected):
 )
 def test_a_question_in_the_present_tense_looks_ahead(question, year):
     assert asked_period(question, NOW)[0].start.year == year
+
+
+@pytest.mark.parametrize(
+    ("evidence", "answer", "expected"),
+    [
+        ("We met in the week of 2 March 2026.", "On 2 March 2026.", "The week of 2 March 2026."),
+        ("We met in the week of 2 March 2026.", "The week of 2 March 2026.", None),
+        ("We met in the week of 2 March 2026.", "12 March 2026.", None),
+        ("In the week of 2 March 2026. I fell on 2 March 2026.", "2 March 2026.", None),
+    ],
+)
+def test_a_week_does_not_become_its_first_day(evidence, answer, expected):
+    assert as_vague_as(evidence, answer) == (expected or answer)

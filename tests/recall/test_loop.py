@@ -81,7 +81,7 @@ def test_a_turns_dates_are_resolved_and_a_superseded_state_is_given_only_if_aske
         "Cleo.",
         "At 10:30, says Cleo.",
         "[99 - 10]",
-        "At 10:30, for birdwatching.",
+        "At 10:30 for birdwatching.",
     ],
     ids=repr,
 )
@@ -102,6 +102,16 @@ def test_a_failing_or_inventing_model_gives_way_to_a_quotation(service, models, 
 )
 def test_large_numbers_are_shown_in_digits(text, expected):
     assert in_digits(text) == expected
+
+
+def test_a_list_loses_what_it_has_from_the_examples(service, models):
+    models.on(ANSWER, "Birdwatching, a sister and a beekeeper.")
+    assert service.chat.ask("Who is Greta?").answer == "A sister and a beekeeper."
+
+
+def test_a_model_that_declines_in_its_own_words_is_not_quoted_over(service, models):
+    models.on(ANSWER, "Not mentioned.")
+    assert not service.chat.ask("When does the café close?").answered
 
 
 def test_a_slow_model_gives_way_to_a_quotation(service, vault, models):

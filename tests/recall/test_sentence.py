@@ -24,6 +24,8 @@ from tests.support.making import NOON
         ("What is the rent?", "710.", "The rent is 700.", False),
         ("What is the rent?", "710.", "Is the rent 710?", False),
         ("What is the rent?", "710.", "", False),
+        ("What did Ana join?", "The university.", "Ana joined the universe.", False),
+        ("When did Ana go?", "The week of 2 March 2026.", "Ana went on 2 March 2026.", False),
     ],
 )
 def test_a_sentence_is_kept_only_if_it_says_the_same(models, question, answer, sentence, kept):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
+from lifelog.dates.absolute import as_vague_as
 from lifelog.llm.calls import Nonsense, borrows, chances, one_line
 from lifelog.recall.answer.context import MAX_CITATIONS
 from lifelog.recall.answer.sheet import Line, sheet
@@ -93,6 +94,8 @@ that answer to the question. Reply no if they are about another person or thing,
 # Chosen on the tuning households of benchmarks/mind.py. The model doubts many right answers.
 MIN_CONFIRMED = 0.12
 MIN_CONFIRMED_OF_OTHERS = 0.6  # Where the cited lines lack someone whom the question names.
+DECLINING = re.compile(r"(?i)\bunknown\b|^not (mentioned|said|specified|stated)\b")
+LIST_JOINT = re.compile(r",? and |, ")
 CALCULATION = re.compile(r"\[([^\]]*)\]?")
 TERM = r"[$€£]?(\d[\d,]*(?:\.\d+)?)(?: [^\W\d]{2,})?"  # With any unit.
 SIGN = r" ([-+*x×/]) "
@@ -131,6 +134,7 @@ def generate_answer(
 
     reply = models.complete(ANSWER.on(f"{evidence}{BRIEFLY}"), watch)
     written = one_line(without_guessed_currency(reply.partition("\n")[0], evidence))
+    written = _without_borrowed_items(written, evidence)
     if not any(map(str.isalnum, written)):
         raise Nonsense
     if _declines(written):
@@ -140,7 +144,7 @@ def generate_answer(
     if foreign or not stands(written):
         raise Ungrounded
     cited = supporting(written, question, lines)
-    text = CALCULATION.sub(lambda found: _worked_out(found[1]), written)
+    text = as_vague_as(sheet(cited), CALCULATION.sub(lambda found: _worked_out(found[1]), written))
     check = f"{sheet(cited)}\nQuestion: {question}\nAnswer: {text}"
     sure = chances(models, CONFIRM.on(check), (YES, NO), lambda _: draft(shown))[YES]
     needed = MIN_CONFIRMED if _involves(question, text, cited, people) else MIN_CONFIRMED_OF_OTHERS
@@ -177,7 +181,17 @@ def supporting(answer: str, question: str, lines: Sequence[Line]) -> list[Line]:
 
 
 def _declines(text: str) -> bool:
-    return UNKNOWN.rstrip(".").casefold() in text.casefold()
+    return bool(DECLINING.search(text))
+
+
+def _without_borrowed_items(answer: str, evidence: str) -> str:
+    """Take out of a list what the model has padded it with from its examples."""
+    items = LIST_JOINT.split(answer.removesuffix("."))
+    own = [item for item in items if not borrows(item, ANSWER, evidence)]
+    if len(own) in (0, len(items)):
+        return answer
+    listed = " and ".join(filter(None, (", ".join(own[:-1]), own[-1])))
+    return f"{listed[:1].upper()}{listed[1:]}."
 
 
 def _worked_out(calculation: str) -> str:

@@ -7,10 +7,12 @@ from datetime import datetime
 from lifelog.dates.absolute import how_long_ago
 from lifelog.llm.calls import one_line
 from lifelog.text.grounding import content_terms, is_grounded, without_guessed_currency
+from lifelog.text.terms import plain
 from lifelog_models.models import Models, Watch
 from lifelog_models.types import Prompt
 
 MOST_WORDS = 8  # A longer answer reads well as it is.
+FULL_DATE = re.compile(r"[^\W\d] \d{4}\.?$")  # So does this, and "on" can make a day of a week.
 DENIAL = re.compile(r"(?i)\b(no|not|never|cannot|nobody|nothing)\b|n['’]t\b")
 HOW_LONG_AGO = re.compile(r"(?i)\bhow (long|many \w+) ago\b")
 
@@ -30,7 +32,7 @@ _EXAMPLES = (
         "Odile's hobbies are pottery and chess.",
     ),
     ("Why does Odile like pottery?", "It calms her down.", "It calms her down."),
-    ("When did Ravi go sailing?", "11 March 2025.", "Ravi went sailing on 11 March 2025."),
+    ("When did Ravi go sailing?", "Friday.", "Ravi went sailing on Friday."),
     ("Can Bram drive?", "No.", "No, Bram cannot drive."),
     ("What did we decide to paint the gate with?", "Tar.", "You decided to paint it with tar."),
 )
@@ -52,7 +54,7 @@ def as_sentence(
     question: str, answer: str, people: Collection[str], models: Models, watch: Watch
 ) -> str:
     """Return the answer as a sentence, or as it is if that sentence would say anything else."""
-    if len(answer.split()) > MOST_WORDS:
+    if len(answer.split()) > MOST_WORDS or FULL_DATE.search(answer):
         return answer
     given = _given(one_line(question, 300), answer)
     reply = models.complete(SENTENCE.on(given), watch).partition("\n")[0]
@@ -68,7 +70,8 @@ def _says_the_same(question: str, answer: str, sentence: str) -> bool:
     denied, denies = (bool(DENIAL.search(text)) for text in (answer, sentence))
     return (
         sentence.endswith((".", "。", '."', ".”"))  # Else it was cut off, or asks back.
-        and wanted <= said
+        and {word for word in plain(answer).split() if content_terms(word)}
+        <= set(plain(sentence).split())
         and len(said - asked - wanted - content_terms("not cannot")) <= spare
         and denies == (denied or bool(DENIAL.search(question)))
     )
