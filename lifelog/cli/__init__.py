@@ -25,6 +25,7 @@ from lifelog.cli.commands import (
     record,
     records,
     settings,
+    things,
     vault,
 )
 from lifelog.cli.output import notice
@@ -61,6 +62,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
         ask,
         facts,
         people,
+        things,
         forget,
         copies,
         vault,

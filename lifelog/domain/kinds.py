@@ -23,6 +23,7 @@ TRAITS = {
     Kind.SPEECH: Trait.SENSED | _SHOWN | Trait.HAS_PERSON,
     Kind.SIGHTING: Trait.SENSED | _SHOWN | Trait.HAS_PERSON,
     Kind.FRAME: Trait.SENSED | Trait.SEARCHED | Trait.EMBEDDED,
+    Kind.WRITING: Trait.SENSED | _SHOWN,
     # Not searched, since earlier questions would match a question best of all.
     Kind.MESSAGE: Trait(0),
     Kind.GAP: Trait.LISTED | Trait.CONTENTLESS,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from lifelog.domain.boxes import Box
 from lifelog.domain.ids import new_id
 from lifelog.domain.names import NameMatcher
 
@@ -20,6 +21,7 @@ class Kind(StrEnum):
     SPEECH = "speech"
     SIGHTING = "sighting"
     FRAME = "frame"
+    WRITING = "writing"  # Words that were read in a frame, which is its evidence.
     MESSAGE = "message"
     GAP = "gap"
     EPISODE = "episode"
@@ -103,7 +105,7 @@ class Record:
     status: Status = Status.CURRENT
     weight: float = 1
     evidence: tuple[str, ...] = ()
-    box: tuple[float, float, float, float] | None = None  # Not `Box`, whose module loads numpy.
+    box: Box | None = None
     category: str | None = None
     written_by: str = RULE
     clip: str | None = None

@@ -13,11 +13,14 @@ from lifelog.dates.times import Clock, now
 from lifelog.domain.record import Record
 from lifelog.errors import TRANSIENT_ERRORS, LifelogError, Unreadable
 from lifelog.ingest.consent_filter import Screen
+from lifelog.ingest.kept_frames import FrameKeeper
 from lifelog.ingest.recogniser import Context, Draft, Recogniser
 from lifelog.ingest.speech.recogniser import SpeechRecogniser
 from lifelog.ingest.transcript_lines import LineRecogniser
 from lifelog.ingest.vision.active_speaker import SpeakerRecogniser
 from lifelog.ingest.vision.recogniser import FaceRecogniser
+from lifelog.ingest.vision.things import ThingRecogniser
+from lifelog.ingest.writing.recogniser import WritingRecogniser
 from lifelog.logs import log_failure
 from lifelog.vault.forget.pending import apply_pending
 from lifelog.vault.index.embed import embed
@@ -32,6 +35,9 @@ RECOGNISERS: Sequence[Recogniser] = (
     SpeechRecogniser(),
     FaceRecogniser(),
     SpeakerRecogniser(),
+    WritingRecogniser(),
+    ThingRecogniser(),
+    FrameKeeper(),
 )
 
 
@@ -45,18 +51,27 @@ class Memorizer:
         words: Sequence[str] = (),
         approved_only: bool = False,
         recognisers: Sequence[Recogniser] = RECOGNISERS,
+        reads_writing: bool = True,
     ) -> None:
         """`words` are the owner's own additions to the vocabulary."""
         screen = Screen(vault, models, approved_only)
         self._vault, self._recognisers = vault, recognisers
-        self._context = Context(vault, models, clock, screen, language, words)
+        self._context = Context(vault, models, clock, screen, language, words, reads_writing)
         self._welcome: Callable[[Clip], bool] | None = None
         self.lock = threading.RLock()  # Whoever holds it knows that no clip is under way.
 
-    def follow(self, language: str | None, words: Sequence[str], approved_only: bool) -> None:
+    def follow(
+        self, language: str | None, words: Sequence[str], approved_only: bool, reads_writing: bool
+    ) -> None:
         """Take changed settings, which hold from the next clip on."""
         screen = replace(self._context.screen, approved_only=approved_only)
-        self._context = replace(self._context, screen=screen, language=language, words=words)
+        self._context = replace(
+            self._context,
+            screen=screen,
+            language=language,
+            words=words,
+            reads_writing=reads_writing,
+        )
 
     @contextmanager
     def welcoming(self, welcome: Callable[[Clip], bool]) -> Iterator[None]:

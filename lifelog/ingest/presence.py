@@ -4,8 +4,9 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from lifelog.capture.clip import Clip, run_of
+from lifelog.domain.boxes import overlap
 from lifelog.domain.record import Filter, Kind, Record
-from lifelog.ingest.vision.face_tracks import SAME_PLACE_OVERLAP, SAME_PLACE_S, Track, overlap
+from lifelog.ingest.vision.face_tracks import SAME_PLACE_OVERLAP, SAME_PLACE_S, Track
 from lifelog.vault.vault import Vault
 from lifelog_models.types import Role
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from lifelog.capture.clip import Clip
+from lifelog.capture.clip import Clip, Frame
 from lifelog.dates.times import Clock
-from lifelog.domain.record import Kind, Record
+from lifelog.domain.record import RULE, Kind, Record
 from lifelog.ingest.consent_filter import Screen
 from lifelog.people.match import Identifier
 from lifelog.vault.records.backlog import Task
@@ -27,6 +27,7 @@ class Context:
     screen: Screen
     language: str | None = None
     words: Sequence[str] = ()  # The owner's own additions to the vocabulary.
+    reads_writing: bool = True
 
     def identifier(self, role: Role) -> Identifier:
         return Identifier(self.vault, self.models, role, self.clock())
@@ -43,6 +44,18 @@ class Draft:
 
     clip: Clip
     findings: list[Finding] = field(default_factory=list)
+    kept: dict[Frame, Record] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for frame in self.clip.frames:
+            if frame.key:
+                self.keep(frame)
+
+    def keep(self, frame: Frame) -> Record:
+        """Have a frame stored with the clip, and return its record."""
+        if frame not in self.kept:
+            self.kept[frame] = new_record(self.clip, Kind.FRAME, (frame.at, frame.at), RULE)
+        return self.kept[frame]
 
     def found(self, kind: type[Found]) -> Found:
         """Return the finding of a recogniser that comes earlier."""

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from PIL.ImageFile import ImageFile
 
 from lifelog.errors import Unreadable
@@ -22,6 +22,7 @@ FRAME_SIDE_PX = 960
 PHOTO_SIDE_PX = 1600
 FACE_SIDE_PX = 256
 QUALITY = 85
+MARK_COLOUR = "#ffb400"
 MAX_PIXELS = 400_000_000  # Twice the largest phone camera's.
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "BMP", "GIF", "TIFF")
 
@@ -50,6 +51,33 @@ def portrait(jpeg: bytes, box: Box) -> bytes:
     left, top = max(0, x - width / 2), max(0, y - height / 2)
     right, bottom = min(image.width, x + 1.5 * width), min(image.height, y + 1.5 * height)
     return to_jpeg(image.crop((left, top, right + 1, bottom + 1)), FACE_SIDE_PX)
+
+
+def _edges(image: Image.Image, box: Box) -> tuple[int, int, int, int]:
+    x, y, width, height = (np.array(box) * np.tile(image.size, 2)).astype(int).tolist()
+    x, y = min(x, image.width - 1), min(y, image.height - 1)
+    return x, y, min(image.width, x + width + 1), min(image.height, y + height + 1)
+
+
+def cut_out(jpeg: bytes, box: Box) -> bytes:
+    image = Image.open(io.BytesIO(jpeg))
+    return to_jpeg(image.crop(_edges(image, box)))
+
+
+def grey_part(jpeg: bytes, box: Box, size: tuple[int, int]) -> NDArray[Any]:
+    """A part of the picture at a fixed size, less its mean."""
+    image = Image.open(io.BytesIO(jpeg))
+    image.draft("L", image.size)
+    grey = np.asarray(image.convert("L").resize(size, box=_edges(image, box)), np.float32)
+    return np.asarray(grey - grey.mean())
+
+
+def outlined(jpeg: bytes, box: Box) -> bytes:
+    image = Image.open(io.BytesIO(jpeg)).convert("RGB")
+    line, (left, top, right, bottom) = max(2, image.width // 240), _edges(image, box)
+    edges = left - line, top - line, right + line, bottom + line
+    ImageDraw.Draw(image).rounded_rectangle(edges, 2 * line, outline=MARK_COLOUR, width=line)
+    return to_jpeg(image, PHOTO_SIDE_PX)
 
 
 def read_photo(path: Path) -> tuple[bytes, datetime | None]:

@@ -24,6 +24,7 @@ from lifelog.service.parts.records import Records
 from lifelog.service.parts.search import Search
 from lifelog.service.parts.setup import Setup
 from lifelog.service.parts.storage import Storage
+from lifelog.service.parts.things import Things
 from lifelog.service.parts.timeline import Timeline
 from lifelog.service.recording.controller import Recording
 from lifelog.service.recording.holds import Circumstances
@@ -70,7 +71,13 @@ class Service:
         trust = Trust(models, home.models, current)
         circumstances = Circumstances(current, machine, home.folder, spool)
         memorizer = Memorizer(
-            vault, models, settings.language, clock, settings.vocabulary, settings.approved_only
+            vault,
+            models,
+            settings.language,
+            clock,
+            settings.vocabulary,
+            settings.approved_only,
+            reads_writing=settings.read_writing,
         )
         importer = Importer(vault, memorizer, find_speech, circumstances.disk_is_low)
         self._finder = finder = Finder(vault, models, clock)
@@ -115,6 +122,7 @@ class Service:
             vault, models, finder, reviser, trust, partial(obey, recording), current, clock
         )
         self.learning = Learning(vault, clock)
+        self.things = Things(vault, models, self.learning)
         self.devices = Devices(vault, models, recording, self.status, find_speech, current)
         self.intake = Intake(
             vault, spool, memorizer, importer, self.upkeep, self.devices, self.people, clock

@@ -145,6 +145,7 @@ class Settings(_Table):
     rounds: Count = Field(default=5, ge=1, le=20)
     stranger_days: Count = Field(default=60, ge=1, le=36_500)
     approved_only: bool = False
+    read_writing: bool = True
     mcp: bool = False
     evening_digest: Annotated[time, BeforeValidator(_no_number)] | None = None
     retention: Retention = Retention()

@@ -38,6 +38,8 @@ def gist(record: Record) -> str:
             return f"{record.who} was in view."
         case Kind.FRAME:
             return "A picture."
+        case Kind.WRITING:
+            return f"In view: “{' / '.join(record.text.splitlines())}”"
         case _:
             return record.text
 

@@ -19,6 +19,7 @@ from lifelog.vault.people.prints import Prints
 from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
 from lifelog.vault.records.backlog import Ledger
+from lifelog.vault.records.contents import FrameContents
 from lifelog.vault.records.context import Surroundings
 from lifelog.vault.records.imports import Imports
 from lifelog.vault.records.queues import Queues
@@ -77,6 +78,7 @@ class Vault:
         self.imports = Imports(db, self.state)
         self.queues = Queues(db)
         self.media = Media(db, home.media)
+        self.contents = FrameContents(db)
         self.vectors = VectorStore(db, self.changes)
         self.people = People(db, self.changes, self._renamed)
         self.graph = Graph(db, self.people)

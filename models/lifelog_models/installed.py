@@ -24,6 +24,8 @@ PARTS = {
     Role.TEXT: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
     Role.PICTURES: {"text": "*text*.onnx", "vision": "*.onnx", "tokenizer": "tokenizer.json"},
     Role.RERANKER: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
+    Role.WRITING: {"detector": "*det*.onnx", "reader": "*rec*.onnx"},
+    Role.THINGS: {"text": "*text*.onnx", "vision": "*.onnx", "tokenizer": "tokenizer.json"},
 }
 
 

@@ -18,7 +18,9 @@ from lifelog_models.types import (
     Audio,
     Box,
     Face,
+    Lettering,
     Prompt,
+    Regions,
     Role,
     Running,
     Setup,
@@ -189,6 +191,18 @@ class Models:
 
     def embed_picture_words(self, text: str) -> Vectors:
         return cast(Vectors, self._call(Role.PICTURES, "embed_words", text))
+
+    def locate_writing(self, jpeg: bytes) -> list[Box]:
+        return cast(list[Box], self._call(Role.WRITING, "locate", jpeg))
+
+    def read_writing(self, jpeg: bytes) -> list[Lettering]:
+        return cast(list[Lettering], self._call(Role.WRITING, "read", jpeg))
+
+    def find_things(self, jpeg: bytes) -> Regions:
+        return cast(Regions, self._call(Role.THINGS, "find", jpeg))
+
+    def embed_thing_words(self, names: list[str]) -> Vectors:
+        return cast(Vectors, self._call(Role.THINGS, "embed_words", names))
 
     def rerank(self, query: str, passages: list[str]) -> list[float]:
         return cast(list[float], self._call(Role.RERANKER, "score", query, passages))

@@ -36,6 +36,8 @@ class Role(StrEnum):
     TEXT = "text"
     PICTURES = "pictures"
     RERANKER = "reranker"
+    WRITING = "writing"  # Reads the words in a picture.
+    THINGS = "things"
 
 
 LLAMA_ROLES = (Role.LANGUAGE, Role.VISION)
@@ -99,6 +101,33 @@ class Face:
     box: Box
     quality: float  # 0 to 1: how far its print can be relied on.
     print: Vectors
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """One line of text in a picture."""
+
+    text: str
+    box: Box
+    start: complex  # The middles of its two ends, in pixels.
+    end: complex
+    height: float
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The parts of a picture that may be things, a row each."""
+
+    boxes: NDArray[np.float32]
+    names: list[str]  # The likeliest among common household things,
+    fits: NDArray[np.float32]  # and the logit of that name.
+    vectors: Vectors
+    shifts: NDArray[np.float32]
+    scales: NDArray[np.float32]
+
+    def logits(self, words: Vectors) -> NDArray[np.float32]:
+        """Return how well each region fits a name's vector."""
+        return np.asarray((self.vectors @ words + self.shifts) * self.scales)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from lifelog.text.terms import terms
 from lifelog.text.topics import topic_terms
 from lifelog_models.errors import NotInstalled
-from lifelog_models.types import SAMPLE_RATE, TICK, Role, Thresholds, Window, unit
+from lifelog_models.types import SAMPLE_RATE, TICK, Regions, Role, Thresholds, Window, unit
 
 
 def direction(name):
@@ -54,6 +54,7 @@ class ScriptedModels:
         self.remote_host, self.fallback, self._by_prompt = None, "", {}
         self.words, self.replies, self.prompts = [], [], []
         self.faces, self.subjects, self.formers, self.voices = {}, {}, {}, {}
+        self.writing, self.things = {}, {}
 
     def name(self, role):
         return self.names.get(role)
@@ -126,6 +127,22 @@ class ScriptedModels:
     def embed_picture_words(self, text):
         shown = (subject for subject in self.subjects.values() if subject in text)
         return direction(next(shown, text))
+
+    def locate_writing(self, jpeg):
+        return [line.box for line in self.read_writing(jpeg)]
+
+    def read_writing(self, jpeg):
+        return self.writing.get(jpeg, [])
+
+    def find_things(self, jpeg):
+        """`things` has a box for each name. A name fits its own region by 0, and others by -10."""
+        shown = self.things.get(jpeg, {"door": (0, 0, 1, 1)})
+        ones = np.ones(len(shown), np.float32)
+        boxes, vectors = np.array(list(shown.values())), self.embed_thing_words(list(shown))
+        return Regions(boxes, list(shown), 0 * ones, vectors, -ones, 10 * ones)
+
+    def embed_thing_words(self, names):
+        return np.array([direction(name) for name in names])
 
     def rerank(self, query, passages):
         """From -10 to 10, by the share of the query's topic that a passage has."""

@@ -43,6 +43,7 @@ def tour(user):
         ],
         "People": [lambda: user.pick("People", "", 2), lambda: user.tab("Voice")],
         "Memory": [lambda: user.tab("In doubt")],
+        "Things": [],
         "Settings": [lambda t=t: user.tab(t) for t in ("Storage", "Models", "Privacy", "Learning")],
     }.items():
         for step in (lambda view=view: user.press(view), *steps):

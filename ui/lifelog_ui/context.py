@@ -13,6 +13,7 @@ from lifelog.service.service import Service
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.pictures import Pictures
 from lifelog_ui.parts.download import Download
+from lifelog_ui.parts.marked import picture_of
 from lifelog_ui.parts.naming import change_name
 from lifelog_ui.parts.player import Player
 from lifelog_ui.tasks import Loader, Tasks
@@ -38,7 +39,7 @@ class Desk(QObject):
     def __init__(self, service: Service, tasks: Tasks, sample: bool = False) -> None:
         super().__init__()
         self.service, self.tasks, self.sample = service, tasks, sample
-        self.pictures = Pictures(service.records.media, tasks, self)
+        self.pictures = Pictures(partial(picture_of, service), tasks, self)
         self.player = Player(service, tasks, self)
         self.download = Download(service, tasks, self)
         self.download.ended.connect(self.configured)

@@ -79,6 +79,7 @@ class Sidebar(QFrame):
             "timeline": tr("Timeline"),
             "people": tr("People"),
             "memory": tr("Memory"),
+            "things": tr("Things"),
             "settings": tr("Settings"),
         }
         self.entries = {

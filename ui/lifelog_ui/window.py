@@ -28,6 +28,7 @@ from lifelog_ui.remedies import for_the_window
 from lifelog_ui.settings.view import SettingsView
 from lifelog_ui.setup.view import SetupView, setup_state
 from lifelog_ui.sidebar import Sidebar, StateBox
+from lifelog_ui.things.view import ThingsView
 from lifelog_ui.timeline.view import TimelineView
 
 USUAL, SMALLEST = QSize(1180, 760), QSize(920, 560)
@@ -45,6 +46,7 @@ class Window(QWidget):
             "timeline": partial(TimelineView, desk),
             "people": partial(PeopleView, desk),
             "memory": partial(MemoryView, desk),
+            "things": partial(ThingsView, desk),
         }
         if controls:
             self._makers = {"setup": partial(SetupView, desk, controls)} | self._makers

@@ -50,7 +50,7 @@ def digest(day: Annotated[str, typer.Argument()] = "today", as_json: Json = Fals
 
 @app.command()
 def edit(record: Id, text: str, as_json: Json = False) -> None:
-    """Correct a fact, or misheard speech."""
+    """Correct a fact, misheard speech or misread writing."""
     _change(as_json, lambda service: service.records.edit(record, text))
 
 

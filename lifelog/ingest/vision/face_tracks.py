@@ -8,6 +8,7 @@ import numpy as np
 
 from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.segment.gate import GLANCE_EVERY_S, LOOK_EVERY_S, spaced
+from lifelog.domain.boxes import overlap
 from lifelog.ingest.vision.face_motion import FaceReader
 from lifelog_models.models import Models
 from lifelog_models.types import Box, Face, Role, Thresholds, Vectors, unit
@@ -103,10 +104,3 @@ def _fit(track: Track, frame: Frame, face: Face, thresholds: Thresholds) -> floa
     recent = frame.at - last_frame.at <= SAME_PLACE_S
     in_place = recent and overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP
     return float(track.print @ face.print) - (thresholds.nearby if in_place else thresholds.same)
-
-
-def overlap(a: Box, b: Box) -> float:
-    width, height = (
-        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
-    )
-    return width * height / max(a[2] * a[3] + b[2] * b[3] - width * height, 1e-9)

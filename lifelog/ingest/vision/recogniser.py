@@ -1,11 +1,11 @@
-"""Recognises faces, each as a sighting with a portrait and a print, and keeps the key frames."""
+"""Recognises faces, each as a sighting with a portrait and a print."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from lifelog.capture.clip import Clip, Frame
-from lifelog.domain.record import RULE, Format, Kind, Record, by_model
+from lifelog.domain.record import Format, Kind, Record, by_model
 from lifelog.ingest.presence import Presence
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
 from lifelog.ingest.reprint import reprints
@@ -20,11 +20,12 @@ from lifelog_models.types import Role, Vectors
 class Faces:
     """A clip's face tracks."""
 
-    def __init__(self, clip: Clip, tracks: Sequence[Track], context: Context) -> None:
+    def __init__(self, draft: Draft, tracks: Sequence[Track], context: Context) -> None:
         self.tracks = tracks
         # One for each track, once they are stored: a new one, or an earlier clip's, prolonged.
         self.sightings: list[Record] = []
-        self._clip, self._vault, self._model = clip, context.vault, context.models.name(Role.FACES)
+        self._draft, self._clip = draft, draft.clip
+        self._vault, self._model = context.vault, context.models.name(Role.FACES)
         self._faces = context.identifier(Role.FACES) if tracks else None
 
     def store(self) -> list[Record]:
@@ -32,8 +33,9 @@ class Faces:
             self._store_sightings(self._faces)
         pairs = zip(self.tracks, self.sightings, strict=True)
         arrivals = [(track, record) for track, record in pairs if record.clip == self._clip.id]
-        frames = self._store_frames([track.best[0] for track, _ in arrivals])
-        return [*(record for _, record in arrivals), *frames]
+        if arrivals and self._clip.follows and not self._draft.kept:
+            self._draft.keep(arrivals[0][0].best[0])  # Someone has come, and no frame shows it.
+        return [record for _, record in arrivals]
 
     def _store_sightings(self, faces: Identifier) -> None:
         presence = Presence(self._clip, self._vault, str(self._model), faces.thresholds.nearby)
@@ -65,21 +67,10 @@ class Faces:
         stayed = self._clip.id not in (a.clip, b.clip)
         return stayed and self._vault.people.directory.are_apart(a.people[0], b.people[0])
 
-    def _store_frames(self, of_arrivals: Sequence[Frame]) -> list[Record]:
-        """Keep the key frames or, if someone has arrived without one, their clearest frame."""
-        keys = [frame for frame in self._clip.frames if frame.key]
-        records = []
-        for frame in keys or (of_arrivals[:1] if self._clip.follows else []):
-            records.append(new_record(self._clip, Kind.FRAME, (frame.at, frame.at), RULE))
-            self._vault.media.add(records[-1].id, Format.JPEG, frame.jpeg)
-            if not self._model:
-                self._vault.ledger.queue(Task.FACES, records[-1].id)
-        return records
-
 
 class FaceRecogniser:
     def extract(self, draft: Draft, context: Context) -> Faces:
-        return Faces(draft.clip, see(draft.clip, context.models), context)
+        return Faces(draft, see(draft.clip, context.models), context)
 
     def catch_up(self, context: Context) -> Iterator[Job]:
         vault = context.vault
@@ -101,7 +92,7 @@ def _find_faces(context: Context, frame: Record) -> None:
     if not context.screen.clip(clip).frames:
         erase(vault, [frame.id])
         return
-    faces = Faces(clip, see(clip, context.models), context)
+    faces = Faces(Draft(clip), see(clip, context.models), context)
     with vault.transaction():
         vault.records.add(faces.store())
         vault.ledger.finish(Task.FACES, frame.id)

@@ -14,7 +14,7 @@ from lifelog.text.grounding import content_terms, only_asks
 from lifelog.text.topics import topic_terms
 from lifelog.vault.vault import Vault
 
-WORDED = (Kind.SPEECH, Kind.FACT)
+WORDED = (Kind.SPEECH, Kind.FACT, Kind.WRITING)
 LEADING = 3  # Hits that come before all else.
 MARGIN = 7  # A hit that scores this much under the best is not worth its tokens.
 MOST_TURNS = 3  # Of one fact.

@@ -29,6 +29,7 @@ from lifelog.recall.answer.sentence import as_sentence, with_time_since
 from lifelog.recall.answer.sheet import Line, line_of, within_budget
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.tools import Tools
+from lifelog.recall.answer.whereabouts import with_what_was_seen
 from lifelog.recall.search.query import Query
 from lifelog.recall.search.searcher import Finder
 from lifelog.text.format import shortened
@@ -76,6 +77,8 @@ class Loop:
                 reply = self._worded(lead, want, inquiry, Job.DESCRIBE in trusted, watcher)
         if not reply and lead:
             reply = self._quoted(lead, inquiry, watcher)
+        with tolerating("looking for a thing"):
+            reply = with_what_was_seen(reply, query, inquiry, self._vault, self._models)
         if not reply or not reply.answered:
             reply = absence(self._vault, query.period, inquiry.now)
         return replace(reply, text=query.with_caveat(reply.text))

@@ -53,6 +53,8 @@ def _sentence(record: Record, topics: Sequence[str]) -> str:
     when = spoken(record.start)
     if record.kind is Kind.SPEECH:
         return f"{record.who} said “{_excerpt(record.text, topics)}” ({when})"
+    if record.kind is Kind.WRITING:
+        return f"I read “{_excerpt(' / '.join(record.text.splitlines()), topics)}” ({when})"
     if record.kind is Kind.FRAME:
         return f"A picture looks like it ({when})"
     due = f", due {due_day(record.due)}" if record.due else ""

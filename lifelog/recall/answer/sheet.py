@@ -30,9 +30,12 @@ class Line:
 
 
 def line_of(record: Record, topics: Collection[str], now: datetime, outdated: bool) -> Line:
-    words = in_digits(one_line(excerpt(record.text, topics)))
+    written = ", ".join(record.text.splitlines()) if record.kind is Kind.WRITING else record.text
+    words = in_digits(one_line(excerpt(written, topics)))
     if record.kind is Kind.SPEECH:
         text = f"{one_line(record.who, NAME_CHARACTERS)}: {resolved(words, record.start)}"
+    elif record.kind is Kind.WRITING:
+        text = f"Written on a note: {words}"
     elif record.kind is Kind.EPISODE:
         text = f"Camera: {words}"
     else:

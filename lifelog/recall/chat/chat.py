@@ -199,6 +199,7 @@ class Chat:
             evidence=(*cited, *(change.fact.id for change in changes)),
             category="answer",
             written_by=reply.written_by,
+            box=next((r.box for r in reply.citations if r.kind is Kind.FRAME), None),
             ref=QUOTED if reply.quoted else None,
         )
         vault.records.add([answer])

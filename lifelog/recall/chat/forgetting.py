@@ -30,6 +30,8 @@ def unwanted(
     if not topic_terms(words):  # "Forget that."
         ids = history[-1].evidence[:1] if history else ()
     else:
-        hits = finder.search(words, MAX_CITATIONS, Filter((Kind.SPEECH, Kind.FACT, Kind.FRAME)))
+        hits = finder.search(
+            words, MAX_CITATIONS, Filter((Kind.SPEECH, Kind.FACT, Kind.FRAME, Kind.WRITING))
+        )
         ids = tuple(hit.record.id for hit in hits if confidence([hit]) > 0)
     return Selection(ids=ids) if ids else None

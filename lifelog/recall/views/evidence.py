@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lifelog.domain.boxes import Box
 from lifelog.domain.kinds import SENSED
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.recall.answer.tools import pictured
@@ -18,6 +19,11 @@ class Evidence:
     picture: str | None = None  # Its own id or, for speech, that of its clip's nearest frame.
     grounds: tuple["Evidence", ...] = ()  # What a derived record stands on.
 
+    @property
+    def box(self) -> Box | None:
+        """What to mark in the picture. A sighting's is cut to its box already."""
+        return None if self.record.kind is Kind.SIGHTING else self.record.box
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -29,13 +35,16 @@ class Moment:
 
 
 def gather(vault: Vault, record: Record) -> Evidence:
-    cited = vault.records.get(record.evidence[:MOST_GROUNDS])
+    cited = [] if record.kind is Kind.WRITING else vault.records.get(record.evidence[:MOST_GROUNDS])
     grounds = tuple(Evidence(ground, _picture(vault, ground)) for ground in cited)
     return Evidence(record, _picture(vault, record), grounds)
 
 
 def _picture(vault: Vault, record: Record) -> str | None:
-    shown = pictured(vault, record) if record.kind is Kind.SPEECH or record.media else None
+    if record.kind is Kind.WRITING:
+        shown = next(iter(vault.records.get(record.evidence)), None)
+    else:
+        shown = pictured(vault, record) if record.kind is Kind.SPEECH or record.media else None
     return shown.id if shown and shown.media else None
 
 

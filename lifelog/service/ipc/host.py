@@ -32,6 +32,8 @@ the keyring, and it is shown only this once:
 Retention: {rules} The prints that recognise a stranger go {days} days after the last one. \
 These rules can be changed in {file}.
 
+Words that the camera sees are read and kept. To stop that: lifelog settings set read_writing false
+
 For a backup every day, run: lifelog settings set backup.folder FOLDER"""
 
 

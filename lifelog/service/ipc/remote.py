@@ -21,6 +21,7 @@ from lifelog.service.parts.people import People
 from lifelog.service.parts.records import Records
 from lifelog.service.parts.search import Search
 from lifelog.service.parts.storage import Storage
+from lifelog.service.parts.things import Things
 from lifelog.service.parts.timeline import Timeline
 from lifelog.service.scheduler.upkeep import Upkeep
 from lifelog.service.status import StatusReporter
@@ -95,6 +96,15 @@ class RemotePeople(Part):
     deny = Remote(People.deny)
     accept = Remote(People.accept)
     dismiss = Remote(People.dismiss)
+
+
+class RemoteThings(Part):
+    name = "things"
+    all = Remote(Things.all)
+    find = Remote(Things.find)
+    history = Remote(Things.history)
+    pictures = Remote(Things.pictures)
+    deny = Remote(Things.deny)
 
 
 class RemoteEdits(Part):
@@ -193,6 +203,7 @@ class Client:
         self.timeline = RemoteTimeline(send)
         self.facts = RemoteFacts(send)
         self.people = RemotePeople(send)
+        self.things = RemoteThings(send)
         self.edits = RemoteEdits(send)
         self.search = RemoteSearch(send)
         self.chat = RemoteChat(send)

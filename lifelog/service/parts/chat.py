@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from itertools import pairwise
@@ -119,6 +119,8 @@ class Chats:
     def _exchanged(self, question: Record, answer: Record) -> Exchanged:
         vault = self._vault
         evidence = vault.records.get(answer.evidence)
+        for place in [n for n, record in enumerate(evidence) if record.kind is Kind.FRAME][:1]:
+            evidence[place] = replace(evidence[place], box=answer.box)  # Where a thing was seen.
         told = [record for record in evidence if question.id in record.evidence]
         steps = tuple(vault.records.steps(answer.id))
         cited = tuple(record for record in evidence if record not in told) if steps else ()

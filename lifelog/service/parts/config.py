@@ -55,7 +55,7 @@ class Config:
         def changed(*names: str) -> bool:
             return any(getattr(old, name) != getattr(new, name) for name in names)
 
-        self._memorizer.follow(new.language, new.vocabulary, new.approved_only)
+        self._memorizer.follow(new.language, new.vocabulary, new.approved_only, new.read_writing)
         if changed("pack", "gpu", "models"):
             self._models.reload()
         elif changed("trust"):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from lifelog.dates.periods import EARLIEST
 from lifelog.dates.times import Clock
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.people.regroup import expire_strangers, regroup
@@ -15,7 +16,7 @@ from lifelog.vault.index.embed import AT_ONCE, embed_missing
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
 
-CATCH_UP_S = 10  # Spent on stored records at a time, while live clips may be waiting.
+CATCH_UP_S = 10  # Spent on stored records at a time, while live clips or an import wait.
 
 
 class Refresher:
@@ -39,7 +40,7 @@ class Refresher:
         vault, models = self._vault, self._models
         with self._lock:
             now = self._clock()
-            self._memorizer.catch_up(None if since else CATCH_UP_S)
+            self._memorizer.catch_up(None if since == EARLIEST else CATCH_UP_S)
             erase_excluded(vault)
             last = vault.state.regrouped_at.get()
             # A time that lies ahead was noted by a clock that has since been put back.

@@ -7,7 +7,7 @@ from lifelog.vault.storage.database import ANY_OF
 from lifelog.vault.storage.essentials import DIGEST, Essentials
 from lifelog.vault.vault import Vault
 
-EVIDENCE = "kind IN ('speech', 'sighting', 'frame', 'message')"
+EVIDENCE = "kind IN ('speech', 'sighting', 'frame', 'writing', 'message')"
 
 
 def carry_exclusions(restored: Vault, present: Essentials) -> int:

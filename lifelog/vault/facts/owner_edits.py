@@ -52,11 +52,13 @@ def reword(vault: Vault, wanted: str, text: str, now: datetime) -> str:
         if record.kind is Kind.SPEECH:
             edit.amend(record.id, {"text": text, "written_by": OWNER})
             edit.signal(Signal.RESPELLED, record.id, 1, record.text)
+        elif record.kind is Kind.WRITING:
+            edit.amend(record.id, {"text": text, "written_by": OWNER})
         elif record.kind is Kind.FACT:
             _reword_fact(vault, edit, record, text, now)
         else:
             raise LifelogError(
-                f"Only facts and speech can be edited, and this is of the kind {record.kind}. "
+                f"Only facts, speech and writing can be edited. This is of the kind {record.kind}. "
                 "Episodes and summaries follow their evidence."
             )
     return record.id

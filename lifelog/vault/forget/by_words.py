@@ -16,8 +16,9 @@ RUN_ON_US = 60_000_000  # A phrase does not run on over a longer pause.
 OTHERS_BETWEEN = 2  # Turns of other speakers, such as "mhm", that may break into a phrase.
 SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 
-# A record's words also stand in its earlier wordings, its search steps and its edges.
+# A record's words also stand in its picture, its earlier wordings, its search steps and its edges.
 TEXTS = f"""SELECT id, kind, text FROM records WHERE NOT {kind_in(CONTENTLESS)} AND text != ''
+    UNION ALL SELECT record_id, 'frame', text FROM frame_words WHERE text != ''
     UNION ALL SELECT id, kind, ref FROM records WHERE ref NOT NULL
     UNION ALL SELECT id, kind, versions.text FROM versions JOIN records ON id = record_id
     UNION ALL SELECT id, kind, query FROM steps JOIN records ON id = message_id

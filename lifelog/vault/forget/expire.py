@@ -58,5 +58,6 @@ def expire_text(vault: Vault, before: datetime) -> None:
 def _expire(vault: Vault, ids: list[str]) -> None:
     if ids:
         vault.db.run(f"UPDATE media SET key = NULL WHERE record_id IN {ANY_OF}", ids)
+        vault.contents.drop(ids)
         vault.state.erasure_pending.set(True)
         vault.db.on_commit(lambda: vault.media.delete_files(ids))

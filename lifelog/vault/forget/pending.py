@@ -133,7 +133,9 @@ def _having(vault: Vault, phrase: Phrase, records: list[Record]) -> set[str]:
         TURNS.format("source = ? AND end_at >= ? AND start_at <= ?"),
         *(first.source, micros(first.start) - RUN_ON_US, records[-1].start),
     )
-    return across_turns(phrase, [Turn(*row) for row in rows]).sure
+    shown = vault.contents.words_of([record.id for record in records])
+    pictures = {frame for frame, text in shown.items() if phrase.is_in(text)}
+    return pictures | across_turns(phrase, [Turn(*row) for row in rows]).sure
 
 
 def drop_finished(vault: Vault) -> None:

@@ -19,6 +19,8 @@ ROWS = {
     "evidence": ("record_id", "evidence_id"),
     "versions": ("record_id",),
     "media": ("record_id",),
+    "frame_words": ("record_id",),
+    "frame_regions": ("record_id",),
     "mentions": ("record_id",),
     "relations": ("fact_id",),
     "prints": ("record_id",),

@@ -67,6 +67,7 @@ def select(vault: Vault, selection: Selection) -> Choice:
     choice = _chosen(vault, selection) | Choice({message.id for message in request})
     if selection.doubtful:
         choice = Choice(choice.sure | _with_statements(vault, choice.doubtful))
+    choice |= Choice(_frames_under(vault, choice.sure))
     return choice if selection.since else choice | _parts_of_photos(vault, choice.sure)
 
 
@@ -144,6 +145,13 @@ def _with_statements(vault: Vault, ids: set[str]) -> set[str]:
         WHERE record_id IN (SELECT id FROM records WHERE kind = 'fact' AND id IN {ANY_OF})
         AND evidence_id IN (SELECT id FROM records WHERE source = 'chat')"""
     return ids | set(vault.db.column(sql, ids))
+
+
+def _frames_under(vault: Vault, ids: set[str]) -> set[str]:
+    """Return the pictures in which these writings were read, since they show the same words."""
+    sql = f"""SELECT evidence_id FROM evidence WHERE position >= 0
+        AND record_id IN (SELECT id FROM records WHERE kind = 'writing' AND id IN {ANY_OF})"""
+    return set(vault.db.column(sql, ids))
 
 
 def _parts_of_photos(vault: Vault, ids: set[str]) -> Choice:

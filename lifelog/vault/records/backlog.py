@@ -18,6 +18,8 @@ class Task(StrEnum):
     FACES = "faces"  # A frame that was kept while that role was switched off.
     VOICES = "voices"  # A turn that was kept while that role was switched off.
     WORDS = "words"  # A turn without words. It is listed only once it has failed.
+    WRITING = "writing"  # A frame that is still to be read. It is listed only once it has failed.
+    THINGS = "things"  # The same, for the things in it.
     PRINTS = "prints"  # A record whose print is an earlier model's. It too is listed only then.
 
 

@@ -221,7 +221,7 @@ class Records:
             if not (rows := self._db.run(sql, *parameters)):
                 return []
             ids = [row[0] for row in rows]
-            citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE)]
+            citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE, Kind.WRITING)]
             people = self._lists("mentions", "entity_id, via", ids)
             evidence = self._lists("evidence", "evidence_id", citing)
             listed, *values = keyed(ids)

@@ -23,8 +23,10 @@ THRIFTY = {
 
 
 class Session:
-    def __init__(self, model: Path | bytes, setup: Setup) -> None:
+    def __init__(self, model: Path | bytes, setup: Setup, pooled: bool = True) -> None:
+        """Unless `pooled`, the memory of a run is given back after it."""
         options = onnxruntime.SessionOptions()
+        options.enable_cpu_mem_arena = pooled
         # Several sessions share the cores, and a spinning one would starve the next.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers: list[Any] = [ON_CPU]
@@ -35,6 +37,10 @@ class Session:
         self._session.disable_fallback()  # It would move to the CPU, and nobody would be told.
         self.running = Running(CUDA if ON_CUDA in self._session.get_providers() else CPU)
         self.inputs: dict[str, list[Any]] = {i.name: i.shape for i in self._session.get_inputs()}
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
 
     def run(self, feed: dict[str, NDArray[Any]], outputs: list[str] | None = None) -> list[Any]:
         """Inputs that the graph does not take are left out."""

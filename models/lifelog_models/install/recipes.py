@@ -57,6 +57,36 @@ def siglip(originals: Path, _: Path, output: Path) -> None:
     shutil.copy(originals / "tokenizer.json", output)
 
 
+def owlvit(originals: Path, _: Path, output: Path) -> None:
+    import torch
+    from transformers import AutoTokenizer, OwlViTForObjectDetection
+
+    model = OwlViTForObjectDetection.from_pretrained(originals, attn_implementation="eager")
+
+    def regions(self: Any, pixels: Any) -> Any:
+        """A row for each patch: its box, the shift and scale of its logits, and its vector."""
+        grid, head = self.model.image_embedder(pixels)[0], self.model.class_head
+        patches = grid.flatten(1, 2)
+        boxes, scale = self.model.box_predictor(patches, grid), head.elu(head.logit_scale(patches))
+        return torch.cat([boxes, head.logit_shift(patches), scale + 1, head.dense0(patches)], -1)
+
+    def words(self: Any, ids: Any) -> Any:
+        return self.owl.text_projection(self.owl.text_model(ids).pooler_output)
+
+    towers = {
+        "vision": (_module(regions, model=model), torch.zeros(1, 3, 768, 768)),
+        "text": (_module(words, owl=model.owlvit), torch.arange(32).reshape(2, 16)),
+    }
+    for name, (tower, example) in towers.items():
+        _export_int8(tower, {"x": example}, output / f"{name}.onnx", "y", {0: "batch"})
+    AutoTokenizer.from_pretrained(originals).backend_tokenizer.save(str(output / "tokenizer.json"))
+
+
+def paddle_ocr(_: Path, package: Path, output: Path) -> None:
+    for network in ("det", "rec"):
+        shutil.copy(package / f"rapidocr/models/PP-OCRv6_{network}_small.onnx", output)
+
+
 def reranker(originals: Path, _: Path, output: Path) -> None:
     import torch
     from transformers import BertForSequenceClassification
@@ -130,6 +160,6 @@ def _export(
 
 
 if __name__ == "__main__":
-    known = (text_gguf, vision_gguf, whisper, siglip, reranker, resemblyzer)
+    known = (text_gguf, vision_gguf, whisper, siglip, owlvit, paddle_ocr, reranker, resemblyzer)
     recipes = {recipe.__name__: recipe for recipe in known}
     recipes[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -124,7 +125,7 @@ class ChatView(View):
             return [
                 card
                 if card.record.kind is Kind.GAP
-                else service.records.evidence(stored[card.record.id])
+                else service.records.evidence(replace(stored[card.record.id], box=card.record.box))
                 for card in cards
                 if card.record.kind is Kind.GAP or card.record.id in stored
             ]

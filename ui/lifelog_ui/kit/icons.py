@@ -40,6 +40,7 @@ PATHS = {
     "M6 17a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
     "setup": "M5 21V4h13l-3 4.5 3 4.5H5",
     "stop": "M7 7h10v10H7z",
+    "things": "M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
     "timeline": f"{RING}M12 7v5l3.5 2",
     "undo": "M9 4L4 9l5 5M4 9h10a5.5 5.5 0 0 1 0 11h-3",
     "warning": "M12 3.5L22 20H2zM12 10v4M12 17v.1",

@@ -65,7 +65,7 @@ class RowPainter:
     def size(self, row: Row, width: int) -> QSize:
         form, picture = self._form, self._form.picture or QSize(0, 0)
         if form.tiles:
-            return picture + QSize(2 * PAD, 2 * PAD + self._line)
+            return picture + QSize(2 * PAD, 2 * PAD + self._line * (3 if form.lines else 1))
         if form.lines is None:
             height = self._content_height(row, width)
         else:
@@ -100,7 +100,10 @@ class RowPainter:
             if row.face and place.width() > place.height():
                 place.adjust((by := place.width() - place.height()) // 2, 0, by // 2 - by, 0)
             self._pictures.paint(painter, place, row.picture, row.face, row.symbol)
-        if form.tiles:
+        if form.tiles and form.picture and form.lines:
+            inner.setTop(inner.top() + form.picture.height() + 4)
+            self._words(painter, inner, row)
+        elif form.tiles:
             inner.setTop(inner.bottom() - self._line + 5)
             self._one_line(painter, inner, row.note, self._small, shades.muted)
         else:

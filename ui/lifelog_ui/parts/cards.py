@@ -13,9 +13,10 @@ from lifelog_ui.i18n import dotted, tr, trn
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.pictures import Picture
 from lifelog_ui.kit.widgets import Button, column, label, panel, row
+from lifelog_ui.parts.marked import marked, picture_of
 from lifelog_ui.parts.naming import flags, heading, when_and_where, words_of
 
-FRAME, FACE = QSize(104, 62), QSize(62, 62)
+FRAME, FACE, MARKED = QSize(104, 62), QSize(62, 62), QSize(176, 104)
 ENLARGED = QSize(720, 400)
 MOST_GROUNDS = 3
 
@@ -24,7 +25,7 @@ def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
     ratio = parent.devicePixelRatio()
 
     def work() -> QImage:
-        image = QImage.fromData(desk.service.records.media(record))
+        image = QImage.fromData(picture_of(desk.service, record, close=False))
         smooth = Qt.TransformationMode.SmoothTransformation
         return image.scaled(ENLARGED * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
 
@@ -59,8 +60,9 @@ class Line(QWidget):
         super().__init__()
         self.record = record = evidence.record
         self._desk = desk
-        size = FACE if record.kind is Kind.SIGHTING else FRAME
-        picture = _Enlarging(desk, size, evidence.picture) if evidence.picture else None
+        size = FACE if record.kind is Kind.SIGHTING else MARKED if evidence.box else FRAME
+        shown = evidence.picture and marked(evidence.picture, evidence.box)
+        picture = _Enlarging(desk, size, shown) if shown else None
         about = label(dotted(when_and_where(record, desk.today), flags(record), more), "small")
         who = label(shortened(heading(record), 24), "strong", wrap=False)
         who.setMinimumWidth(1)
@@ -111,7 +113,7 @@ class Card(QFrame):
         for line in lines[1:]:
             box.addWidget(panel(look="rule"))
             box.addWidget(line)
-        if (more := len(record.evidence) - len(grounds) - told) > 0:
+        if evidence.grounds and (more := len(record.evidence) - len(grounds) - told) > 0:
             box.addWidget(label(trn("and {n} more record", "and {n} more records", more), "small"))
         self.setLayout(box)
 

@@ -7,6 +7,7 @@ from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import CHAT, LIVE, OWNER, Format, Kind, Outcome, Record, Status
 from lifelog_ui.i18n import dotted, length, moment, tr
 from lifelog_ui.kit.painting import Row
+from lifelog_ui.parts.marked import marked
 
 SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.GAP: "pause"}
 
@@ -37,6 +38,7 @@ def heading(record: Record) -> str:
             return tr("Promise") if record.category == "promise" else tr("Fact")
     return {
         Kind.FRAME: tr("Picture"),
+        Kind.WRITING: tr("Written in view"),
         Kind.GAP: tr("Not recording"),
         Kind.EPISODE: tr("What happened"),
         Kind.SUMMARY: tr("Summary"),
@@ -46,6 +48,8 @@ def heading(record: Record) -> str:
 def words_of(record: Record) -> str:
     if record.kind is Kind.SIGHTING and record.end > record.start:
         return tr("for {length}", length=length(record.end - record.start))
+    if record.kind is Kind.WRITING:
+        return " / ".join(record.text.splitlines())
     if record.unclear:
         return tr("(unclear)")
     return record.text or (tr("(not transcribed yet)") if record.kind is Kind.SPEECH else "")
@@ -104,6 +108,8 @@ def when_and_where(record: Record, today: date) -> str:
 def row_of(record: Record, aside: str, portraits: Mapping[str, str] | None = None) -> Row:
     speech = record.kind is Kind.SPEECH
     own = record.id if record.media is Format.JPEG else None
+    if record.kind is Kind.WRITING and record.evidence:
+        own = marked(record.evidence[0], record.box)
     return Row(
         record.id,
         heading(record),

@@ -110,6 +110,8 @@ class ModelsPage(View):
             Role.FACES: tr("Tells faces apart"),
             Role.TEXT: tr("Searches by meaning"),
             Role.PICTURES: tr("Searches pictures"),
+            Role.WRITING: tr("Reads what is in view"),
+            Role.THINGS: tr("Finds things"),
             Role.RERANKER: tr("Ranks what is found"),
             Role.VISION: tr("Captions pictures"),
             Role.LANGUAGE: tr("The language model"),

@@ -29,6 +29,11 @@ class PrivacyPage(View):
                 fields.switch("approved_only"),
             ),
             entry(
+                tr("Read words that are in view"),
+                tr("Notes, receipts and letters, when they are held up or lie in the picture."),
+                fields.switch("read_writing"),
+            ),
+            entry(
                 tr("Recognise a stranger for"),
                 tr("Then the prints of their face and voice go."),
                 fields.number("stranger_days", tr("days")),

@@ -32,6 +32,7 @@ class SearchView(View):
             (tr("Everything"), ""),
             (tr("Speech"), Kind.SPEECH),
             (tr("Pictures"), Kind.FRAME),
+            (tr("Writing"), Kind.WRITING),
             (tr("Facts"), Kind.FACT),
             (tr("Summaries"), Kind.SUMMARY),
             (tr("Chat"), Kind.MESSAGE),

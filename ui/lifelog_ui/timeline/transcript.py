@@ -86,7 +86,7 @@ class Transcript(QWidget):
         one = chosen[0] if len(chosen) == 1 else None
         self._hint.setHidden(bool(chosen))
         self._forget.setVisible(bool(chosen))
-        self._edit.setVisible(bool(one and one.kind is Kind.SPEECH))
+        self._edit.setVisible(bool(one and one.kind in (Kind.SPEECH, Kind.WRITING)))
         self._who.setVisible(bool(one and one.people))
         self._pin.setVisible(bool(one))
         self._pin.show_as(tr("Unpin") if one and one.pinned else tr("Pin"), "pin")
@@ -115,9 +115,8 @@ class Transcript(QWidget):
             desk.correct(partial(desk.service.records.edit, record.id, text), tr("Corrected."))
 
         hint = tr("Facts and new answers follow the correction. Earlier answers keep their words.")
-        ask_text(
-            self.window(), desk.erased, tr("What was said"), hint, record.text, save, long=True
-        )
+        title = tr("What was said") if record.kind is Kind.SPEECH else tr("What was written")
+        ask_text(self.window(), desk.erased, title, hint, record.text, save, long=True)
 
     def _toggle_pin(self) -> None:
         record = self._chosen()[0]

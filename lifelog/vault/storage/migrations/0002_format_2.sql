@@ -56,3 +56,17 @@ UPDATE records SET judged = true WHERE kind = 'speech' AND clip_id IN (
 -- A gap of one device has that device as its category.
 UPDATE records SET category = regexp_extract(text, '^The (microphone|camera|computer audio) ', 1)
 WHERE kind = 'gap' AND regexp_matches(text, '^The (microphone|camera|computer audio) was ');
+
+-- All the words in a kept frame. A poster is one record of the kind `writing`, but forgetting its
+-- words takes every picture that shows them. The row goes when the picture expires.
+CREATE TABLE frame_words (record_id VARCHAR PRIMARY KEY, model VARCHAR NOT NULL, text VARCHAR NOT NULL);
+
+-- The parts of a kept frame that may be things. It too goes with the picture. `names` and `fits` have
+-- an entry for each; `body` has their boxes, shifts and scales as float32, then their int8 vectors.
+CREATE TABLE frame_regions (
+    record_id VARCHAR PRIMARY KEY,
+    model VARCHAR NOT NULL,
+    names VARCHAR[] NOT NULL,
+    fits FLOAT[] NOT NULL,
+    body BLOB NOT NULL
+);

@@ -1,0 +1,1 @@
+"""Words in view: noticing, reading and storing them."""

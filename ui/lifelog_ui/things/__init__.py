@@ -1,0 +1,1 @@
+"""What the camera has seen, and where."""
