@@ -74,7 +74,8 @@ def grey_part(jpeg: bytes, box: Box, size: tuple[int, int]) -> NDArray[Any]:
 
 def outlined(jpeg: bytes, box: Box) -> bytes:
     image = Image.open(io.BytesIO(jpeg)).convert("RGB")
-    line, (left, top, right, bottom) = max(2, image.width // 240), _edges(image, box)
+    left, top, right, bottom = _edges(image, box)
+    line = max(2, image.width // 320, (right - left) // 70, (bottom - top) // 30)
     edges = left - line, top - line, right + line, bottom + line
     ImageDraw.Draw(image).rounded_rectangle(edges, 2 * line, outline=MARK_COLOUR, width=line)
     return to_jpeg(image, PHOTO_SIDE_PX)

@@ -109,4 +109,4 @@ def test_without_the_model_the_rest_goes_on(service, vault, models, show):
     show(-30, torch=ON_DESK)
     assert len(frames(vault)) == 1
     assert service.things.all() == []
-    assert "The things model is not installed." in models.problems()
+    assert any("things model" in str(problem) for problem in service.status.read().problems)

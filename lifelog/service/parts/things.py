@@ -6,12 +6,14 @@ from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
 from lifelog.recall.things.asking import asked_thing, question_about
 from lifelog.recall.things.history import Event, history
-from lifelog.recall.things.spotter import CLEAR_FIT, MIN_FIT, Spotter, words_for
+from lifelog.recall.things.spotter import MIN_FIT, Spotter, words_for
 from lifelog.service.parts.learning import Learning
 from lifelog.vault.vault import Vault
 from lifelog_models.household import FURNITURE, PEOPLE
 from lifelog_models.models import Models
 from lifelog_models.types import Role
+
+LISTED_FIT = -0.9  # Higher than for a question, since the picture model does not check the list.
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,14 @@ class Things:
     def all(self) -> list[Thing]:
         """Return the household things that were clearly seen, the latest first."""
         model = self._models.name(Role.THINGS)
-        seen = self._vault.contents.names(model, CLEAR_FIT) if model else []
+        seen = self._vault.contents.names(model, LISTED_FIT) if model else []
         names = [name for name in seen if name not in FURNITURE | PEOPLE]
         found = []
         with self._models.question():
             for name, words in words_for(names, self._models).items():
                 spotter = Spotter(self._vault, self._models, name, None, words)
-                for spot in spotter.spots(self._vault.contents.showing(name, CLEAR_FIT)):
-                    if spot.fit >= CLEAR_FIT:
+                for spot in spotter.spots(self._vault.contents.showing(name, LISTED_FIT)):
+                    if spot.fit >= LISTED_FIT:
                         seen_in = spotter.sighting(spot, sure=True)
                         found += [Thing(name, one.frame, one.place) for one in seen_in]
                         break
