@@ -10,6 +10,7 @@ from lifelog.ingest.writing.layout import Block, blocks_of
 from lifelog.ingest.writing.recogniser import SCREEN_CHANGES
 from lifelog.vault.forget import expire, pending
 from lifelog.vault.forget.select import Selection
+from lifelog_models.errors import ModelError
 from lifelog_models.types import Role
 from tests.support.showing import lettering, view, watch
 
@@ -136,3 +137,15 @@ def test_an_answer_quotes_a_note_and_shows_its_picture(service, vault, models):
         answer.citations[0].evidence[0],
         pytest.approx(NOTE.box),
     )
+
+
+@pytest.mark.parametrize("method", ["read_writing", "find_things"])
+def test_a_failing_model_costs_the_clip_nothing_and_is_tried_again(vault, models, method):
+    def fail(_):
+        raise ModelError("It failed.")
+
+    setattr(models, method, fail)
+    watch(vault, models, view(models, POSTER))
+    delattr(models, method)
+    Memorizer(vault, models, None).catch_up()
+    assert (texts(vault), len(vault.db.run("FROM frame_regions"))) == ([POSTER.text], 1)

@@ -88,10 +88,11 @@ def test_3_a_deadline_now_and_before(user, living):
 
 
 def test_4_keys_are_shown_in_a_frame_or_were_not_seen(user, life, models):
-    models.subjects[frame := picture("red")] = "keys"
+    models.things[frame := picture("red")] = {"keys": (0.25, 0.25, 0.25, 0.25)}
     life.hear((300, "Nice weather today."), frames=(Frame(0, frame, True),))
     found = user.say("Where did I put my keys?")
-    assert life.service.records.media(found.findChild(Picture).record) == frame
+    record, *box = found.findChild(Picture).record.split()
+    assert (life.service.records.media(record), box) == (frame, ["0.2500"] * 4)
     unseen = user.say("Where did I put my umbrella?")
     assert not unseen.answer.answered and not unseen.findChild(Card)
 

@@ -139,7 +139,7 @@ def test_an_edited_fact_still_follows_its_person_and_keeps_its_history(living):
     history = living.service.records.history(edited.id)
     assert (history.record.text, history.record.written_by) == ("Anna loves swing.", "owner")
     assert [version.text for version in history.versions] == ["Anna likes jazz."]
-    with pytest.raises(LifelogError, match="Only facts and speech"):
+    with pytest.raises(LifelogError, match="Only facts, speech and"):
         living.service.records.edit(living.of(Kind.EPISODE)[0].id, "Nothing happened.")
 
 

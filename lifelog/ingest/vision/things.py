@@ -7,6 +7,7 @@ from functools import partial
 from lifelog.domain.record import Record
 from lifelog.ingest.kept_frames import unseen_frames
 from lifelog.ingest.recogniser import Context, Draft, Job
+from lifelog.logs import tolerating
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.records.contents import REGIONS
 from lifelog.vault.vault import Vault
@@ -28,8 +29,10 @@ class Things:
 class ThingRecogniser:
     def extract(self, draft: Draft, context: Context) -> Things:
         model = context.models.name(Role.THINGS)
-        kept = draft.kept if model else {}
-        found = {record.id: context.models.find_things(f.jpeg) for f, record in kept.items()}
+        found = {}
+        with tolerating("finding things"):  # The clip must not wait, and catching up tries again.
+            for frame, record in draft.kept.items() if model else ():
+                found[record.id] = context.models.find_things(frame.jpeg)
         return Things(context.vault, str(model), found)
 
     def catch_up(self, context: Context) -> Iterator[Job]:

@@ -13,6 +13,7 @@ from lifelog.ingest.kept_frames import unseen_frames
 from lifelog.ingest.recogniser import Context, Draft, Job
 from lifelog.ingest.writing.held_up import showings
 from lifelog.ingest.writing.layout import Block, blocks_of
+from lifelog.logs import tolerating
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.records.contents import WORDS
 from lifelog.vault.vault import Vault
@@ -45,23 +46,10 @@ class Writings:
 
 class WritingRecogniser:
     def extract(self, draft: Draft, context: Context) -> Writings:
-        clip, model = draft.clip, _model(context)
-        found = Writings(context.vault, str(model))
-        if not model or not clip.frames:
-            return found
-        known = context.vault.contents.lines_near(clip.source, clip.start)
-        busy = _recent_places(clip, context.vault)
-        keys = [frame for frame in clip.frames if frame.key]
-        earlier = _last_picture(clip, context.vault) or [frame.jpeg for frame in keys[:1]]
-        shown = [
-            s for s in showings(clip.frames, earlier, context.models) if not _busy(s.box, busy)
-        ]
-        # The sharpest frames come first, since a key frame may catch a note on its way in.
-        for frame in dict.fromkeys([*(one.sharpest for one in shown[:MOST_SHOWINGS]), *keys]):
-            reading = _read(frame.jpeg, known, busy, context)
-            if frame.key or reading.new:
-                found.readings.append((draft.keep(frame), reading))
-                known.update(line for block in reading.blocks for line in block.text.splitlines())
+        found = Writings(context.vault, str(model := _model(context)))
+        if model and draft.clip.frames:
+            with tolerating("reading"):  # The clip must not wait, and catching up tries again.
+                found.readings.extend(_readings(draft, context))
         return found
 
     def catch_up(self, context: Context) -> Iterator[Job]:
@@ -73,6 +61,21 @@ class WritingRecogniser:
 
 def _model(context: Context) -> str | None:
     return context.models.name(Role.WRITING) if context.reads_writing else None
+
+
+def _readings(draft: Draft, context: Context) -> Iterator[tuple[Record, Reading]]:
+    clip = draft.clip
+    known = context.vault.contents.lines_near(clip.source, clip.start)
+    busy = _recent_places(clip, context.vault)
+    keys = [frame for frame in clip.frames if frame.key]
+    earlier = _last_picture(clip, context.vault) or [frame.jpeg for frame in keys[:1]]
+    shown = [s for s in showings(clip.frames, earlier, context.models) if not _busy(s.box, busy)]
+    # The sharpest frames come first, since a key frame may catch a note on its way in.
+    for frame in dict.fromkeys([*(one.sharpest for one in shown[:MOST_SHOWINGS]), *keys]):
+        reading = _read(frame.jpeg, known, busy, context)
+        if frame.key or reading.new:
+            yield draft.keep(frame), reading
+            known.update(line for block in reading.blocks for line in block.text.splitlines())
 
 
 def _read(jpeg: bytes, known: set[str], busy: Sequence[Box], context: Context) -> Reading:

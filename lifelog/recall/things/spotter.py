@@ -109,7 +109,8 @@ class Spotter:
 
     def fits(self, regions: Regions) -> NDArray[np.float32]:
         logits = regions.logits(self._words)
-        return np.asarray(logits + np.minimum(0, logits - regions.fits))
+        people = [name in PEOPLE for name in regions.names]  # Anyone could pass for "the plumber".
+        return np.where(people, -np.inf, logits + np.minimum(0, logits - regions.fits))
 
     def _best(self, frame: str, regions: Regions, denied: Sequence[Vectors]) -> Spot:
         fits = self.fits(regions)

@@ -86,11 +86,11 @@ def _tasks(models: Models, sample: Path) -> dict[Role, _Task]:
         Role.TURNS: _Task(lambda: models.segment(audio), seconds, realtime),
         Role.TEXT: _Task(lambda: models.embed_texts(SENTENCES), lines, "sentences a second"),
         Role.PICTURES: _Task(lambda: models.embed_pictures([jpeg]), 1, "pictures a second"),
-        Role.WRITING: _Task(lambda: models.read_writing(jpeg), 1, "pictures a second"),
-        Role.THINGS: _Task(lambda: models.find_things(jpeg), 1, "pictures a second"),
         Role.RERANKER: _Task(
             lambda: models.rerank("Where?", SENTENCES), lines, "passages a second"
         ),
+        Role.WRITING: _Task(lambda: models.read_writing(jpeg), 1, "pictures a second"),
+        Role.THINGS: _Task(lambda: models.find_things(jpeg), 1, "pictures a second"),
     }
 
 

@@ -77,14 +77,16 @@ class Context:
 
     def write(self, copy_from: Sequence[int]) -> Iterator[int]:
         """Yield the likeliest next token without end. Drafts are taken from `copy_from`."""
-        token = int(self.logits().argmax())
+        token, matched = int(self.logits().argmax()), MATCHED_TOKENS
         while True:
             yield token
-            draft = draft_from(copy_from, [*self.tokens[-MATCHED_TOKENS:], token])
+            draft = draft_from(copy_from, [*self.tokens[-matched:], token], matched)
             draft = draft if self.drafts else []
             self._decode([token, *draft], outputs=1 + len(draft))
             chosen = [int(self.logits(place).argmax()) for place in range(1 + len(draft))]
             right = common_length(draft, chosen)
+            if draft:  # A wrong guess costs half a token's time, so the next needs a longer match.
+                matched = MATCHED_TOKENS if right else matched + 1
             self._cut(len(self.tokens) - len(draft) + right)
             yield from chosen[:right]
             token = chosen[right]
@@ -155,9 +157,11 @@ def common_length(a: Sequence[int], b: Sequence[int]) -> int:
     return next((place for place, (x, y) in pairs if x != y), min(len(a), len(b)))
 
 
-def draft_from(source: Sequence[int], written: Sequence[int]) -> list[int]:
+def draft_from(
+    source: Sequence[int], written: Sequence[int], matched: int = MATCHED_TOKENS
+) -> list[int]:
     """Return the tokens that follow the latest place in `source` that ends as `written` does."""
-    tail = list(written[-MATCHED_TOKENS:])
+    tail = list(written[-matched:])
     for end in range(len(source) - 1, len(tail) - 1, -1):
         if list(source[end - len(tail) : end]) == tail:
             return list(source[end : end + DRAFTED_TOKENS])
