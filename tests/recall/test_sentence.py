@@ -1,7 +1,7 @@
 import pytest
 
 from lifelog.recall.answer.generate import ANSWER, CONFIRM
-from lifelog.recall.answer.sentence import SENTENCE, as_sentence, with_time_since
+from lifelog.recall.answer.sentence import SENTENCE, as_sentence, with_preposition, with_time_since
 from lifelog.recall.answer.steer import ROUTE
 from lifelog.service.progress import quiet
 from lifelog_models.errors import WorkerDied
@@ -51,3 +51,16 @@ def test_a_date_becomes_the_time_since_only_where_that_is_asked_for():
         with_time_since("How long ago did we move?", "2021.", NOON) == "About 5 years ago (2021)."
     )
     assert with_time_since("When did we move?", "2021.", NOON) == "2021."
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("Where are the stamps?", "Kitchen.", "In the kitchen."),
+        ("Where are the stamps?", "In the kitchen.", "In the kitchen."),
+        ("Where are the stamps?", "Kit.", "Kit."),
+        ("Which room is cold?", "Kitchen.", "Kitchen."),
+    ],
+)
+def test_a_place_gets_the_preposition_that_it_was_said_with(question, answer, expected):
+    assert with_preposition(question, answer, "Ana: They are in the kitchen now.") == expected

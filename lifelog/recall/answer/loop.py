@@ -25,8 +25,8 @@ from lifelog.recall.answer.look import look
 from lifelog.recall.answer.moves import Lead, Move, moves_of
 from lifelog.recall.answer.no_answer import absence
 from lifelog.recall.answer.quote import aside, quote
-from lifelog.recall.answer.sentence import as_sentence, with_time_since
-from lifelog.recall.answer.sheet import Line, line_of, within_budget
+from lifelog.recall.answer.sentence import as_sentence, with_preposition, with_time_since
+from lifelog.recall.answer.sheet import Line, line_of, sheet, within_budget
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.tools import Tools
 from lifelog.recall.answer.whereabouts import with_what_was_seen
@@ -176,7 +176,8 @@ class Loop:
             lines += newer
             again = generate_answer(query.text, newer, labels, self._models, watcher.draft)
             written = again or written
-        short = sentence = with_time_since(query.text, written[0], inquiry.now)
+        short = with_preposition(query.text, written[0], sheet(written[1]))
+        short = sentence = with_time_since(query.text, short, inquiry.now)
         with tolerating("making a sentence of an answer"):
             sentence = as_sentence(
                 query.text, short, labels, self._models, lambda _: watcher.draft(short)

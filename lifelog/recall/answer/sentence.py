@@ -14,6 +14,7 @@ from lifelog_models.types import Prompt
 MOST_WORDS = 8  # A longer answer reads well as it is.
 FULL_DATE = re.compile(r"[^\W\d] \d{4}\.?$")  # So does this, and "on" can make a day of a week.
 DENIAL = re.compile(r"(?i)\b(no|not|never|cannot|nobody|nothing)\b|n['’]t\b")
+PLACING = r"\b(?:at|behind|by|in|on|under) (?:the |an? )"
 HOW_LONG_AGO = re.compile(r"(?i)\bhow (long|many \w+) ago\b")
 
 
@@ -48,6 +49,15 @@ def with_time_since(question: str, answer: str, now: datetime) -> str:
     date = answer.rstrip(".")
     ago = HOW_LONG_AGO.search(question) and how_long_ago(date, now)
     return f"{ago.capitalize()} ({date})." if ago else answer
+
+
+def with_preposition(question: str, answer: str, evidence: str) -> str:
+    """Give a place as it was said. "Safe." would become "The passports are safe"."""
+    said = re.search(rf"(?i){PLACING}(?={re.escape(answer.rstrip('.'))}\b)", evidence)
+    if not said or not question.lower().startswith("where"):
+        return answer
+    place = evidence[said.start() : said.end() + len(answer.rstrip("."))]
+    return f"{place[0].upper()}{place[1:]}."
 
 
 def as_sentence(
