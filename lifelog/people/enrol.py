@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from lifelog.domain.boxes import area
 from lifelog.domain.record import Kind, Record
 from lifelog.errors import LifelogError
 
@@ -13,9 +14,7 @@ def owners_records(records: Sequence[Record]) -> list[str]:
     chosen = _leading(records, Kind.SPEECH, "voice", lambda r: (r.end - r.start).total_seconds())
     for clip in dict.fromkeys(record.clip for record in records):
         own = [record for record in records if record.clip == clip]
-        chosen += _leading(
-            own, Kind.SIGHTING, "face", lambda r: r.box[2] * r.box[3] if r.box else 0
-        )
+        chosen += _leading(own, Kind.SIGHTING, "face", lambda r: area(r.box) if r.box else 0)
     if not chosen:
         raise LifelogError(
             "No face or voice was found. Face the camera, and say a sentence or two."

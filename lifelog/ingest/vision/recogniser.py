@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lifelog.capture.clip import Clip, Frame
+from lifelog.domain.boxes import area
 from lifelog.domain.record import Format, Kind, Record, by_model
 from lifelog.ingest.presence import Presence
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
@@ -82,7 +83,7 @@ class FaceRecogniser:
 
 def _print_of(context: Context, jpeg: bytes) -> Vectors | None:
     faces = context.models.find_faces(jpeg)  # A neighbour may show at the edge, but smaller.
-    return max(faces, key=lambda face: face.box[2] * face.box[3]).print if faces else None
+    return max(faces, key=lambda face: area(face.box)).print if faces else None
 
 
 def _find_faces(context: Context, frame: Record) -> None:

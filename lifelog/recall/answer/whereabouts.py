@@ -6,6 +6,7 @@ from lifelog.dates.periods import asked_period
 from lifelog.dates.times import spoken
 from lifelog.domain.record import RULE, Kind
 from lifelog.recall.answer.context import MAX_CITATIONS, NOT_FOUND, Finding, Inquiry, Reply
+from lifelog.recall.answer.gather import WORDED
 from lifelog.recall.search.query import Query
 from lifelog.recall.things.asking import asked_thing
 from lifelog.recall.things.history import gone_since
@@ -13,8 +14,6 @@ from lifelog.recall.things.spotter import Sighting, Spotter
 from lifelog.text.grounding import content_terms
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
-
-TOLD = (Kind.SPEECH, Kind.FACT, Kind.WRITING)
 
 
 def with_what_was_seen(
@@ -27,7 +26,7 @@ def with_what_was_seen(
     spotter = Spotter(vault, models, asked.name, query.period)
     if not spotter.frames:
         return said
-    told = said if said and said.citations and said.citations[0].kind in TOLD else None
+    told = said if said and said.citations and said.citations[0].kind in WORDED else None
     seen = [one for one in spotter.sightings() if one.sure or asked.by_sight or not told]
     if not seen or not (asked.by_sight or seen[0].sure):
         # A whole picture that merely looks like it would be one of something else.

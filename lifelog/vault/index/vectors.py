@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from lifelog.domain import kinds
 from lifelog.vault.index.dirty import Changes
-from lifelog.vault.records.filter_sql import kind_in
+from lifelog.vault.records.filter_sql import PICTURED, kind_in
 from lifelog.vault.storage.database import ANY_OF, Database, among
 from lifelog_models.types import Role, Vectors, unit
 
 # Which records get a vector in each role.
 EMBEDDED = {
     Role.TEXT: f"text != '' AND {kind_in(kinds.EMBEDDED)}",
-    Role.PICTURES: "kind = 'frame' AND id IN (SELECT record_id FROM media WHERE key NOT NULL)",
+    Role.PICTURES: PICTURED,
 }
 
 

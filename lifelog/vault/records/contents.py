@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from lifelog.domain.record import CHAT
+from lifelog.vault.records.filter_sql import PICTURED
 from lifelog.vault.storage.database import ANY_OF, Database, keyed, micros
 from lifelog_models.types import Regions, unit
 
@@ -13,8 +14,6 @@ WORDS, REGIONS = "frame_words", "frame_regions"
 NEARBY_FRAMES = 200
 AT_ONCE = 50
 NUMBERS = 6  # Of a region, before the vectors.
-PICTURED = "kind = 'frame' AND id IN (SELECT record_id FROM media WHERE key NOT NULL)"
-
 NAMED = f"""FROM (SELECT record_id, model, unnest(names) AS name, unnest(fits) AS fit
     FROM {REGIONS}) JOIN records ON id = record_id WHERE source != '{CHAT}' AND fit >= ?"""
 

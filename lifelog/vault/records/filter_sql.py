@@ -9,6 +9,7 @@ from lifelog.vault.storage.database import ANY_OF
 
 Condition = tuple[Any, ...]  # SQL, and then its parameters.
 
+PICTURED = "kind = 'frame' AND id IN (SELECT record_id FROM media WHERE key NOT NULL)"
 # Facts of which every occasion, a clip or a message, has one of the given entities speaking.
 OVERHEARD = f"""SELECT record FROM (
         SELECT evidence.record_id AS record, bool_or(entity_id IN {ANY_OF}) AS theirs FROM evidence
