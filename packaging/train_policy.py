@@ -14,10 +14,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from learning import FIXED_RULES, cases_of, imported
-
 from benchmarks.bench import opened
 from benchmarks.household import Household
+from benchmarks.learning import FIXED_RULES, cases_of, imported
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 from lifelog.learning.ranking_weights import Example

@@ -45,6 +45,7 @@ AFTER_SUBJECTS = re.compile(
 BEFORE_PEOPLE = _words("did does ask asked tell told")
 # Before a month's name, these show that the month is meant.
 BEFORE_MONTHS = _words("in during since until till by before after last next this early late mid")
+FEWEST_SOUNDS = 3  # With two, Tim would be a spelling of Tom.
 
 _WORD = re.compile(rf"{LETTER}+(?:['’ʼ](?![sS]\b|ll\b|d\b){LETTER}+)*")
 _NO_SPACES = re.compile(f"[{UNSPACED}{HANGUL}]")
@@ -179,6 +180,22 @@ class NameMatcher:
             if part is Part.GIVEN and _Context(text, words, place).is_name()
         }
 
+    def respellings(self, text: str) -> list[Mention]:
+        """Return the capitalised words that are no known name, but have the consonants of one."""
+        found = []
+        for word in _split(text):
+            sound = _sound(word.key)
+            if word.capitalised and word.key not in self._keys and len(sound) >= FEWEST_SOUNDS:
+                alike = {
+                    person
+                    for key, parts in self._keys.items()
+                    for person, part in parts.items()
+                    if part is not Part.SURNAME and _sound(key) == sound
+                }
+                if len(alike) == 1:
+                    found.append(Mention(word.start, word.end, tuple(alike), Part.GIVEN))
+        return found
+
     def _name_length(self, text: str, words: Sequence[_Word], place: int) -> int:
         """Return how many words from `place` on make a known name, or 0."""
         if words[place].key not in self._first_words:
@@ -214,6 +231,11 @@ class NameMatcher:
         if likely is None or not people:
             return None
         return Mention(own[0].start, own[-1].end, tuple(people), part, likely)
+
+
+def _sound(key: str) -> str:
+    """Drop inner vowels and doubled letters. The ends stay, which tell Daniela from Daniel."""
+    return re.sub(r"(.)\1+", r"\1", re.sub(r"(?<=.)[aeiou]+(?=.)", "", key))
 
 
 def _fullest(parts: Mapping[str, Part]) -> Part:

@@ -15,11 +15,11 @@ ASKING_WORDS = """after answer before both describe discuss ever happen hear hea
 
 
 @cache
-def _stop_terms() -> frozenset[str]:
+def stop_terms() -> frozenset[str]:
     return frozenset(terms(f"{FUNCTION_WORDS} {ASKING_WORDS}"))
 
 
 def topic_terms(text: str, or_all: bool = False) -> list[str]:
     """With `or_all`, a text of nothing but small words keeps them."""
     every = list(dict.fromkeys(terms(text)))
-    return [term for term in every if term not in _stop_terms()] or (every if or_all else [])
+    return [term for term in every if term not in stop_terms()] or (every if or_all else [])

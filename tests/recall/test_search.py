@@ -134,3 +134,19 @@ def test_words_are_found_in_any_script_and_spelling(service, models, tmp_path):
     for day, text in enumerate(said.values()):
         told(service, tmp_path, ("Cy", text), start=NOON - timedelta(30 - day))
     assert {query: best(service, query, kinds=(Kind.SPEECH,)).text for query in said} == said
+
+
+@pytest.mark.parametrize("trust", [set()])
+def test_a_name_in_another_spelling_is_that_person_and_the_answer_says_so(service, living):
+    living.say("Kristof: I keep bees on the roof.", "Daniel: I keep hens in the yard.")
+    answer = service.chat.ask("What does Kristoff keep?")
+    assert answer.citations[0].who == "Kristof" and "“Kristoff” may be Kristof." in answer.answer
+    assert not service._finder.read("What does Daniela keep?").people
+    living.say("Daniel: My cousin Kristoff keeps goats.")
+    assert not service._finder.read("What does Kristoff keep?").people
+
+
+def test_whoever_brings_a_matter_up_ranks_above_the_turns_that_repeat_it(service, living):
+    living.say("Ana: We hired a canoe at Loch Tay.", "Ben: A canoe at Loch Tay!", "Ben: A canoe?")
+    found = service.search.records("canoe", 3, Filter((Kind.SPEECH,)))
+    assert [record.who for record in found] == ["Ana", "Ben", "Ben"]

@@ -148,6 +148,7 @@ class Lead:
             for hit in self.hits
             if hit.record in records
             and hit.record.kind is Kind.SPEECH
+            and hit.features["person"] >= best.features["person"]
             and not only_asks(hit.record.text)
             and hit.own_coverage >= best.own_coverage - 0.01 > 0
         ]

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +17,19 @@ from lifelog.domain.kinds import DERIVED
 from lifelog.domain.people import Directory
 from lifelog.domain.record import Kind, Record
 from lifelog.recall.search.query import Query
-from lifelog.text.grounding import QUESTION_MARKS, SENTENCE_END
+from lifelog.text.grounding import QUESTION_MARKS, SENTENCE_END, only_asks
 from lifelog.text.terms import indexed_terms, searchable, typed
+from lifelog.text.topics import stop_terms
 
 Column = NDArray[np.float64]
 BM25_K, BM25_B = 1.2, 0.75
-FULL_TURN_WORDS = 50
+FULL_TURN_RARITY = 120  # About 30 words that few other candidates have.
+LONG_AGO = datetime(1, 1, 2, tzinfo=UTC)
 OCCASION = timedelta(minutes=30)
 TELLING = timedelta(days=7)
+FIRST_PERSON = re.compile(r"(?i)\b(i|im|ive|me|my|we|our)\b")
 THIRD_PERSON = re.compile(r"(?i)\b(he|she|him|her|his)\b")
+COSINES_SCALED = 100
 MIN_COSINE_SPREAD = 0.25  # Among few records, the last is not far off for being the last.
 
 
@@ -48,17 +53,25 @@ class Pool:
         own = (words + meaning) / 2
         asks = np.array([bool(closing_question(record.text)) for record in self.records])
         speech = np.array([record.kind is Kind.SPEECH for record in self.records])
-        lengths = np.log1p([counts.total() for counts in self._counts])
+        coverage, speaks = self.coverage(1), self._spoken_by_the_named(speech)
+        of_self = [r.kind is not Kind.SPEECH or FIRST_PERSON.search(r.text) for r in self.records]
         return {
             "words": words,
             "meaning": meaning,
             "nearby_words": _shares(self._widened(2).sum(axis=0)),
-            "coverage": self.coverage(1),
+            "coverage": coverage,
+            "own_words": self.coverage(0),
+            "distance": self._distances(),
             "reply": self._shifted(own * asks, -1),
             "same_speaker": self._shifted(own, -2) + self._shifted(own, 2),
             "occasion": np.where(speech, (self._near * own * speech).max(axis=1), own),
             "person": np.array(self._involving, float),
-            "short": speech * np.maximum(0, 1 - lengths / math.log1p(FULL_TURN_WORDS)),
+            "speaker": speaks,
+            "own_life": speaks * np.array(list(map(bool, of_self))),
+            "short": speech * (1 - self._news()),
+            "only_asks": speech * np.array([only_asks(r.text) for r in self.records], float),
+            "event": coverage * self.query.asks_when,
+            "dated": self._dated(coverage),
             **self._times,
         }
 
@@ -113,9 +126,50 @@ class Pool:
         return np.asarray(np.max(shifted, axis=0))
 
     def _meaning(self) -> Column:
-        best, last = max(self.cosines.values(), default=0), min(self.cosines.values(), default=0)
+        ranked = sorted(self.cosines.values(), reverse=True)[:COSINES_SCALED] or [0]
+        best, last = ranked[0], ranked[-1]
         cosines = np.array([self.cosines.get(record.id, -1) for record in self.records])
         return np.asarray(np.maximum(0, 1 - (best - cosines) / max(best - last, MIN_COSINE_SPREAD)))
+
+    def _distances(self) -> Column:
+        """Return how far each record's cosine is under the best. One without a vector has 0."""
+        best = max(self.cosines.values(), default=0)
+        return np.array([best - self.cosines.get(record.id, best) for record in self.records])
+
+    def _news(self) -> Column:
+        """Return what each record adds to the earlier candidates of its occasion, from 0 to 1.
+
+        Whoever brings a matter up mostly says what it is, and the turns after that refer back.
+        """
+        said = [counts.keys() - stop_terms() for counts in self._counts]
+        having = Counter(term for terms in said for term in terms)
+        starts, rarity = [record.start for record in self.records], np.zeros(len(said))
+        last_said: dict[str, datetime] = {}
+        for start, places in groupby(
+            sorted(range(len(starts)), key=starts.__getitem__), starts.__getitem__
+        ):
+            for place in (together := list(places)):
+                new = (t for t in said[place] if start - last_said.get(t, LONG_AGO) > OCCASION)
+                rarity[place] = sum(math.log(1 + len(said) / having[term]) for term in new)
+            last_said |= {term: start for place in together for term in said[place]}
+        return np.asarray(np.minimum(1, np.log1p(rarity) / math.log1p(FULL_TURN_RARITY)))
+
+    def _spoken_by_the_named(self, speech: NDArray[np.bool_]) -> Column:
+        """Return 1 for a turn by someone whom the query names, and for another record on them."""
+        named = self.query.people.keys() or {self.query.asker}
+        theirs = [not named.isdisjoint(record.people[:1]) for record in self.records]
+        return np.where(speech, theirs, self._involving).astype(float)
+
+    def _dated(self, coverage: Column) -> Column:
+        """Return 1 for a record near the query's words that names a time, if it asks for one."""
+        asked = (coverage > 0) & self.query.asks_when
+        return np.array(
+            [
+                bool(near and find_periods(record.text, record.start))
+                for near, record in zip(asked, self.records, strict=True)
+            ],
+            float,
+        )
 
     def can_answer(self) -> list[bool]:
         """For each record, False if it is about other people than those whom the query names.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TypeVar
 
 from lifelog.domain.problems import Remedy
@@ -32,7 +33,8 @@ class Paths:
     models: Models
     query: Query
     where: Filter
-    depth: int
+    depth: int  # Of each list.
+    pictures: int  # The same, of a list of frames.
     seen: Collection[str]
 
     def by_words(self) -> list[list[str]]:
@@ -41,15 +43,19 @@ class Paths:
         return [index.words(terms, self.depth, scope, self.seen) for scope in self._scopes()]
 
     def by_meaning(self) -> list[Cosines]:
-        worded = tuple(kind for kind in self.where.kinds if kind is not Kind.FRAME)
-        return self._by_vector(
-            Role.TEXT, worded, lambda: self.models.embed_texts([self.query.subject])[0]
-        )
+        return self._by_vector(Role.TEXT, self._worded, self._text_vector)
+
+    def cosines_of(self, ids: Collection[str]) -> Cosines:
+        """Return how close in meaning these are, which other paths have gathered."""
+        if self._text_vector is None or not ids:
+            return {}
+        model = str(self.models.name(Role.TEXT))
+        return self.vault.indexes.cosines(Role.TEXT, model, self._text_vector, ids)
 
     def by_picture(self) -> Cosines:
-        found = self._by_vector(
-            Role.PICTURES, self._frames, lambda: self.models.embed_picture_words(self.query.subject)
-        )
+        embed = partial(self.models.embed_picture_words, self.query.subject)
+        vector = self._embedded(Role.PICTURES, self._frames, embed)
+        found = self._by_vector(Role.PICTURES, self._frames, vector)
         return {frame: cosine for near in found for frame, cosine in near.items()}
 
     def by_time(self) -> list[str]:
@@ -88,6 +94,15 @@ class Paths:
     def _frames(self) -> tuple[Kind, ...]:
         return tuple(kind for kind in self.where.kinds if kind is Kind.FRAME)
 
+    @property
+    def _worded(self) -> tuple[Kind, ...]:
+        return tuple(kind for kind in self.where.kinds if kind is not Kind.FRAME)
+
+    @cached_property
+    def _text_vector(self) -> Vectors | None:
+        text = self.query.addressed
+        return self._embedded(Role.TEXT, self._worded, lambda: self.models.embed_texts([text])[0])
+
     def _scopes(self) -> list[Filter]:
         """A named day has lists of its own, since what was said then might not make the others."""
         where, period = self.where, self.query.period
@@ -97,15 +112,21 @@ class Paths:
         since, until = max(since, where.since or since), min(until, where.until or until)
         return [where, replace(where, since=since, until=until)]
 
-    def _by_vector(
+    def _embedded(
         self, role: Role, kinds: tuple[Kind, ...], embed: Callable[[], Vectors]
+    ) -> Vectors | None:
+        """Embed the query, unless there is no record of these kinds to compare it with."""
+        among = replace(self.where, kinds=kinds)
+        worth_it = kinds and self._scopes() and self.vault.indexes.any(among)
+        return attempt(self.models, role, embed) if worth_it else None
+
+    def _by_vector(
+        self, role: Role, kinds: tuple[Kind, ...], vector: Vectors | None
     ) -> list[Cosines]:
         scopes = [replace(scope, kinds=kinds) for scope in self._scopes()]
-        if not (kinds and scopes and self.vault.indexes.any(scopes[0])):
-            return []
-        vector = attempt(self.models, role, embed)
         return [] if vector is None else [self._nearest(role, vector, scope) for scope in scopes]
 
     def _nearest(self, role: Role, vector: Vectors, where: Filter) -> Cosines:
         model = str(self.models.name(role))
-        return self.vault.indexes.nearest(role, model, vector, self.depth, where, self.seen)
+        count = self.depth if role is Role.TEXT else self.pictures
+        return self.vault.indexes.nearest(role, model, vector, count, where, self.seen)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import compress, pairwise
@@ -22,7 +23,8 @@ from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
 from lifelog_models.types import Role
 
-DEPTH = 100  # Of each path's list.
+DEPTH = 100  # Of each path's list. Reading the candidates takes most of a large vault's search.
+PICTURES = 20
 SEEDS = 25  # Of each list, those whose neighbours are candidates too.
 RERANKED = 16  # Most of a search's time, and more gain little.
 LOGIT_FLOOR = -11.5
@@ -58,7 +60,8 @@ class Finder:
         """
         query = self.read(text)
         where = replace(where, kinds=where.kinds or SEARCHED, counting=True)
-        paths = Paths(self._vault, self._models, query, where, max(DEPTH, count or 0), seen)
+        depths = max(DEPTH, count or 0), max(PICTURES, count or 0)
+        paths = Paths(self._vault, self._models, query, where, *depths, seen)
         hits, previous = self._candidates(paths, image, answering)
         weights = weights_of(self._vault)
         hits = _ranked(hits, weights)
@@ -73,18 +76,22 @@ class Finder:
         vault, query, nearest = self._vault, paths.query, paths.by_meaning()
         lists = [*paths.by_words(), *map(list, nearest)]
         cosines = {record: cosine for near in nearest for record, cosine in near.items()}
-        pictures, likenesses = paths.by_picture(), paths.by_likeness(image)
         runs = vault.indexes.neighbours(sorted({i for ids in lists for i in ids[:SEEDS]}), 2)
         previous = {after: before for run in runs.values() for before, after in pairwise(run)}
-        ids = {*pictures, *likenesses, *previous, *previous.values()}.union(*lists, paths.by_time())
-        if not (records := vault.records.get(sorted(ids))):
+        worded = {*previous, *previous.values()}.union(*lists, paths.by_time())
+        with ThreadPoolExecutor(1) as reader:  # It reads while the picture model's worker runs.
+            reading = reader.submit(vault.records.get, sorted(worded))
+            pictures, likenesses = paths.by_picture(), paths.by_likeness(image)
+        cosines |= paths.cosines_of(worded - cosines.keys())
+        ids = worded.union(pictures, likenesses)
+        if not (records := reading.result() + vault.records.get(sorted(ids - worded))):
             return [], {}
         among = vault.indexes.matching(paths.where, ids).difference(paths.seen)
         rarities = vault.indexes.rarities(query.topics)
         pool = Pool(query, records, previous, cosines, rarities, vault.people.directory)
         if answering:
             among &= {record.id for record in compress(records, pool.can_answer())}
-        columns, own_coverage = pool.columns(), pool.coverage(0)
+        columns = pool.columns()
         columns["picture"] = _scaled([pictures.get(r.id, 0) for r in records], PICTURE_RANGE)
         columns["likeness"] = _scaled([likenesses.get(r.id, 0) for r in records], LIKENESS_RANGE)
         matches = [
@@ -100,7 +107,7 @@ class Finder:
                 {name: float(column[n]) for name, column in columns.items()} | standing[n],
                 cosine=cosines.get(record.id, 0) if cosines else None,
                 picture_cosine=pictures.get(record.id, 0),
-                own_coverage=float(own_coverage[n]),
+                own_coverage=float(columns["own_words"][n]),
             )
             for n, record in enumerate(records)
             if record.id in among

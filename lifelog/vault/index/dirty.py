@@ -19,6 +19,12 @@ class Changes:
         self._db, self._segments = db, segments
         self._unread: dict[object, set[str]] = {}
         self._latest: deque[str] = deque(maxlen=LATEST)
+        self._notes = 0
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """A value that differs after any change to a record, for caches to compare."""
+        return self._notes, self._db.rollbacks
 
     def note(self, ids: Collection[str], outdating: Collection[str] = SAVED) -> None:
         """Call it in the transaction that adds, changes or removes a record, or a vector of it.
@@ -28,6 +34,7 @@ class Changes:
         with self._db.lock:
             self._segments.outdate(ids, outdating)
             self._latest.extend(ids)
+            self._notes += 1
             for unread in self._unread.values():
                 unread.update(ids)
 

@@ -89,6 +89,16 @@ class Indexes:
             rows, cosines = self._vector_index(role, model).nearest(query, count, among)
             return dict(zip(self._outline.ids(rows), cosines, strict=True))
 
+    def cosines(
+        self, role: Role, model: str, query: Vectors, ids: Collection[str]
+    ) -> dict[str, float]:
+        """Return the cosine of each of these records that has a vector."""
+        with self._current():
+            rows, among = self._outline.rows(ids), np.zeros(self._outline.size, bool)
+            among[rows[rows >= 0]] = True
+            rows, cosines = self._vector_index(role, model).nearest(query, len(ids), among)
+            return dict(zip(self._outline.ids(rows), cosines, strict=True))
+
     def load(self, models: Mapping[Role, str], where: Filter) -> Iterator[None]:
         """Read ahead of any search, the latest records first, a little each time it is resumed."""
         try:

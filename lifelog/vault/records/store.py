@@ -29,6 +29,13 @@ from lifelog.vault.storage.database import ANY_OF, Database, keyed, lived, offse
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
     category, written_by, clip_id, conversation_id, pinned, due_at, held_until, replaced_by,
     outcome"""
+OVERRULED = """WITH facts AS MATERIALIZED (
+        SELECT id, if(status = 'superseded', replaced_by, NULL) AS successor FROM records
+        WHERE kind = 'fact' AND outcome IS NULL),
+    links AS (
+        SELECT evidence_id AS id, successor FROM evidence JOIN facts ON id = record_id
+        WHERE position >= 0 UNION ALL FROM facts)
+    SELECT id, max(successor) FROM links GROUP BY id HAVING count(successor) = count(*)"""
 
 
 class Records:
@@ -36,6 +43,7 @@ class Records:
         self, db: Database, people: People, vectors: VectorStore, changes: Changes
     ) -> None:
         self._db, self._people, self._vectors, self._changes = db, people, vectors, changes
+        self._overruled: tuple[object, dict[str, str]] = None, {}
 
     def add(self, records: Sequence[Record]) -> None:
         """Store records, unless one of them would cite nothing or something that is not there."""
@@ -141,25 +149,12 @@ class Records:
         return self._ids(f"kind IN {ANY_OF} AND id IN {ANY_OF}", DERIVED, list(ids))
 
     def overruled(self, ids: Collection[str]) -> dict[str, str]:
-        """Superseded facts and the evidence that only they stand on, each with its successor."""
-        sql = f"""SELECT evidence_id, record_id FROM evidence
-            WHERE position >= 0 AND evidence_id IN {ANY_OF}"""
-        links = [*self._db.run(sql, list(ids)), *zip(ids, ids, strict=True)]
-        listed, *values = keyed({fact for _, fact in links})
-        rows = self._db.run(
-            f"SELECT id, kind, outcome, status, replaced_by FROM records WHERE id IN {listed}",
-            *values,
-        )
-        successors = {
-            fact: successor if successor and status == Status.SUPERSEDED else ""
-            for fact, kind, outcome, status, successor in rows
-            if kind == Kind.FACT and not outcome
-        }
-        fates = defaultdict(list)
-        for record, fact in links:
-            if fact in successors:
-                fates[record].append(successors[fact])
-        return {record: max(theirs) for record, theirs in fates.items() if all(theirs)}
+        """Map superseded facts, and the evidence that only they cite, to their successors."""
+        with self._db.lock:
+            if self._overruled[0] != self._changes.version:  # Finding any takes a scan.
+                self._overruled = self._changes.version, dict(self._db.run(OVERRULED))
+            known = self._overruled[1]
+        return {record: known[record] for record in ids if record in known}
 
     def steps(self, message: str) -> list[Step]:
         sql = "SELECT tool, query, found FROM steps WHERE message_id = ? ORDER BY position"
