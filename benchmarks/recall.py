@@ -97,7 +97,8 @@ def measure(dialogue, dialogues, home, found, answers, seconds):
 
         def ask(question, rounds):
             inquiry = Inquiry(question, now())
-            return Loop(vault, models, finder, rounds).run(inquiry, (), quiet), len(inquiry.rounds)
+            loop = Loop(vault, models, finder, rounds, by_policy=True)
+            return loop.run(inquiry, (), quiet), len(inquiry.rounds)
 
         for question, evidence in questions(dialogue):
             began = time.perf_counter()

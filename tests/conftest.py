@@ -10,7 +10,7 @@ import bootstrap
 from lifelog.home import Home
 from lifelog.llm.jobs import Job
 from lifelog.service.service import Service
-from lifelog.settings.schema import Settings
+from lifelog.settings.file import change_settings
 from lifelog.vault.storage.keys import KeyFile
 from lifelog.vault.vault import Vault, create_vault
 from tests.support.command import Command
@@ -80,7 +80,7 @@ def trust():
 
 @pytest.fixture
 def service(home, vault, models, clock, trust):
-    settings = Settings(trust={job: job in trust for job in Job})
+    settings = change_settings(home, {f"trust.{job}": job in trust for job in Job})
     service = Service(home, vault, settings, models, find_tones, clock, Machine())
     yield service
     service.close()

@@ -34,6 +34,7 @@ class Line:
     text: str
     ref: str | None
     after: str | None = None  # Of a line with no speaker: the last one named, who may be going on.
+    written: bool = False  # It is a sentence of a note.
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Generator, Mapping
 from contextlib import closing, suppress
@@ -14,6 +15,7 @@ from lifelog.capture.recorder import Feed
 from lifelog_models.types import Audio
 
 POLL_S = 0.2
+SILENT_S = 1  # A device that gives nothing for this long is not being recorded.
 QUEUED_ITEMS = 40
 Items = Generator[Audio | bytes | None, None, None]
 
@@ -30,6 +32,7 @@ class Monitor:
 
     def __init__(self) -> None:
         self._followers: list[_Follower] = []
+        self._listeners: list[queue.SimpleQueue[tuple[str, Audio]]] = []
         self._recorded: Counter[str] = Counter()
         self._borrowed: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -54,6 +57,21 @@ class Monitor:
         finally:
             self._followers.remove(follower)
 
+    def recorded_sound(self) -> Generator[dict[str, Audio], None, None]:
+        """Yield by device the sound that the recorder has got since last time. It opens none."""
+        self._listeners.append(inbox := queue.SimpleQueue[tuple[str, Audio]]())
+        try:
+            while True:
+                blocks = defaultdict[str, list[Audio]](list)
+                with suppress(queue.Empty):
+                    while not blocks or not inbox.empty():
+                        device, audio = inbox.get(timeout=SILENT_S)
+                        blocks[device].append(audio)
+                yield {device: np.concatenate(some) for device, some in blocks.items()}
+                time.sleep(POLL_S)
+        finally:
+            self._listeners.remove(inbox)
+
     def _borrow(self, follower: _Follower, feed: Feed) -> Items:
         with closing(feed()) as items:
             while not self._recorded[follower.device]:
@@ -70,7 +88,11 @@ class Monitor:
             with closing(feed()) as items:
                 for item in items:
                     private = self._share(device, item)
-                    yield np.zeros_like(item) if private and isinstance(item, np.ndarray) else item
+                    if isinstance(item, np.ndarray):
+                        item = np.zeros_like(item) if private else item
+                        for inbox in self._listeners[:]:
+                            inbox.put((device, item))
+                    yield item
         finally:
             self._recorded[device] -= 1
 

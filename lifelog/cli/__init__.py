@@ -11,6 +11,7 @@ import typer
 import lifelog
 from lifelog.autostart import CARRIED
 from lifelog.cli.commands import (
+    agenda,
     ask,
     browse,
     copies,
@@ -57,6 +58,7 @@ def build(open_app: Callable[[], int]) -> typer.Typer:
 
     for group in (
         record,
+        agenda,
         records,
         browse,
         ask,

@@ -18,6 +18,7 @@ PAST = re.compile(
 PREPOSITION = re.compile(r"(?i)\b(by|until|before|since|after|for|from|of|on|in) $")
 WEEKLY = re.compile(r"(?i) (morning|afternoon|evening|night)s\b")
 WEEK_OF = re.compile(r"(the week(?:end)? of) (\d+ \w+ \d{4})")
+DANGLING = re.compile(r"(?i)( \b(on|at|by|until|before))* ?(?=[.!]?$)")
 DEADLINE = re.compile(r"(?i)\b(by|until|before) $")
 
 
@@ -45,6 +46,23 @@ def dated(
         if period.relative or (loose and category in ONCE):
             text = f"{text[: period.at[1]]} ({_named(period, words)}){text[period.at[1] :]}"
     return text, category, end
+
+
+def part_of_day(text: str, said: datetime) -> Period | None:
+    """Return the morning, evening or the like that a promise or plan names without an hour."""
+    period = asked_period(DATE_NOTE.sub("", text), said, ahead=True)[0]
+    return (
+        period if period and not period.moment and period.end - period.start < DAY * 0.9 else None
+    )
+
+
+def without_times(text: str, said: datetime) -> str:
+    """Return a promise or plan without the day and the hour that it names."""
+    bare = DATE_NOTE.sub("", text)
+    timeless = asked_period(bare, said, ahead=True)[1]
+    if timeless == " ".join(bare.split()):
+        return bare
+    return DANGLING.sub("", timeless).replace(" .", ".").strip(" ,") or text
 
 
 def resolved(text: str, said: datetime) -> str:
@@ -97,7 +115,12 @@ def _told(period: Period) -> tuple[str, str]:
 
 def _end(coming: list[Period], text: str) -> datetime | None:
     named = [period for period in coming if DEADLINE.search(text[: period.at[0]])]
-    return (named or coming)[0].end if coming else None
+    if not coming:
+        return None
+    period = (named or coming)[0]
+    midnight = period.end.replace(hour=0, minute=0)
+    # "Tonight" reaches into the small hours, but is due on its own day.
+    return midnight if period.start < midnight and period.end - period.start < DAY else period.end
 
 
 def _named(period: Period, words: str, weekday: bool = True) -> str:

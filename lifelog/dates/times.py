@@ -50,10 +50,13 @@ def parse_time(text: str, today: datetime | None = None, ahead: bool = False) ->
     """
     text = " ".join(text.split())
     try:
-        when = datetime.fromisoformat(text.upper())
+        when, day_alone = datetime.fromisoformat(text.upper()), len(text) <= len("2026-03-02")
     except ValueError:
         relative = _parse_relative(text, today.astimezone(), ahead) if today else None
         when = relative or _parse_words(text, today, ahead)
+        day_alone = not relative and when.time() == time() and not _WITHIN_A_DAY.search(text)
+    if ahead and day_alone and not re.search(r":|\d[ap]m|midnight", text.lower()):
+        when += timedelta(1)
     if when.year not in YEARS:
         raise LifelogError(f"The year of “{text}” is not from {YEARS[0]} to {YEARS[-1]}.")
     return when if when.tzinfo else when.astimezone()

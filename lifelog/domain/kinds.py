@@ -15,15 +15,16 @@ class Trait(Flag):
     LISTED = auto()  # Listed by a timeline that names no kind.
     EMBEDDED = auto()  # Its text gets a vector.
     HAS_PERSON = auto()  # It is one person's: the speaker's, or that of the one seen.
+    STATED = auto()  # Its text is someone's own words, from which facts are noted.
     CONTENTLESS = auto()  # It holds nothing of anyone, so forgetting a time or words leaves it.
 
 
 _SHOWN = Trait.SEARCHED | Trait.LISTED | Trait.EMBEDDED
 TRAITS = {
-    Kind.SPEECH: Trait.SENSED | _SHOWN | Trait.HAS_PERSON,
+    Kind.SPEECH: Trait.SENSED | _SHOWN | Trait.HAS_PERSON | Trait.STATED,
     Kind.SIGHTING: Trait.SENSED | _SHOWN | Trait.HAS_PERSON,
     Kind.FRAME: Trait.SENSED | Trait.SEARCHED | Trait.EMBEDDED,
-    Kind.WRITING: Trait.SENSED | _SHOWN,
+    Kind.WRITING: Trait.SENSED | _SHOWN | Trait.STATED,
     # Not searched, since earlier questions would match a question best of all.
     Kind.MESSAGE: Trait(0),
     Kind.GAP: Trait.LISTED | Trait.CONTENTLESS,
@@ -43,4 +44,5 @@ SEARCHED = _having(Trait.SEARCHED)
 LISTED = _having(Trait.LISTED)
 EMBEDDED = _having(Trait.EMBEDDED)
 HAS_PERSON = _having(Trait.HAS_PERSON)
+STATED = _having(Trait.STATED)
 CONTENTLESS = _having(Trait.CONTENTLESS)

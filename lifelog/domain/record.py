@@ -12,6 +12,7 @@ from lifelog.domain.names import NameMatcher
 
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
+NOTE = "note"  # The category of writing that was imported as text.
 REFERENCE = re.compile(r"@\[(\w+)\]")
 
 
@@ -21,7 +22,7 @@ class Kind(StrEnum):
     SPEECH = "speech"
     SIGHTING = "sighting"
     FRAME = "frame"
-    WRITING = "writing"  # Words that were read in a frame, which is its evidence.
+    WRITING = "writing"  # Words from a note, or read in a frame, which is then its evidence.
     MESSAGE = "message"
     GAP = "gap"
     EPISODE = "episode"

@@ -47,10 +47,17 @@ class Screen:
         """
         labels = {(line.speaker, line.after) for line in clip.lines}
         welcome = {pair for pair in labels if self._may_speak(*pair, clip.family)}
-        lines = tuple(line for line in clip.lines if (line.speaker, line.after) in welcome)
+        lines = tuple(
+            one for one in clip.lines if one.written or (one.speaker, one.after) in welcome
+        )
         if clip.frames and not self._may_show(clip.frames):
             return replace(clip, lines=lines, frames=(), follows=None)
         return replace(clip, lines=lines)
+
+    @property
+    def leaves_out_anyone(self) -> bool:
+        directory = self.vault.people.directory
+        return self.approved_only or Standing.EXCLUDED in map(directory.standing, directory.people)
 
     def turns(self, turns: list[Turn], clip: Clip) -> list[Turn]:
         unwanted: set[int] = set()

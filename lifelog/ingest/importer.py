@@ -13,6 +13,7 @@ from lifelog.capture.files import reader
 from lifelog.capture.files.cut_off import CutOff, find_cut
 from lifelog.capture.files.dates import changed_at
 from lifelog.capture.files.decode import Extent, stated_length
+from lifelog.capture.files.notes import NOTES, is_own_page, read_note
 from lifelog.capture.files.reader import PHOTOS, SUFFIXES, TRANSCRIPTS, examine
 from lifelog.capture.files.transcripts import has_dates, read_transcript
 from lifelog.capture.segment.cutter import FindSpeech
@@ -26,7 +27,8 @@ from lifelog.vault.records.imports import TakenFile
 from lifelog.vault.vault import Vault
 from lifelog_models.installed import sha256
 
-UNSUPPORTED = "it is not video, audio, a photo or a transcript of a kind that Lifelog reads"
+UNSUPPORTED = "it is not video, audio, a photo, a transcript or a note of a kind that Lifelog reads"
+OWN_PAGE = "Lifelog wrote it"
 FORGOTTEN = "it was imported before, and then forgotten"
 NOTHING_NEW = "all of its lines were imported before"
 
@@ -112,6 +114,8 @@ class Importer:
         progress: Callable[[str], None],
     ) -> Outcome:
         seconds, digest = _examined(path)
+        if is_own_page(path):
+            return Outcome(str(path), OWN_PAGE)
         earlier, taken = self._ledger.find_import(digest), self._imports.find(digest)
         if earlier and earlier.complete and not again:
             return Outcome(str(path), f"already imported as {earlier.name}", import_id=digest)
@@ -135,7 +139,7 @@ class Importer:
         if not (taken and taken.import_id):
             taken = TakenFile(key, name, taken.family if taken else key, digest)
         job = _Job(path, file, taken, bool(given), again, reached)
-        is_transcript = path.suffix.lower() in TRANSCRIPTS
+        is_transcript = path.suffix.lower() in TRANSCRIPTS | NOTES
         outcome = self._transcript(job) if is_transcript else self._media(job)
         if start or has_dates(path) or outcome.skipped or outcome.continued:
             return outcome
@@ -149,17 +153,21 @@ class Importer:
     def _transcript(self, job: _Job) -> Outcome:
         path, imports, start = job.path, self._imports, job.file.start
         known = cache(self._vault.people.is_speaker)
-        lines = read_transcript(path, start, known)
+        is_note = path.suffix.lower() in NOTES
+        lines = read_note(path, start) if is_note else read_transcript(path, start, known)
         compared = compare_lines(imports, job.taken, path, lines, start)
         if compared.families and job.taken.family == job.taken.id:
-            job = self._as_version(job, replace(job.taken, family=compared.families[0]))
+            version = replace(job.taken, family=compared.families[0])
+            # What is added to a note is of the day on which it was added.
+            job = replace(job, taken=version) if is_note else self._as_version(job, version)
         if job.file.start != start and not has_dates(path):
             lines = read_transcript(path, job.file.start, known)
         new = wanted = [digest not in compared.taken for digest in compared.digests]
         name = job.file.id[:CLIP_NAME_DIGITS]
         if job.again:
             left = imports.stored_lines(compared.families, job.file.id)
-            wanted = [(line.start, line.text) not in left for line in lines]
+            noted = "\n".join(text for _, text in left) if is_note else ""
+            wanted = [(one.start, one.text) not in left and one.text not in noted for one in lines]
         if job.file.complete:  # Its clips of the first time keep their ids.
             name = f"{name}.{new_id()}"
         if not any(wanted):

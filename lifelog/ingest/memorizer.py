@@ -29,6 +29,7 @@ from lifelog.vault.vault import Vault
 from lifelog_models.errors import Interrupted, ModelError, Unavailable
 from lifelog_models.models import Models
 
+TELLING_VOICE_S = 1.5
 # Each may build on the findings of those before it.
 RECOGNISERS: Sequence[Recogniser] = (
     LineRecogniser(),
@@ -122,6 +123,14 @@ class Memorizer:
         for recogniser in self._recognisers:
             draft.findings.append(recogniser.extract(draft, context))
         embed(self._vault, context.models, self.commit(draft))
+
+    def overhear(self, clip: Clip) -> list[str]:
+        """Return the words of each turn that would be kept, and store nothing."""
+        context = self._context
+        turns = SpeechRecogniser().extract(Draft(clip), context).turns
+        if context.screen.leaves_out_anyone:  # Alone, a short turn does not tell whose it is.
+            turns = [turn for turn in turns if turn.span[1] - turn.span[0] >= TELLING_VOICE_S]
+        return [turn.text for turn in turns if turn.text]
 
     def commit(self, draft: Draft) -> list[Record]:
         vault, clip = self._vault, draft.clip

@@ -38,6 +38,8 @@ def compare_lines(
 
     def is_related(overlap: Overlap) -> bool:
         # Two meetings can open with the same announcement at the same second of their files.
+        if lines[0].written and file.name in overlap.names:
+            return True
         mostly = has_dates(path) or 2 * len(overlap.shared) > min(overlap.total, len(lines))
         characters = sum(lengths[digest] for digest in overlap.shared)
         return mostly and (file.name in overlap.names or characters >= MIN_SHARED_CHARACTERS)
@@ -52,7 +54,7 @@ def _digests(imports: Imports, lines: Sequence[Line], origin: datetime | None) -
     seen, digests = Counter[str](), []
     for line in lines:
         at = line.start.timestamp() - (origin.timestamp() if origin else 0)
-        key = f"{at:.3f} {squeezed(line.text.rpartition(': ')[2])}"
+        key = f"{at:.3f} {squeezed(line.text if line.written else line.text.rpartition(': ')[2])}"
         seen[key] += 1
         digests.append(imports.digest(f"{seen[key]} {key}"))
     return digests

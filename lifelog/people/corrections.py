@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
+from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.names import name_key
 from lifelog.domain.people import Standing, Tie
 from lifelog.domain.problems import Remedy
+from lifelog.domain.record import Kind
 from lifelog.errors import LifelogError
 from lifelog.vault.people.suggestions import Question
 from lifelog.vault.undo import Edit
@@ -70,6 +72,54 @@ def merge(vault: Vault, first: str, second: str) -> str:
             edit.alias(a, other, True)
         _mark(vault, edit, a, name, next(iter(standings), None))
     return a
+
+
+def mark_owner(vault: Vault, who: str) -> str:
+    """If the owner is known already, this person is merged into them."""
+    person, directory = vault.people.find(who), vault.people.directory
+    if directory.owner:
+        return merge(vault, directory.owner, person)
+    with vault.edits.making("me") as edit:
+        if standing := directory.standing(person):
+            raise LifelogError(f"{directory.label(person)} is already marked as {standing}.")
+        _bind(edit, directory.members(person))
+        _mark(vault, edit, person, directory.name(person), Standing.OWNER)
+    return person
+
+
+def give(vault: Vault, who: str, records: Sequence[str]) -> str:
+    """Make these turns or sightings this person's, whoever's they were."""
+    with vault.edits.making("give") as edit:
+        person, directory = vault.people.find(who), vault.people.directory
+        found = [vault.records.one(record) for record in records]
+        if directory.standing(person) is Standing.EXCLUDED:
+            raise LifelogError("That person is excluded. Forget these records instead.")
+        if not found or any(record.kind not in HAS_PERSON for record in found):
+            raise LifelogError("Give at least one record, and only speech or sightings.")
+        others = {other for record in found for other in record.people[:1]} - {person}
+        _bind(edit, [person, *(moved := _move(vault, edit, [record.id for record in found]))])
+        for a, b in product(others, moved):
+            edit.bond(a, b, Tie.DIFFERENT, True)
+    return person
+
+
+def hide(vault: Vault, who: str, hidden: bool) -> str:
+    """Take someone off the list of people, or put them back. They are recorded as before."""
+    with vault.edits.making("hide" if hidden else "unhide") as edit:
+        for member in vault.people.directory.members(person := vault.people.find(who)):
+            edit.list_as(member, hidden, vault.listings.of(member)[1])
+    return person
+
+
+def choose_portrait(vault: Vault, who: str, sighting: str) -> str:
+    with vault.edits.making("portrait") as edit:
+        person, record = vault.people.find(who), vault.records.one(sighting)
+        if record.kind is not Kind.SIGHTING or record.people != (person,) or not record.media:
+            label = vault.people.directory.label(person)
+            raise LifelogError(f"That is no picture of {label}.", Remedy.LIST_THEIR_RECORDS)
+        for member in vault.people.directory.members(person):
+            edit.list_as(member, vault.listings.of(member)[0], record.id)
+    return person
 
 
 def split(vault: Vault, who: str, records: Sequence[str]) -> str:

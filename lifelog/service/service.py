@@ -2,14 +2,17 @@
 
 from functools import partial
 
+from lifelog.agenda.calendars import Calendars
 from lifelog.capture.segment.cutter import FindSpeech
 from lifelog.dates.times import Clock, now
 from lifelog.home import Home
 from lifelog.ingest.importer import Importer
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.llm.jobs import Job
+from lifelog.notes.folder import NotesFolder
 from lifelog.recall.search.searcher import Finder
 from lifelog.service.diagnostics.trust import Trust
+from lifelog.service.parts.agenda import Agenda
 from lifelog.service.parts.chat import Chats
 from lifelog.service.parts.config import Config
 from lifelog.service.parts.devices import Devices
@@ -30,12 +33,15 @@ from lifelog.service.recording.controller import Recording
 from lifelog.service.recording.holds import Circumstances
 from lifelog.service.recording.machine import Machine
 from lifelog.service.recording.orders import obey
+from lifelog.service.recording.overhearing import Overhearing
 from lifelog.service.rekey import spool_of
 from lifelog.service.scheduler.background import Scheduler
+from lifelog.service.scheduler.folders import Folders
 from lifelog.service.scheduler.memory_work import MemoryWork
 from lifelog.service.scheduler.refresh import Refresher
 from lifelog.service.scheduler.safekeeping import Safekeeping
 from lifelog.service.scheduler.upkeep import Upkeep
+from lifelog.service.scheduler.watcher import Watcher
 from lifelog.service.status import StatusReporter
 from lifelog.settings.current import CurrentSettings
 from lifelog.settings.schema import Settings
@@ -82,20 +88,34 @@ class Service:
         importer = Importer(vault, memorizer, find_speech, circumstances.disk_is_low)
         self._finder = finder = Finder(vault, models, clock)
         reviser = Reviser(vault, models, partial(trust.allows, Job.JUDGE))
-        self._refresher = refresher = Refresher(vault, models, memorizer, current, clock)
+        notes = NotesFolder(vault, lambda: current.value.notes_folder)
+        calendars = Calendars(lambda: current.value.calendars)
+        self._refresher = refresher = Refresher(vault, models, memorizer, notes, current, clock)
         self._work = work = MemoryWork(vault, models, finder, reviser, trust, current, clock)
         safekeeping = Safekeeping(vault, spool, lambda: current.value.backup, clock)
 
         # What runs by itself, and its state.
+        self.watcher = Watcher(vault, importer, current)
+        folders = Folders(vault, self.watcher, calendars, notes, refresher, current, clock)
         self.scheduler = scheduler = Scheduler(
-            vault, spool, memorizer, finder, refresher, work, safekeeping, machine, current, clock
+            vault,
+            spool,
+            memorizer,
+            finder,
+            refresher,
+            work,
+            safekeeping,
+            folders,
+            machine,
+            current,
+            clock,
         )
         self.recording = recording = Recording(
             vault, spool, circumstances, scheduler.memorizing.wake, find_speech, clock
         )
         self.storage = Storage(vault, recording, safekeeping, machine)
         self.status = StatusReporter(
-            vault, models, trust, recording, scheduler, safekeeping, self.storage
+            vault, models, trust, recording, scheduler, safekeeping, self.storage, folders
         )
         self.upkeep = Upkeep(
             vault,
@@ -105,6 +125,7 @@ class Service:
             refresher,
             work,
             safekeeping,
+            folders,
             scheduler,
             self.status,
             current,
@@ -113,21 +134,32 @@ class Service:
 
         # What the owner asks for.
         self.records = Records(vault, refresher, clock)
-        self.timeline = Timeline(vault, current, clock)
+        self.timeline = Timeline(vault, calendars.between, current, clock)
+        self.agenda = Agenda(vault, calendars.between, refresher, machine, current, clock)
         self.facts = Facts(vault, refresher, clock)
         self.people = People(vault, refresher, clock)
         self.edits = Edits(vault, refresher)
         self.search = Search(vault, models, finder)
         self.chat = Chats(
-            vault, models, finder, reviser, trust, partial(obey, recording), current, clock
+            vault,
+            models,
+            finder,
+            reviser,
+            trust,
+            partial(obey, recording),
+            calendars.between,
+            notes,
+            current,
+            clock,
         )
         self.learning = Learning(vault, clock)
-        self.things = Things(vault, models, self.learning)
+        self.things = Things(vault, models, self.learning, refresher, clock)
         self.devices = Devices(vault, models, recording, self.status, find_speech, current)
+        self.overhearing = Overhearing(recording, memorizer, models, find_speech, clock)
         self.intake = Intake(
             vault, spool, memorizer, importer, self.upkeep, self.devices, self.people, clock
         )
-        self.forgetting = Forgetting(vault, spool, memorizer, recording, safekeeping, clock)
+        self.forgetting = Forgetting(vault, spool, memorizer, recording, safekeeping, notes, clock)
         self.models = ModelManager(home, models, memorizer, trust, scheduler, current)
         self.config = Config(vault, current, memorizer, trust, self.models, scheduler, self.devices)
         self.setup = Setup(vault, clock)

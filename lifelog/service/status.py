@@ -12,6 +12,7 @@ from lifelog.service.parts.storage import Storage
 from lifelog.service.recording.controller import Recording
 from lifelog.service.recording.holds import PROBLEMS, Hold
 from lifelog.service.scheduler.background import Scheduler
+from lifelog.service.scheduler.folders import Folders
 from lifelog.service.scheduler.safekeeping import Safekeeping
 from lifelog.vault.copies.replacing import replaced_vaults
 from lifelog.vault.records.backlog import Task
@@ -64,6 +65,7 @@ class StatusReporter:
         scheduler: Scheduler,
         safekeeping: Safekeeping,
         storage: Storage,
+        folders: Folders,
     ) -> None:
         self._vault = vault
         self._models = models
@@ -72,6 +74,7 @@ class StatusReporter:
         self._scheduler = scheduler
         self._safekeeping = safekeeping
         self._storage = storage
+        self._folders = folders
 
     def read(self) -> Status:
         work = self.workload()  # First, since the state may change while this waits.
@@ -86,7 +89,12 @@ class StatusReporter:
         )
         problems = [problem] if set_aside else []
         return Workload(
-            problems=(*problems, *self._storage.incidents(), *self._safekeeping.problems()),
+            problems=(
+                *problems,
+                *self._storage.incidents(),
+                *self._safekeeping.problems(),
+                *self._folders.problems(),
+            ),
             backlog=len(self._scheduler.unmemorized()) + undescribed,
             erasure_pending=self._vault.state.erasure_pending.get(),
             backed_up_at=self._safekeeping.backed_up_at(),

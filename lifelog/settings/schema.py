@@ -1,6 +1,7 @@
 """The owner's settings.toml."""
 
 import os
+import re
 import tomllib
 from datetime import time
 from pathlib import Path
@@ -27,6 +28,11 @@ from lifelog_models.hardware import find_card, ram_mib
 from lifelog_models.installed import Shelf
 from lifelog_models.types import WHISPER_LANGUAGES, Role
 
+MODIFIERS = ("Ctrl", "Alt", "Shift", "Meta")
+MODIFIER_NAMES = {"Control": "Ctrl", "Option": "Alt"} | dict.fromkeys(
+    ("Cmd", "Command", "Super", "Win"), "Meta"
+)
+
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
@@ -48,7 +54,7 @@ def _printable(name: str) -> str:
 
 def _whole_path(name: str) -> str:
     if not (path := Path(name).expanduser()).is_absolute():
-        raise ValueError("give the folder's whole path")
+        raise ValueError("give the whole path")
     return str(path)
 
 
@@ -62,6 +68,27 @@ def _hours(value: Any) -> Hours:
 def _listed(value: Any) -> Any:
     """One text, with commas between its items, stands for a list."""
     return [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _one_or_several(value: Any) -> Any:
+    """A path may have commas, so one text is one path."""
+    return [value] if isinstance(value, str) else value
+
+
+def _no_shortcut(value: Any) -> Any:
+    return "none" if value is False or value == "" else value
+
+
+def _shortcut(text: str) -> str:
+    """Return it as "Ctrl+Alt+K", however it is spelled."""
+    if text.lower() in ("none", "off"):
+        return "none"
+    *held, key = (part.title() for part in re.split(r"[\s+-]+", text))
+    held = [MODIFIER_NAMES.get(name, name) for name in held]
+    usable = set(held) <= set(MODIFIERS) and set(held) - {"Shift"}
+    if not usable or not re.fullmatch("[A-Z0-9]|Space", key):
+        raise ValueError('give Ctrl, Alt or Meta with a letter, a digit or Space, or "none"')
+    return "+".join([*(name for name in MODIFIERS if name in held), key])
 
 
 def _no_switch(value: Any) -> Any:
@@ -86,6 +113,9 @@ Pack = Annotated[Literal["tiny", "cpu", "standard", "large"], BeforeValidator(_l
 Language = Annotated[str, AfterValidator(_known_language), BeforeValidator(_lower)]
 Name = Annotated[str, AfterValidator(_printable)]
 Device = Annotated[Name, BeforeValidator(_switched)]
+WholePath = Annotated[Name, AfterValidator(_whole_path)]
+WholePaths = Annotated[tuple[WholePath, ...], BeforeValidator(_one_or_several)]
+Shortcut = Annotated[Name, AfterValidator(_shortcut), BeforeValidator(_no_shortcut)]
 QuietHours = Annotated[
     tuple[Annotated[Hours, PlainValidator(_hours)], ...], BeforeValidator(_listed)
 ]
@@ -127,7 +157,7 @@ class Retention(_Table):
 class Backups(_Table):
     """Without a folder, none is scheduled."""
 
-    folder: Annotated[Name, AfterValidator(_whole_path)] | None = None
+    folder: WholePath | None = None
     days: Count = Field(default=1, ge=1, le=365)
 
 
@@ -143,11 +173,17 @@ class Settings(_Table):
     pack: Pack | None = None
     gpu: bool = True
     rounds: Count = Field(default=5, ge=1, le=20)
+    search_policy: bool = False
     stranger_days: Count = Field(default=60, ge=1, le=36_500)
     approved_only: bool = False
     read_writing: bool = True
     mcp: bool = False
     evening_digest: Annotated[time, BeforeValidator(_no_number)] | None = None
+    reminder_words: bool = False
+    shortcut: Shortcut = "Ctrl+Alt+K"
+    notes_folder: WholePath | None = None
+    import_folders: WholePaths = ()
+    calendars: WholePaths = ()
     retention: Retention = Retention()
     backup: Backups = Backups()
     server: Server | None = None

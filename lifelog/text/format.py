@@ -4,12 +4,12 @@ import dataclasses
 import json
 import re
 import textwrap
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from lifelog.domain.presence import Presence
 from lifelog.domain.problems import Problem
-from lifelog.domain.record import Kind, Record
+from lifelog.domain.record import NOTE, Kind, Record
 from lifelog.domain.summaries import Summary
 
 # Control characters, line separators, and those that reverse the direction of writing.
@@ -38,6 +38,8 @@ def gist(record: Record) -> str:
             return f"{record.who} was in view."
         case Kind.FRAME:
             return "A picture."
+        case Kind.WRITING if record.category == NOTE:
+            return f"In a note: {record.text}"
         case Kind.WRITING:
             return f"In view: “{' / '.join(record.text.splitlines())}”"
         case _:
@@ -59,6 +61,10 @@ def near_day(when: datetime, now: datetime) -> str:
 def due_day(due: datetime) -> str:
     """What runs out at midnight is due on the day before."""
     return day_name(due - timedelta(seconds=1))
+
+
+def due_time(due: datetime) -> str:
+    return due_day(due) if due.time() == time() else f"{due_day(due)} at {due:%H:%M}"
 
 
 def lasting(length: timedelta) -> str:

@@ -1,6 +1,7 @@
 """Splits text into the terms by which it is searched and compared."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 import tantivy
@@ -81,6 +82,19 @@ def joined_terms(text: str) -> dict[str, list[str]]:
     """Map each compound's term, as written in one word, to the terms of its parts."""
     compounds = _compounds(_spaced(fold(text)))
     return {term: terms(word) for word in compounds for term in terms(_joined(word))}
+
+
+def matching_spans(text: str, wanted: Collection[str]) -> list[tuple[int, int]]:
+    """Return where the text has a word whose stem is, or begins with, one of these terms."""
+    stems = tuple(term for term in wanted if len(term) > 2)
+    spans = [
+        word.span()
+        for word in re.finditer(rf"{LETTER}+|\d+", text)
+        if not _RUN.match(word[0])
+        and any(term in wanted or term.startswith(stems) for term in terms(word[0]))
+    ]
+    unspaced = (term for term in wanted if _RUN.match(term))
+    return spans + [one.span() for term in unspaced for one in re.finditer(re.escape(term), text)]
 
 
 def plain(text: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.domain.summaries import Summary
@@ -33,23 +34,29 @@ def begun_on(vault: Vault, day: date, where: Filter) -> list[Record]:
     return [record for record in found if record.start >= since]
 
 
-def digest(vault: Vault, day: date) -> Digest:
+def digest(vault: Vault, day: date, events: Events = no_events) -> Digest:
     since, until = day_bounds(day)
     present = vault.surroundings.presence(since, until)
     talks = begun_on(vault, day, Filter((Kind.SUMMARY,), category="conversation"))
     decided = begun_on(vault, day, replace(LIVE_FACTS, category="decision"))
     promised = vault.records.find(replace(LIVE_FACTS, until=until, category="promise"))
     gaps = [gap for gap in vault.records.find(Filter((Kind.GAP,), since, until)) if gap.end > since]
+    held = events(since, until) if talks else []
     return Digest(
         day,
         tuple(Line(presence_line(p, p.name), tuple(v.record for v in p.visits)) for p in present),
-        tuple(Line(f"{_hour(t.start)} {Summary.of(t).title}", (t.id,)) for t in talks),
+        tuple(Line(f"{_hour(t.start)} {_title(t, held)}", (t.id,)) for t in talks),
         tuple(Line(fact.text, (fact.id,)) for fact in decided),
         tuple(
             Line(f.text + (f" Due {due_day(f.due)}." if f.due else ""), (f.id,)) for f in promised
         ),
         tuple(Line(f"{_hours(gap, since, until)}: {gap.text}", (gap.id,)) for gap in gaps),
     )
+
+
+def _title(talk: Record, events: list[Event]) -> str:
+    event, title = during(events, talk.start, talk.end), Summary.of(talk).title
+    return f"{event.title}: {title}" if event else title
 
 
 def _hours(gap: Record, since: datetime, until: datetime) -> str:

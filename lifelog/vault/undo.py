@@ -6,17 +6,21 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from lifelog.domain.ids import new_id
+from lifelog.domain.kinds import STATED
 from lifelog.domain.people import Bond, Tie
 from lifelog.domain.record import Filter, Kind, Status
 from lifelog.errors import LifelogError
 from lifelog.vault.feedback import Feedback, Signal
 from lifelog.vault.forget.removal import Removal
+from lifelog.vault.people.listings import Listings
 from lifelog.vault.people.prints import Prints
 from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
+from lifelog.vault.records.reminders import ReminderStore
 from lifelog.vault.records.store import Records
 from lifelog.vault.records.versions import Amendment, Revisions
 from lifelog.vault.storage.database import Database, micros
@@ -43,6 +47,8 @@ class Stores:
     revisions: Revisions
     removal: Removal
     feedback: Feedback
+    reminders: ReminderStore
+    listings: Listings
 
 
 class Edit:
@@ -83,8 +89,18 @@ class Edit:
     def amend(self, record: str, values: Amendment) -> None:
         was = self._stores.revisions.amend(record, values)
         self.opposites += [("amend", record, was)] if was else []
-        if "text" in was and self._stores.records.one(record).kind is Kind.SPEECH:
+        if "text" in was and self._stores.records.one(record).kind in STATED:
             self._stores.removal.unsettle(record)
+
+    def remind(self, fact: str, accepted: bool, snoozed_until: datetime | int | None) -> None:
+        was = self._stores.reminders.choices()[fact]
+        until = was.snoozed_until and micros(was.snoozed_until)
+        self.opposites.append(("remind", fact, was.accepted, until))
+        self._stores.reminders.choose(fact, accepted, snoozed_until)
+
+    def list_as(self, entity: str, hidden: bool, portrait: str | None) -> None:
+        self.opposites.append(("list_as", entity, *self._stores.listings.of(entity)))
+        self._stores.listings.set(entity, hidden, portrait)
 
     def cite(self, fact: str, evidence: str, present: bool) -> None:
         if self._stores.revisions.cite(fact, evidence, present):

@@ -15,6 +15,7 @@ from lifelog.vault.index.dirty import Changes
 from lifelog.vault.index.indexes import Indexes
 from lifelog.vault.index.segments import Segments
 from lifelog.vault.index.vectors import VectorStore
+from lifelog.vault.people.listings import Listings
 from lifelog.vault.people.prints import Prints
 from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
@@ -23,6 +24,7 @@ from lifelog.vault.records.contents import FrameContents
 from lifelog.vault.records.context import Surroundings
 from lifelog.vault.records.imports import Imports
 from lifelog.vault.records.queues import Queues
+from lifelog.vault.records.reminders import ReminderStore
 from lifelog.vault.records.store import Records
 from lifelog.vault.records.versions import Revisions
 from lifelog.vault.storage import migrations
@@ -85,6 +87,8 @@ class Vault:
         self.surroundings = Surroundings(db, self.people)
         self.prints = Prints(db)
         self.suggestions = Suggestions(db, self.people)
+        self.listings = Listings(db)
+        self.reminders = ReminderStore(db, self.changes)
         self.feedback = Feedback(db)
         self.records = Records(db, self.people, self.vectors, self.changes)
         self.revisions = Revisions(db, self.records, self.changes, self._reworded)
@@ -102,6 +106,8 @@ class Vault:
                 self.revisions,
                 self.removal,
                 self.feedback,
+                self.reminders,
+                self.listings,
             ),
         )
 

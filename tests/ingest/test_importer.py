@@ -21,7 +21,7 @@ def test_a_folder_with_good_bad_repeated_and_other_files(tmp_path, service):
     )
     for name, content in {
         "c.wav": b"",
-        "d.txt": b"notes",
+        "d.pdf": b"notes",
         ".e.jpg": b"",
         "f.JPG": picture(),
     }.items():
@@ -31,7 +31,7 @@ def test_a_folder_with_good_bad_repeated_and_other_files(tmp_path, service):
         ("a.jsonl", None, False),
         ("b.jsonl", "already imported", False),
         ("c.wav", "it is empty", True),
-        ("d.txt", "it is not video,", False),
+        ("d.pdf", "it is not video,", False),
         ("f.JPG", None, False),
         ("gone.mp4", "no such file or ", True),
     ]

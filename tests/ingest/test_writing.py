@@ -149,3 +149,16 @@ def test_a_failing_model_costs_the_clip_nothing_and_is_tried_again(vault, models
     delattr(models, method)
     Memorizer(vault, models, None).catch_up()
     assert (texts(vault), len(vault.db.run("FROM frame_regions"))) == ([POSTER.text], 1)
+
+
+def test_words_forgotten_before_their_picture_is_read_take_it_then(service, vault, models, stored):
+    for minute, text in ((-9, "Gate code 4471"), (-5, "Buy more milk")):
+        watch(vault, models, view(models, lettering(text)), minute=minute, reads_writing=False)
+    assert service.forgetting.forget(Selection(matching="4471")).unchecked == 1
+    assert "4471" not in str(vault.db.run("SELECT request FROM pending_forgets"))
+    watch(vault, models, view(models, lettering("Order 4471")), minute=-1, reads_writing=False)
+    service.upkeep.run(describe=False)
+    kept = service.records.find(Filter((Kind.WRITING,)))
+    assert [record.text for record in kept] == ["Buy more milk", "Order 4471"]
+    assert len(service.records.find(Filter((Kind.FRAME,)))) == 2
+    assert "Gate" not in stored() and not vault.db.run("FROM pending_forgets")

@@ -6,8 +6,8 @@ from lifelog.domain.record import Filter, Kind
 from lifelog.recall.things.asking import asked_thing
 from lifelog.vault.forget.select import Selection
 from lifelog_models.types import Role
-from tests.support.making import NOON, said
-from tests.support.showing import room
+from tests.support.making import NOON, picture, said
+from tests.support.showing import room, watch
 
 DESK, SOFA = (0, 0.5, 0.5, 0.5), (0.6, 0.5, 0.4, 0.5)
 ON_DESK, ON_SOFA = (0.125, 0.5, 0.125, 0.125), (0.75, 0.5, 0.125, 0.125)
@@ -110,3 +110,30 @@ def test_without_the_model_the_rest_goes_on(service, vault, models, show):
     assert len(frames(vault)) == 1
     assert service.things.all() == []
     assert any("things model" in str(problem) for problem in service.status.read().problems)
+
+
+@pytest.mark.parametrize("trust", [set()])
+def test_a_thing_is_found_by_the_name_that_the_owner_gave_it(service, vault, models):
+    del models.names[Role.PICTURES]
+    room(vault, models, -30, bag=(0.1, 0.1, 0.2, 0.2), cup=(0.6, 0.6, 0.1, 0.1))
+    assert not service.things.find("old faithful")
+    service.things.give_name("bag", "Old Faithful")
+    room(vault, models, -20, bag=(0.5, 0.1, 0.2, 0.2))
+    answer = service.chat.ask("Where did I last see old faithful?")
+    frame = next(record for record in answer.citations if record.kind == "frame")
+    assert frame.box == pytest.approx((0.5, 0.1, 0.2, 0.2))
+    assert [thing.name for thing in service.things.all()] == ["old faithful", "cup"]
+
+
+@pytest.mark.parametrize("trust", [set()])
+def test_a_things_colour_and_who_was_there_come_from_its_last_picture(service, vault, models):
+    del models.names[Role.PICTURES]
+    jpeg = picture("#2050c0", patch=(0, 0, 80, 120))
+    models.things[jpeg] = {"kettle": (0.5, 0, 0.5, 1), "hat": (0, 0, 0.5, 1)}
+    watch(vault, models, jpeg, minute=-30)
+    vault.records.add([said("Tea?", vault.people.named("Ana"), NOON - timedelta(minutes=29))])
+    vault.records.add([said("Home!", vault.people.named("Ben"), NOON - timedelta(minutes=5))])
+    assert service.chat.ask("What colour is the kettle by the door?").answer.endswith("blue.")
+    assert service.chat.ask("What was the color of my hat?").answer.endswith("black.")
+    assert service.chat.ask("Who was here when you saw the hat?").answer.endswith("with Ana there.")
+    assert not service.chat.ask("What colour is the piano?").answered

@@ -17,6 +17,7 @@ from lifelog.capture.files.decode import (
     recorded_at,
     sound_tracks,
 )
+from lifelog.capture.files.notes import NOTES, noted_at
 from lifelog.capture.files.tracks import Tracks
 from lifelog.capture.files.transcripts import check_size
 from lifelog.capture.segment.cutter import Cutter, FindSpeech
@@ -42,7 +43,7 @@ PHOTOS = {
 TRANSCRIPTS = {".vtt", ".srt", ".jsonl"}
 VIDEOS = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".3gp", ".mpg", ".mpeg", ".mts", ".wmv"}
 SOUNDS = {".m4a", ".mp3", ".wav", ".flac", ".ogg", ".oga", ".opus", ".aac", ".aiff", ".amr", ".wma"}
-SUFFIXES = PHOTOS | TRANSCRIPTS | VIDEOS | SOUNDS
+SUFFIXES = PHOTOS | NOTES | TRANSCRIPTS | VIDEOS | SOUNDS
 
 # A transcript's clip is about what half a minute to a minute of talk holds.
 CLIP_LINES = 16
@@ -63,6 +64,8 @@ def made_at(path: Path) -> datetime | None:
     suffix, when = path.suffix.lower(), None
     if suffix in PHOTOS:
         when = taken_at(path)
+    elif suffix in NOTES:
+        when = noted_at(path)
     elif suffix not in TRANSCRIPTS:
         when = recorded_at(path)
     return when or named_date(path)
@@ -132,7 +135,10 @@ def in_clips(lines: Sequence[Line]) -> list[range]:
     """Return the numbers of the lines in each clip of a transcript."""
     starts, characters = [0], 0
     for number, line in enumerate(lines):
-        full = number - starts[-1] == CLIP_LINES or characters > CLIP_CHARACTERS
+        full = number - starts[-1] >= CLIP_LINES or characters > CLIP_CHARACTERS
+        full &= not (
+            line.written and line.ref == lines[number - 1].ref and characters < CLIP_CHARACTERS
+        )
         if number and (full or line.start - lines[number - 1].end > CLIP_PAUSE):
             starts.append(number)
             characters = 0

@@ -24,7 +24,7 @@ Count = Annotated[int, typer.Option("-k", min=1, max=1_000_000, help="How many."
 def day_lines(found: "Day") -> Iterator[str]:
     yield day_name(found.day)
     for one in found.stretches:
-        about = one.summary.title or ", ".join(one.names) or "Pictures"
+        about = one.event or one.summary.title or ", ".join(one.names) or "Pictures"
         yield f"  {one.start:%H:%M} to {one.end:%H:%M}  {about}  [{one.source}, {one.records[0]}]"
     yield from (f"  {presence_line(presence, presence.name)}" for presence in found.presence)
     yield from (f"  {gap.start:%H:%M} to {gap.end:%H:%M}: {gap.text}" for gap in found.gaps)
@@ -33,12 +33,20 @@ def day_lines(found: "Day") -> Iterator[str]:
 
 
 @app.command()
-def timeline(day: Annotated[str, typer.Argument()] = "today", as_json: Json = False) -> None:
+def timeline(
+    day: Annotated[str, typer.Argument()] = "today",
+    week: Annotated[bool, typer.Option("--week", help="Each day of its week.")] = False,
+    as_json: Json = False,
+) -> None:
     """Lay out a day: its conversations and pictures, who was there, and the gaps."""
     from lifelog.recall.views.day import Day
 
     wanted = day_of(day)
-    show(read(lambda service: service.timeline.day(wanted), Day(wanted)), as_json, day_lines)
+    if week:
+        days: list[Day] = read(lambda service: service.timeline.week(wanted), [])
+        show(days, as_json, lambda _: (line for one in days for line in day_lines(one)))
+    else:
+        show(read(lambda service: service.timeline.day(wanted), Day(wanted)), as_json, day_lines)
 
 
 @app.command()

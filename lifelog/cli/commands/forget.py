@@ -37,7 +37,7 @@ def _counts(receipt: "Receipt") -> str:
         "Facts that stay on their other evidence": receipt.rebuilt,
         "Feedback": receipt.feedback,
         "Edits and names taken back": receipt.edits,
-        "Clips and imports that stay, and lose it once they can be read": receipt.unchecked,
+        "Clips, imports and unread pictures that lose it once they are read": receipt.unchecked,
         "Replaced vaults, with all that only they hold": receipt.replaced,
         "Doubtful records that stay": receipt.doubtful,
     }

@@ -9,6 +9,7 @@ import typer
 from lifelog.cli.commands.forget import Doubtful, DryRun, erase
 from lifelog.cli.output import notice, record_line, show
 from lifelog.cli.shared import Image, Json, Yes, connect, read
+from lifelog.domain.summaries import Summary
 
 if TYPE_CHECKING:
     from lifelog.service.ipc.remote import Client
@@ -45,33 +46,44 @@ def _correct(context: typer.Context, as_json: bool, change: Callable[["Client"],
 @app.callback(invoke_without_command=True)
 def people(
     context: typer.Context,
-    strangers: Annotated[bool, typer.Option("--all", help="List strangers too.")] = False,
+    strangers: Annotated[
+        bool, typer.Option("--all", help="Also strangers and the hidden.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List people. The JSON has everyone seen, heard or enrolled."""
     context.obj = as_json
 
     def lines(everyone: "list[Person]") -> Iterator[str]:
-        shown = [person for person in everyone if strangers or person.standing != "provisional"]
+        listed = [person for person in everyone if strangers or person.id not in hidden]
+        shown = [person for person in listed if strangers or person.standing != "provisional"]
         yield from map(_line, shown)
-        if hidden := len(everyone) - len(shown):
-            yield f"Strangers: {hidden}. `lifelog people --all` lists them."
-        elif not shown:
+        left_out = {"Strangers": len(listed) - len(shown), "Hidden": len(everyone) - len(listed)}
+        yield from (
+            f"{who}: {count}. `lifelog people --all` lists them."
+            for who, count in left_out.items()
+            if count
+        )
+        if not everyone:
             yield "Nobody yet."
 
     if not context.invoked_subcommand:
-        everyone: list[Person] = read(lambda service: service.people.all(), [])
+        none: tuple[list[Person], list[str]] = [], []
+        everyone, hidden = read(
+            lambda service: (service.people.all(), service.people.hidden()), none
+        )
         show(everyone, as_json, lines)
 
 
 @app.command("show")
 def show_person(context: typer.Context, person: Who, as_json: Json = False) -> None:
-    """Give what is known of a person: facts, relations and things."""
+    """Give what is known of a person: facts, relations, things and conversations."""
     with connect() as service:
         found = service.people.profile(person)
     ties = (f"{edge.subject} — {edge.predicate} — {edge.object}" for edge in found.edges)
-    lines = [*map(record_line, found.facts), *ties] or ["No facts about them yet."]
-    show(found, as_json or context.obj, lambda _: lines)
+    lines = [*map(record_line, found.facts), *ties]
+    lines += (f"{t.start:%Y-%m-%d %H:%M}  {Summary.of(t).title}" for t in found.conversations)
+    show(found, as_json or context.obj, lambda _: lines or ["Nothing is known of them yet."])
 
 
 @app.command()
@@ -144,6 +156,40 @@ def deny(context: typer.Context, person: Who, records: Records, as_json: Json = 
     with connect() as service:
         moved = service.people.deny(person, records)
     show(moved, as_json or context.obj, lambda _: map(record_line, moved))
+
+
+@app.command("me")
+def mark_owner(context: typer.Context, person: Who, as_json: Json = False) -> None:
+    """This person is you."""
+    _correct(context, as_json, lambda service: service.people.mark_owner(person))
+
+
+@app.command()
+def give(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
+    """These records are this person's."""
+    _correct(context, as_json, lambda service: service.people.give(person, records))
+
+
+@app.command()
+def hide(
+    context: typer.Context,
+    person: Who,
+    off: Annotated[bool, typer.Option("--off", help="List them again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Take a person off the list. They are recorded and found as before."""
+    _correct(context, as_json, lambda service: service.people.hide(person, not off))
+
+
+@app.command()
+def portrait(
+    context: typer.Context,
+    person: Who,
+    sighting: Annotated[str, typer.Argument(metavar="RECORD", help="A sighting of them.")],
+    as_json: Json = False,
+) -> None:
+    """Choose the picture by which the window shows a person."""
+    _correct(context, as_json, lambda service: service.people.choose_portrait(person, sighting))
 
 
 @app.command()

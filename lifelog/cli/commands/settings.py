@@ -45,6 +45,8 @@ def _change(name: str, value: object, as_json: bool) -> None:
     from lifelog.settings.file import change_settings
 
     changed = change_settings(home := Home.from_environment(), {name: value})
+    if value and name.strip().lower().replace("-", "_") == "notes_folder":
+        notice("The notes are plain text. Whatever reads or syncs that folder can read them.")
     try:
         if not call_host(home, "config.reload", {})["return"]:
             notice("This takes effect when Lifelog next starts.")

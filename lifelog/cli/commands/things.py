@@ -58,6 +58,18 @@ def history(name: Name, as_json: Json = False) -> None:
     )
 
 
+@things.command("name")
+def give_name(
+    thing: Name,
+    name: Annotated[str, typer.Argument(help="Such as “work bag”.")],
+    as_json: Json = False,
+) -> None:
+    """Give your own name to the thing that `find` shows."""
+    with connect() as service:
+        service.things.give_name(thing, name)
+        show(service.things.find(name), as_json, _lines)
+
+
 @things.command("not-it")
 def not_it(
     name: Name, frame: Annotated[str, typer.Argument(metavar="ID")], as_json: Json = False

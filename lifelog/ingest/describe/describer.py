@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 
 from lifelog.domain.kinds import SENSED
-from lifelog.domain.record import RULE, Filter, Kind, Record, by_model
+from lifelog.domain.record import NOTE, RULE, Filter, Kind, Record, by_model
 from lifelog.errors import TRANSIENT_ERRORS
 from lifelog.ingest.describe.episode import caption, episode_text
 from lifelog.logs import log_failure
@@ -50,6 +50,7 @@ class Describer:
     def _describe(self, clip: str) -> None:
         vault, epoch = self._vault, self._vault.epoch
         records = vault.records.find(Filter(SENSED, clip=clip))
+        records = [record for record in records if record.category != NOTE]  # Nothing happened.
         episodes = [self._episode(records)] if records else []
         with vault.transaction():
             if vault.epoch != epoch:

@@ -14,6 +14,7 @@ from lifelog.ingest.recogniser import Context, Draft, Job
 from lifelog.ingest.writing.held_up import showings
 from lifelog.ingest.writing.layout import Block, blocks_of
 from lifelog.logs import tolerating
+from lifelog.vault.forget.pending import apply_to_frame
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.records.contents import WORDS
 from lifelog.vault.vault import Vault
@@ -71,9 +72,9 @@ def _readings(draft: Draft, context: Context) -> Iterator[tuple[Record, Reading]
     earlier = _last_picture(clip, context.vault) or [frame.jpeg for frame in keys[:1]]
     shown = [s for s in showings(clip.frames, earlier, context.models) if not _busy(s.box, busy)]
     # The sharpest frames come first, since a key frame may catch a note on its way in.
-    for frame in dict.fromkeys([*(one.sharpest for one in shown[:MOST_SHOWINGS]), *keys]):
+    for frame in dict.fromkeys([*(one.sharpest for one in shown[:MOST_SHOWINGS]), *draft.kept]):
         reading = _read(frame.jpeg, known, busy, context)
-        if frame.key or reading.new:
+        if frame in draft.kept or reading.new:
             yield draft.keep(frame), reading
             known.update(line for block in reading.blocks for line in block.text.splitlines())
 
@@ -91,6 +92,7 @@ def _read_stored(context: Context, model: str, frame: Record, jpeg: bytes) -> No
     with vault.transaction():
         if vault.records.get([frame.id]):
             vault.records.add(_stored(vault, model, frame, reading))
+            apply_to_frame(vault, frame.id)
 
 
 def _stored(vault: Vault, model: str, frame: Record, reading: Reading) -> list[Record]:

@@ -20,6 +20,22 @@ PRESENCE_WORDS = """around came come everybody everyone home house last list lon
     present room stay time visit"""
 SUMMARY_WORDS = "summarise summarize summary recap conversation day"
 
+TO_DO = re.compile(
+    r"(?i)\b(to[ -]?do|(over)?due|promise[ds]?|reminders|tasks|plan(s|ned)"
+    r"|calendar|agenda|schedule)\b"
+)
+TO_DO_WORDS = """agenda agree calendar coming due got left list must need offer open overdue plan
+    promise reminder schedule still supposed task thing todo up"""
+
+
+def is_only_about_tasks(query: Query) -> bool:
+    """False if it names a particular matter, as "What did I promise about the roof?" does."""
+    return query.bare or set(query.topics) <= set(terms(TO_DO_WORDS))
+
+
+def asks_what_is_to_do(query: Query) -> bool:
+    return bool(TO_DO.search(query.text)) and is_only_about_tasks(query)
+
 
 def want_by_rule(query: Query) -> Want:
     topics = set(() if query.bare else query.topics)

@@ -11,6 +11,8 @@ LOGIT, COVERAGE, COSINE, IN_TIME, BASE = 0.31, 3.9, 6.8, 4.0, -4.5
 NEUTRAL_LOGIT, NEUTRAL_COSINE = -2, 0.4
 MIN_PICTURE_COSINE = 0.08
 MIN_LIKENESS = 0.5
+MIN_LISTED_COSINE = 0.35  # Unrelated sentences stay under about 0.25.
+MIN_LISTED_COVERAGE = 0.3
 WEIGHED = 5
 
 
@@ -32,6 +34,12 @@ def _match(hit: Hit) -> float:
     logit = NEUTRAL_LOGIT if hit.logit is None else hit.logit
     cosine = NEUTRAL_COSINE if hit.cosine is None else hit.cosine
     return LOGIT * logit + COVERAGE * hit.features["coverage"] + COSINE * cosine
+
+
+def is_match(hit: Hit) -> bool:
+    """True if a hit is worth listing: by its own words, its meaning or its picture."""
+    close = hit.cosine is not None and hit.cosine >= MIN_LISTED_COSINE
+    return hit.own_coverage >= MIN_LISTED_COVERAGE or close or is_pictured(hit)
 
 
 def is_pictured(hit: Hit) -> bool:

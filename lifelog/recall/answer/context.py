@@ -18,6 +18,7 @@ class Reply:
     answered: bool = True
     uncited: tuple[str, ...] = ()  # Records that it draws on, beyond those that it can cite.
     quoted: bool = False  # It quotes what a search found, since no model worded an answer.
+    from_calendar: bool = False  # It lists events, which are no records and cannot be cited.
 
     @classmethod
     def citing(cls, text: str, records: Sequence[Record]) -> "Reply":

@@ -1,25 +1,23 @@
-"""Answers that code works out in full: who was there, open promises, counts and summaries."""
+"""Answers that code works out in full: who was there, counts and summaries."""
 
 from dataclasses import replace
 from datetime import datetime
 
 from lifelog.dates.times import spoken
 from lifelog.domain.kinds import HAS_PERSON
-from lifelog.domain.record import OWNER, RULE, Filter, Kind, Record, Status
+from lifelog.domain.record import RULE, Filter, Kind, Record, Status
 from lifelog.recall.answer.context import Finding, Inquiry, Reply
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.tools import Tools, spread
 from lifelog.recall.search.query import Query
-from lifelog.text.format import due_day, near_day, presence_line
+from lifelog.text.format import near_day, presence_line
 from lifelog.text.terms import terms
-from lifelog.vault.facts.lifecycle import LIVE_FACTS
 from lifelog.vault.vault import Vault
 
 MOST_LINES = 12
 FACTS_A_TALK = 3
 MAIN_TYPES = ("decision", "promise", "plan")
 COUNTING_WORDS = "times come came up brought"
-PROMISING_WORDS = "promise agree offer need must still open due list todo task reminder thing"
 
 
 class Exact:
@@ -35,8 +33,6 @@ class Exact:
             lines, records = self._mentions(query)
         elif want is Want.LAST_MET:
             tool, (lines, records) = "profile", self._last_met(query, inquiry.now)
-        elif want is Want.PROMISES:
-            tool, (lines, records) = "profile", self._promises(query)
         elif want is Want.SUMMARY:
             tool, (lines, records) = "timeline", self._summaries(query)
         if not records:
@@ -70,25 +66,6 @@ class Exact:
         first, last = spoken(turns[0].start), spoken(turns[-1].start)
         return [f"{len(turns)} times: first on {first}, and last on {last}."], spread(turns, 5)
 
-    def _promises(self, query: Query) -> tuple[list[str], list[Record]]:
-        """Return all open promises, unless the question is about a particular matter."""
-        if not query.bare and set(query.topics) - set(terms(PROMISING_WORDS)):
-            return [], []
-        people, period = {*query.people} or {query.asker} - {None}, query.period
-        promises = [
-            promise
-            for promise in self._vault.records.find(replace(LIVE_FACTS, category="promise"))
-            if not people or _promiser(promise, query.asker) in people
-            if not period
-            or period.overlaps(promise.start, promise.start)
-            or (promise.due and period.start < promise.due <= period.end)
-        ]
-        shown = promises[-MOST_LINES:]
-        lines = [_with_due(promise) for promise in shown]
-        if more := len(promises) - len(shown):
-            lines.append(f"And {more} earlier ones.")
-        return lines, shown
-
     def _summaries(self, query: Query) -> tuple[list[str], list[Record]]:
         """Return the gists of a time's conversations or, if they are many, of its days or weeks."""
         if not (period := query.period):
@@ -113,24 +90,6 @@ class Exact:
         facts = self._vault.records.facts_on(summary.evidence)
         holding = [fact for fact in facts if fact.status is not Status.SUPERSEDED]
         return sorted(holding, key=lambda fact: fact.category not in MAIN_TYPES)[:FACTS_A_TALK]
-
-
-def _promiser(promise: Record, asker: str | None) -> str | None:
-    """Return whom the promise names first. A reminder of the owner's names nobody."""
-    named = [
-        (promise.text.find(name), person)
-        for person, name in zip(promise.people, promise.names, strict=True)
-        if name in promise.text
-    ]
-    if promise.written_by == OWNER and not any(place == 0 for place, _ in named):
-        return asker
-    return min(named)[1] if named else next(iter(promise.people), None)
-
-
-def _with_due(promise: Record) -> str:
-    if not promise.due or str(promise.due.year) in promise.text:
-        return promise.text
-    return f"{promise.text} Due {due_day(promise.due)}."
 
 
 def _gist_line(summary: Record, one_day: bool) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime
 
+from lifelog.agenda.calendars import Events, no_events
 from lifelog.domain.record import LIVE_STATUSES, Filter, Kind, Record, by_model
 from lifelog.llm.jobs import Job
 from lifelog.logs import tolerating
@@ -28,6 +29,7 @@ from lifelog.recall.answer.quote import aside, quote
 from lifelog.recall.answer.sentence import as_sentence, with_preposition, with_time_since
 from lifelog.recall.answer.sheet import Line, line_of, sheet, within_budget
 from lifelog.recall.answer.steer import Want
+from lifelog.recall.answer.to_do import to_do
 from lifelog.recall.answer.tools import Tools
 from lifelog.recall.answer.whereabouts import with_what_was_seen
 from lifelog.recall.search.query import Query
@@ -51,9 +53,13 @@ class Loop:
         finder: Finder,
         rounds: int,
         timer: Callable[[], float] = time.monotonic,
+        events: Events = no_events,
+        by_policy: bool = False,
     ) -> None:
+        """With `by_policy`, a quoted answer also takes further rounds."""
+        self._by_policy = by_policy
         self._vault, self._models, self._finder = vault, models, finder
-        self._rounds, self._timer = rounds, timer
+        self._rounds, self._timer, self._events = rounds, timer, events
         self.tools = Tools(vault, finder)
 
     def run(self, inquiry: Inquiry, trusted: Collection[Job], watcher: Watcher) -> Reply:
@@ -67,7 +73,10 @@ class Loop:
             lead = self._search(query, inquiry)
             watcher.found(lead.cited(())[:3] if lead and confidence(lead.hits) > 0 else [])
             want = self._want(query, inquiry, Job.STEER in trusted, watcher)
-            reply = Exact(self._vault, self.tools).answer(want, query, inquiry)
+            if want is Want.PROMISES:
+                reply = to_do(self._vault, self._events, query, inquiry)
+            else:
+                reply = Exact(self._vault, self.tools).answer(want, query, inquiry)
             if not reply and want is Want.VISITORS and query.period:
                 reply = NOT_FOUND
             elif not reply and query.period and (want is Want.SUMMARY or _names_only_a_time(query)):
@@ -143,6 +152,8 @@ class Loop:
     def _want(self, query: Query, inquiry: Inquiry, steers: bool, watcher: Watcher) -> Want:
         if inquiry.photo:
             return Want.FIND
+        if by_rule.asks_what_is_to_do(query):
+            return Want.PROMISES
         with tolerating("reading a question"):
             if steers:
                 return steer.route(query.text, self._models, watcher.tick)
@@ -211,7 +222,7 @@ class Loop:
         if confidence(lead.hits) <= 0 or not is_timely(lead.hits[0], lead.query):
             return None
         weights, made, added = moves_of(self._vault), list[Move](), list[Finding]()
-        while len(inquiry.rounds) < self._rounds:
+        while self._by_policy and len(inquiry.rounds) < self._rounds:
             if (move := lead.next_move(weights, made)) is Move.STOP:
                 break
             watcher.progress(f"Looking further: {move}")

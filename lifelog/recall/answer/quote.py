@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lifelog.dates.times import spoken
-from lifelog.domain.record import Kind, Record, Status
+from lifelog.domain.record import NOTE, Kind, Record, Status
 from lifelog.recall.answer.context import MAX_CITATIONS, Reply
 from lifelog.recall.answer.sheet import excerpt
 from lifelog.text.format import due_day, gist, shortened
@@ -53,6 +53,8 @@ def _sentence(record: Record, topics: Sequence[str]) -> str:
     when = spoken(record.start)
     if record.kind is Kind.SPEECH:
         return f"{record.who} said “{_excerpt(record.text, topics)}” ({when})"
+    if record.category == NOTE:
+        return f"A note says “{_excerpt(record.text, topics)}” ({when})"
     if record.kind is Kind.WRITING:
         return f"I read “{_excerpt(' / '.join(record.text.splitlines()), topics)}” ({when})"
     if record.kind is Kind.FRAME:

@@ -1,19 +1,23 @@
-"""Answers "where is it?" from what the camera saw, beside what was said."""
+"""Answers a question about a thing from what the camera saw, beside what was said."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from lifelog.dates.periods import asked_period
 from lifelog.dates.times import spoken
 from lifelog.domain.record import RULE, Kind
+from lifelog.media.colours import colours_in
 from lifelog.recall.answer.context import MAX_CITATIONS, NOT_FOUND, Finding, Inquiry, Reply
 from lifelog.recall.answer.gather import WORDED
 from lifelog.recall.search.query import Query
-from lifelog.recall.things.asking import asked_thing
+from lifelog.recall.things.asking import About, asked_thing
 from lifelog.recall.things.history import gone_since
 from lifelog.recall.things.spotter import Sighting, Spotter
 from lifelog.text.grounding import content_terms
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
+
+AT_THE_TIME = timedelta(minutes=2)
 
 
 def with_what_was_seen(
@@ -33,11 +37,14 @@ def with_what_was_seen(
         pictured = said and said.citations and said.citations[0].kind is Kind.FRAME
         return NOT_FOUND if pictured and not query.frames else said
     inquiry.add("look", asked.name, [Finding(one.frame) for one in seen])
-    sight = _sight(asked.name, seen, spotter, vault)
-    if not told:
-        return sight
-    when = told.citations[0].start
-    if seen[0].place and content_terms(seen[0].place) <= content_terms(told.text):
+    if asked.about is About.PLACE:
+        sight: Reply | None = _sight(asked.name, seen, spotter, vault)
+    else:
+        sight = (_colour if asked.about is About.COLOUR else _company)(asked.name, seen[0], vault)
+    if not sight or not told or (told.quoted and asked.about is About.COMPANY):
+        return sight or said
+    when, place = told.citations[0].start, seen[0].place if asked.about is About.PLACE else ""
+    if place and content_terms(place) <= content_terms(told.text):
         return _joined(told, replace(sight, text=""))
     if not told.quoted:
         told = replace(told, text=f"{told.text} That was said on {spoken(when)}.")
@@ -57,6 +64,27 @@ def _sight(name: str, seen: list[Sighting], spotter: Spotter, vault: Vault) -> R
         text += f" It was no longer there on {spoken(gone.start)}."
         frames.append(replace(gone, box=None))
     return Reply(text, tuple(frames))
+
+
+def _colour(name: str, seen: Sighting, vault: Vault) -> Reply | None:
+    frame = seen.frame
+    for jpeg in vault.media.readable([frame.id]).values():
+        if frame.box and (colours := " and ".join(colours_in(jpeg, frame.box))):
+            return Reply(
+                f"The {name} that I saw on {spoken(frame.start)} looked {colours}.", (frame,)
+            )
+    return None
+
+
+def _company(name: str, seen: Sighting, vault: Vault) -> Reply | None:
+    when = seen.frame.start
+    if not (present := vault.surroundings.presence(when - AT_THE_TIME, when + AT_THE_TIME)):
+        return None
+    who = " and ".join(presence.name for presence in present)
+    text = f"I last saw the {name} on {spoken(when)}, with {who} there."
+    return Reply.citing(
+        text, [seen.frame, *vault.records.get([p.visits[0].record for p in present])]
+    )
 
 
 def _joined(first: Reply, second: Reply) -> Reply:

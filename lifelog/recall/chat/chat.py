@@ -7,8 +7,6 @@ from datetime import datetime
 from lifelog.dates.times import Clock
 from lifelog.domain.ids import new_id
 from lifelog.domain.record import (
-    CHAT,
-    OWNER,
     Filter,
     Format,
     Kind,
@@ -22,9 +20,8 @@ from lifelog.recall.answer.loop import Loop
 from lifelog.recall.chat.forgetting import unwanted
 from lifelog.recall.chat.orders import Obey, Order, order_in
 from lifelog.recall.chat.reader import OFFER, Plan, Reader
-from lifelog.recall.chat.store_facts import Change, Told, changes_of, store_told
+from lifelog.recall.chat.store_facts import Change, Told, changes_of, from_owner, store_told
 from lifelog.recall.search.searcher import Finder
-from lifelog.vault.facts.owner_edits import tidy_text
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
@@ -85,20 +82,20 @@ class Chat:
         vault: Vault,
         models: Models,
         finder: Finder,
-        rounds: int,
+        loop: Loop,
         clock: Clock,
         revise: Callable[[Sequence[str]], None],
         obey: Obey,
     ) -> None:
         """`revise` weighs new facts against the known ones."""
         self._vault, self._models, self._clock, self._revise = vault, models, clock, revise
-        self._loop = Loop(vault, models, finder, rounds)
+        self._loop = loop
         self._finder, self._obey = finder, obey
 
     def reply(self, message: Message, updating: bool, trust: Trust, watcher: Watcher) -> Answer:
         """Answer a message and, if `updating`, do what it says."""
         vault = self._vault
-        said = _from_owner(message.text, self._clock(), message.conversation or new_id())
+        said = from_owner(message.text, self._clock(), message.conversation or new_id())
         # An order waits for no model, and for no exam.
         order = order_in(said.text) if updating else None
         for _ in range(ATTEMPTS):
@@ -127,7 +124,7 @@ class Chat:
 
     def consult(self, question: str, trusted: Collection[Job], watcher: Watcher) -> Reply:
         """Answer without storing a message, or noting that the citations were of use."""
-        said = _from_owner(question, self._clock(), new_id())
+        said = from_owner(question, self._clock(), new_id())
         for _ in range(ATTEMPTS):
             with self._models.question():
                 turn = self._consider(said, None, False, trusted, watcher)
@@ -139,7 +136,7 @@ class Chat:
         self, message: Message, at: datetime | None, due: datetime | None, trusted: Collection[Job]
     ) -> Record:
         """Store a message as a fact, whatever it says."""
-        vault, said = self._vault, _from_owner(message.text, at or self._clock(), None)
+        vault, said = self._vault, from_owner(message.text, at or self._clock(), None)
         with self._models.question():
             told = Reader(vault, self._models, Job.EXTRACT in trusted, lambda _: None).told(
                 said.text
@@ -209,7 +206,7 @@ class Chat:
         return Answer(
             id=answer.id,
             answer=answer.text,
-            answered=reply.answered and bool(cited),
+            answered=reply.answered and (bool(cited) or reply.from_calendar),
             citations=reply.citations,
             steps=turn.steps,
             conversation=str(said.conversation),
@@ -219,15 +216,3 @@ class Chat:
             quoted=reply.quoted,
             offer=turn.offer,
         )
-
-
-def _from_owner(text: str, when: datetime, conversation: str | None) -> Record:
-    return Record(
-        kind=Kind.MESSAGE,
-        start=when,
-        end=when,
-        text=tidy_text(text),
-        source=CHAT,
-        written_by=OWNER,
-        conversation=conversation,
-    )

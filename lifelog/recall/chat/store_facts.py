@@ -9,7 +9,9 @@ from typing import Literal
 from lifelog.dates.absolute import dated
 from lifelog.domain.ids import new_id
 from lifelog.domain.record import (
+    CHAT,
     LIVE_STATUSES,
+    OWNER,
     Format,
     Kind,
     Record,
@@ -18,6 +20,7 @@ from lifelog.domain.record import (
 )
 from lifelog.vault.facts import lifecycle
 from lifelog.vault.facts.graph import PICTURED
+from lifelog.vault.facts.owner_edits import tidy_text
 from lifelog.vault.undo import REMEMBER
 from lifelog.vault.vault import Vault
 
@@ -42,14 +45,30 @@ class Change:
     fact: Record
 
 
+def from_owner(text: str, when: datetime, conversation: str | None) -> Record:
+    return Record(
+        kind=Kind.MESSAGE,
+        start=when,
+        end=when,
+        text=tidy_text(text),
+        source=CHAT,
+        written_by=OWNER,
+        conversation=conversation,
+    )
+
+
 def store_told(
     vault: Vault,
     message: Record,
     told: Sequence[Told],
     photo: bytes | None,
     due: datetime | None = None,
+    seen_in: Record | None = None,
 ) -> tuple[list[str], str | None]:
-    """Return the ids of the stored facts, and of the edit."""
+    """Return the ids of the stored facts, and of the edit.
+
+    A thing that is told of is shown in the `photo`, or else in the stored frame `seen_in`.
+    """
     if not told:
         return [], None
     directory, stated = vault.people.directory, []
@@ -61,7 +80,7 @@ def store_told(
         if labels.count(label) == 1 and len(label) > 1 and directory.standing(person) != "excluded"
     }
     with vault.edits.making(REMEMBER) as edit:
-        shown = []
+        shown = [seen_in] if seen_in else []
         if photo:  # The message's id as its clip makes the two one occasion.
             shown = [replace(message, id=new_id(), kind=Kind.FRAME, text="", clip=message.id)]
             vault.media.add(shown[0].id, Format.JPEG, photo)
@@ -81,6 +100,8 @@ def store_told(
                 due=due or by,
                 evidence=(message.id, *earlier, *(frame.id for frame in shown)),
                 conversation=None,
+                ref=None,
+                box=None,
             )
             relation = one.relation and lifecycle.Relation(
                 with_references(one.relation.subject, anchors),
@@ -89,7 +110,7 @@ def store_told(
             )
             stated.append(stored := lifecycle.state(vault, edit, fact, relation))
             name = (one.thing or one.text)[:MAX_THING_CHARACTERS]
-            if photo and (thing := vault.graph.thing(name)):
+            if shown and (thing := vault.graph.thing(name)):
                 vault.graph.relate(stored, thing, PICTURED, shown[0].id)
             vault.records.lean(stored, one.draws_on if stored == fact.id else ())
             for old in vault.records.get([record.id for record in one.replaces]):

@@ -12,6 +12,7 @@ from lifelog.domain.boxes import Box, area, grown, shared_area
 from lifelog.domain.record import Record
 from lifelog.media.images import cut_out
 from lifelog.recall.things.asking import asked_thing
+from lifelog.recall.things.examples import examples_of
 from lifelog.text.terms import terms
 from lifelog.vault.feedback import Signal
 from lifelog.vault.vault import Vault
@@ -27,6 +28,9 @@ COSINE_WEIGHT, USUAL_COSINE = 15, 0.05
 MIN_SCORE, SURE_SCORE = -1.5, -0.6
 LATEST_CHECKED, BEST_CHECKED = 8, 4  # Each check takes a tenth of a second.
 SAME_REGION = 0.92  # The cosine at which a region is the one that the owner has said is wrong.
+# The fit by likeness to an example. In photos of rooms, one thing seen twice has a cosine from
+# about 0.82, and two of a kind mostly less. A sighting is sure from 0.79, and doubtful from 0.73.
+LIKENESS_WEIGHT, ALIKE = 15, 0.88
 MIN_LANDMARK_FIT = -1.6
 
 
@@ -79,9 +83,15 @@ class Spotter:
     ) -> None:
         """`words` is the name's vector, if the caller has it."""
         self._vault, self._models, self._name, self._given = vault, models, name, words
-        model, whole = models.name(Role.THINGS), (EARLIEST.astimezone(), LATEST.astimezone())
+        self._period = period
+
+    @cached_property
+    def frames(self) -> list[str]:
+        """The frames to search, the latest first."""
+        model, period = self._models.name(Role.THINGS), self._period
+        whole = EARLIEST.astimezone(), LATEST.astimezone()
         times = (period.start, period.end) if period else whole
-        self.frames = vault.contents.searched(model, *times) if model else []  # The latest first.
+        return self._vault.contents.searched(model, *times) if model else []
 
     def spots(self, frames: Sequence[str]) -> Iterator[Spot]:
         for frame, regions in self._vault.contents.regions(frames):
@@ -110,7 +120,9 @@ class Spotter:
     def fits(self, regions: Regions) -> NDArray[np.float32]:
         logits = regions.logits(self._words)
         people = [name in PEOPLE for name in regions.names]  # Anyone could pass for "the plumber".
-        return np.where(people, -np.inf, logits + np.minimum(0, logits - regions.fits))
+        by_name = logits + np.minimum(0, logits - regions.fits)
+        alike = (LIKENESS_WEIGHT * (regions.vectors @ one - ALIKE) for one in self._examples)
+        return np.where(people, -np.inf, np.max([by_name, *alike], axis=0))
 
     def _best(self, frame: str, regions: Regions, denied: Sequence[Vectors]) -> Spot:
         fits = self.fits(regions)
@@ -124,7 +136,12 @@ class Spotter:
         for jpeg in pictures.values():
             (vector,) = models.embed_pictures([cut_out(jpeg, grown(spot.box, 0.25))])
             cosine = float(vector @ self._picture_words)
-        return spot.fit + COSINE_WEIGHT * cosine
+        # The picture model cannot know a name that the owner has given.
+        return spot.fit + COSINE_WEIGHT * (max(cosine, USUAL_COSINE) if self._examples else cosine)
+
+    @cached_property
+    def _examples(self) -> list[Vectors]:
+        return list(examples_of(self._name, self._words, self._vault, self._models))
 
     @cached_property
     def _words(self) -> Vectors:

@@ -1,9 +1,10 @@
 """A day laid out in time: its stretches of talk and pictures, who was there, and the gaps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
 from lifelog.domain.people import Directory
 from lifelog.domain.presence import Presence
@@ -26,6 +27,7 @@ class Stretch:
     turns: int
     pictures: tuple[str, ...]  # Key frames first.
     summary: Summary  # Of the conversation that begins in it, if that has one yet.
+    event: str = ""  # The title of the calendar's event during which it was held.
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,25 @@ class Day:
     gaps: tuple[Record, ...] = ()
 
 
-def lay_out(vault: Vault, day: date) -> Day:
+def lay_out(vault: Vault, day: date, events: Events = no_events) -> Day:
     since, until = day_bounds(day)
     with vault.transaction():
         found, directory = traces(vault, since, until), vault.people.directory
     talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category="conversation"))
     summaries = {talk.evidence[0]: Summary.of(talk) for talk in talks if talk.evidence}
     gaps = vault.records.find(Filter((Kind.GAP,), since, until))
+    held = events(since, until) if found else []
     return Day(
         day,
-        tuple(_stretch(run, directory, summaries) for run in _runs(found)),
+        tuple(_titled(_stretch(run, directory, summaries), held) for run in _runs(found)),
         tuple(vault.surroundings.presence(since, until)),
         tuple(gap for gap in gaps if gap.end > since),
     )
+
+
+def _titled(stretch: Stretch, events: Sequence[Event]) -> Stretch:
+    event = during(events, stretch.start, stretch.end) if stretch.turns else None
+    return replace(stretch, event=event.title) if event else stretch
 
 
 def _runs(found: Sequence[Trace]) -> list[list[Trace]]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from lifelog.service.ipc.protocol import Method
+from lifelog.service.parts.agenda import Agenda
 from lifelog.service.parts.chat import Chats
 from lifelog.service.parts.config import Config
 from lifelog.service.parts.devices import Devices
@@ -23,6 +24,7 @@ from lifelog.service.parts.search import Search
 from lifelog.service.parts.storage import Storage
 from lifelog.service.parts.things import Things
 from lifelog.service.parts.timeline import Timeline
+from lifelog.service.recording.overhearing import Overhearing
 from lifelog.service.scheduler.upkeep import Upkeep
 from lifelog.service.status import StatusReporter
 
@@ -72,7 +74,25 @@ class RemoteRecords(Part):
 class RemoteTimeline(Part):
     name = "timeline"
     day = Remote(Timeline.day)
+    week = Remote(Timeline.week)
     digest = Remote(Timeline.digest)
+
+
+class RemoteAgenda(Part):
+    name = "agenda"
+    today = Remote(Agenda.today)
+    reminders = Remote(Agenda.reminders)
+    add = Remote(Agenda.add)
+    accept = Remote(Agenda.accept)
+    snooze = Remote(Agenda.snooze)
+    change = Remote(Agenda.change)
+    take_due = Remote(Agenda.take_due)
+    export = Remote(Agenda.export)
+
+
+class RemoteOverhearing(Part):
+    name = "overhearing"
+    follow = Remote(Overhearing.follow)
 
 
 class RemoteFacts(Part):
@@ -91,6 +111,11 @@ class RemotePeople(Part):
     rename = Remote(People.rename)
     add_alias = Remote(People.add_alias)
     mark_television = Remote(People.mark_television)
+    hidden = Remote(People.hidden)
+    mark_owner = Remote(People.mark_owner)
+    give = Remote(People.give)
+    hide = Remote(People.hide)
+    choose_portrait = Remote(People.choose_portrait)
     merge = Remote(People.merge)
     split = Remote(People.split)
     deny = Remote(People.deny)
@@ -105,6 +130,7 @@ class RemoteThings(Part):
     history = Remote(Things.history)
     pictures = Remote(Things.pictures)
     deny = Remote(Things.deny)
+    give_name = Remote(Things.give_name)
 
 
 class RemoteEdits(Part):
@@ -201,6 +227,8 @@ class Client:
     def __init__(self, send: Send) -> None:
         self.records = RemoteRecords(send)
         self.timeline = RemoteTimeline(send)
+        self.agenda = RemoteAgenda(send)
+        self.overhearing = RemoteOverhearing(send)
         self.facts = RemoteFacts(send)
         self.people = RemotePeople(send)
         self.things = RemoteThings(send)

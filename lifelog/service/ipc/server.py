@@ -43,6 +43,7 @@ from lifelog.service.status import Status
 
 MAX_REQUEST_BYTES = 16_000_000
 SHOW = "show"  # Asks the app to raise its window.
+POPUP = "popup"  # Asks it to open the quick ask.
 YIELD = "yield"  # Asks a short command to hand the vault over.
 
 LOCK, UNLOCK = "lock", "unlock"
@@ -64,7 +65,9 @@ class Server:
         self._home = home
         self.service: Service | None = service  # None while the vault is locked.
         # What can be asked of the process itself.
-        self.requests: dict[str, Callable[..., None]] = dict.fromkeys((SHOW, YIELD), lambda: None)
+        self.requests: dict[str, Callable[..., None]] = dict.fromkeys(
+            (SHOW, POPUP, YIELD), lambda: None
+        )
         self._key = secrets.token_hex(32)
         # A socket's path has about 100 bytes at most, which a home folder may exceed.
         runtime = os.environ.get("XDG_RUNTIME_DIR", "")  # Under su it is someone else's.

@@ -8,12 +8,16 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from lifelog.agenda.calendars import Events
 from lifelog.dates.times import Clock
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.llm.jobs import Job
+from lifelog.notes.folder import NotesFolder
 from lifelog.recall.answer.context import Reply, Watcher
+from lifelog.recall.answer.loop import Loop
 from lifelog.recall.chat.chat import QUOTED, Answer, Chat, Message
 from lifelog.recall.chat.orders import Order
+from lifelog.recall.chat.starters import starters
 from lifelog.recall.search.searcher import Finder
 from lifelog.service.diagnostics.trust import Trust
 from lifelog.service.parts.search import load_photo
@@ -45,6 +49,8 @@ class Chats:
         reviser: Reviser,
         trust: Trust,
         obey: Callable[[Order], str],
+        events: Events,
+        notes: NotesFolder,
         settings: CurrentSettings,
         clock: Clock,
     ) -> None:
@@ -55,6 +61,8 @@ class Chats:
         self._reviser = reviser
         self._trust = trust
         self._obey = obey
+        self._events = events
+        self._notes = notes
         self._settings = settings
         self._clock = clock
 
@@ -102,6 +110,10 @@ class Chats:
         message = Message(text, None, load_photo(image))
         return self._chat().remember(message, at, due, self._trust.allowed([Job.EXTRACT], progress))
 
+    def starters(self) -> list[str]:
+        """Return a few questions that this memory can answer."""
+        return starters(self._vault, self._clock())
+
     def conversations(self, count: int = 50) -> list[Record]:
         """Return the first message of each conversation, newest first."""
         return self._vault.records.get(self._vault.surroundings.chats(count))
@@ -140,10 +152,9 @@ class Chats:
         )
 
     def _chat(self) -> Chat:
-        rounds = self._settings.value.rounds
-        return Chat(
-            self._vault, self._models, self._finder, rounds, self._clock, self._revise, self._obey
-        )
+        stages, settings = (self._vault, self._models, self._finder), self._settings.value
+        loop = Loop(*stages, settings.rounds, events=self._events, by_policy=settings.search_policy)
+        return Chat(*stages, loop, self._clock, self._revise, self._obey)
 
     def _revise(self, facts: Sequence[str]) -> None:
         embed_missing(self._vault, self._models, AT_ONCE)
@@ -154,6 +165,7 @@ class Chats:
                 for _ in self._reviser.steps(facts):
                     pass
         summaries.repair(self._vault)
+        self._notes.correct()
 
 
 def _watcher(progress: Progress, draft: Progress, found: Progress) -> Watcher:

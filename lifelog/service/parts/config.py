@@ -65,4 +65,6 @@ class Config:
             self._scheduler.memorizing.wake()
         if changed("backup"):
             self._scheduler.retry_backup()
+        if changed("notes_folder", "import_folders", "calendars"):
+            self._scheduler.watching.wake()
         self._devices.apply_settings(reopen=changed(*DEVICES))

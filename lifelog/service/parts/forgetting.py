@@ -8,6 +8,7 @@ from lifelog.dates.times import Clock
 from lifelog.domain.problems import Problem
 from lifelog.errors import Unreadable, Unscreened
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.notes.folder import NotesFolder
 from lifelog.service.progress import Progress, quiet
 from lifelog.service.recording.controller import Recording
 from lifelog.service.scheduler.safekeeping import Safekeeping
@@ -26,6 +27,7 @@ class Forgetting:
         memorizer: Memorizer,
         recording: Recording,
         safekeeping: Safekeeping,
+        notes: NotesFolder,
         clock: Clock,
     ) -> None:
         self._vault = vault
@@ -33,6 +35,7 @@ class Forgetting:
         self._memorizer = memorizer
         self._recording = recording
         self._safekeeping = safekeeping
+        self._notes = notes
         self._clock = clock
 
     @property
@@ -65,15 +68,17 @@ class Forgetting:
                 pending.drop_finished(vault)
             for clip in dropped:
                 self._spool.remove(clip)
+        self._notes.correct()
         return replace(receipt, clips=len(dropped), unchecked=len(later))
 
     def exclude(self, person: str, progress: Progress = quiet) -> Receipt:
         return self.forget(Selection(person=person, excluding=True), progress)
 
     def finish_erasure(self, progress: Progress = quiet) -> list[Problem]:
-        """Rewrite the vault and replace the scheduled backup. Return the backup's problems."""
+        """Rewrite the vault and replace the scheduled backup. Return what is still pending."""
         self._safekeeping.finish(progress)
-        return self._safekeeping.problems() + self._safekeeping.out_of_reach()
+        backups = self._safekeeping.problems() + self._safekeeping.out_of_reach()
+        return backups + self._notes.problems()
 
     def _sort_spool(self, selection: Selection, progress: Progress) -> tuple[list[str], list[str]]:
         """Memorize the spooled clips that the selection may cover in part, to look into them.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lifelog.dates.times import Clock
-from lifelog.domain.record import Kind, Record
+from lifelog.domain.record import Filter, Kind, Record
 from lifelog.people import corrections
 from lifelog.service.scheduler.refresh import Refresher
 from lifelog.vault.facts.graph import Edge
@@ -17,6 +17,7 @@ from lifelog.vault.records.cached_maximum import CachedMaximum
 from lifelog.vault.vault import Vault
 
 PROFILE_FACTS = 30
+PROFILE_TALKS = 20
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Acquaintance:
     person: Person
     last_met: datetime | None
     portrait: str | None  # A sighting's id.
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
 class Profile:
     facts: tuple[Record, ...]
     edges: tuple[Edge, ...]
+    conversations: tuple[Record, ...] = ()  # The summaries of their latest ones, newest first.
 
 
 class People:
@@ -45,19 +48,31 @@ class People:
     def all(self) -> list[Person]:
         return self._vault.people.all()
 
+    def hidden(self) -> list[str]:
+        return self._vault.listings.hidden()
+
     def acquaintances(self) -> list[Acquaintance]:
         """Return everyone with their portrait, most recently met first."""
         vault = self._vault
         with vault.transaction():
             people, portraits = vault.people.all(), self.portraits()
             last = self._last_met.read(vault, self._clock())
-        found = [Acquaintance(p, last.get(p.id), portraits.get(p.id)) for p in people]
+            hidden = self.hidden()
+        found = [
+            Acquaintance(p, last.get(p.id), portraits.get(p.id), p.id in hidden) for p in people
+        ]
         return sorted(found, key=lambda a: -a.last_met.timestamp() if a.last_met else 0)
 
     def portraits(self) -> dict[str, str]:
-        """Return the id of each person's best sighting."""
-        best = self._portraits.read(self._vault, self._clock())
-        return {person: portrait.sighting for person, portrait in best.items()}
+        """Return the id of the sighting that the owner chose for each person, or the best one."""
+        vault = self._vault
+        with vault.db.lock:
+            best, person = self._portraits.read(vault, self._clock()), vault.people.directory.person
+            chosen = vault.listings.portraits()
+            shown = vault.people.entities_of([sighting for _, sighting in chosen]) if chosen else {}
+        # A sighting may have been given to someone else since.
+        own = {person(e): one for e, one in chosen if person(shown.get(one, e)) == person(e)}
+        return {one: portrait.sighting for one, portrait in best.items()} | own
 
     def profile(self, person: str) -> Profile:
         vault = self._vault
@@ -65,7 +80,10 @@ class People:
         ids = vault.records.ids(replace(LIVE_FACTS, person=person))
         known = vault.records.get(ids[::-1][: PROFILE_FACTS * 10])
         best = heaviest_about(known, person, directory.label(person), PROFILE_FACTS)
-        return Profile(tuple(best), tuple(vault.graph.edges(directory.members(person))))
+        edges = vault.graph.edges(directory.members(person))
+        talks = vault.records.ids(Filter((Kind.SUMMARY,), person=person, category="conversation"))
+        latest = vault.records.get(talks[::-1][:PROFILE_TALKS])
+        return Profile(tuple(best), tuple(edges), tuple(latest))
 
     def samples(self, person: str, kind: Kind, count: int) -> list[Record]:
         """Return a person's latest sightings or turns of speech."""
@@ -90,6 +108,22 @@ class People:
         with self._refresher.correcting():
             entity = corrections.mark_television(self._vault, person)
         return self._person_of(entity)
+
+    def mark_owner(self, person: str) -> Person:
+        with self._refresher.correcting():
+            entity = corrections.mark_owner(self._vault, person)
+        return self._person_of(entity)
+
+    def give(self, person: str, records: list[str]) -> Person:
+        with self._refresher.correcting():
+            entity = corrections.give(self._vault, person, records)
+        return self._person_of(entity)
+
+    def hide(self, person: str, hidden: bool = True) -> Person:
+        return self._person_of(corrections.hide(self._vault, person, hidden))
+
+    def choose_portrait(self, person: str, sighting: str) -> Person:
+        return self._person_of(corrections.choose_portrait(self._vault, person, sighting))
 
     def merge(self, first: str, second: str) -> Person:
         with self._refresher.correcting():

@@ -8,13 +8,16 @@ import numpy as np
 
 from lifelog.capture.clip import Sound
 from lifelog.capture.files.decode import read_recording
+from lifelog.domain.folding import fold
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.media.images import read_photo
 from lifelog.people.lookup import people_in_photo, people_in_sound
+from lifelog.recall.answer.confidence import is_match, is_timely
 from lifelog.recall.search.searcher import Finder
 from lifelog.recall.views.evidence import Moment, moment_of
 from lifelog.service.parts.records import with_person_id
+from lifelog.text.terms import searchable
 from lifelog.vault.people.store import Person
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
@@ -40,6 +43,19 @@ class Search:
         photo, where = load_photo(image), with_person_id(self._vault, where)
         with self._models.question():
             return [hit.record for hit in self._finder.search(query, count, where, photo)]
+
+    def matches(self, query: str, count: int, where: Filter) -> list[Record]:
+        """As `records`, but without what is merely the nearest. A word may be half typed."""
+        with self._models.question():
+            hits = self._finder.search(query, count, with_person_id(self._vault, where))
+        if (asked := self._finder.read(query)).bare and asked.period:
+            return [hit.record for hit in hits if is_timely(hit, asked)]
+        typed = fold(query).split()
+        return [
+            hit.record
+            for hit in hits
+            if is_match(hit) or all(word in fold(searchable(hit.record)) for word in typed)
+        ]
 
     def clips(
         self, query: str, count: int, where: Filter, image: Path | None = None

@@ -1,13 +1,16 @@
 """The things that the camera has seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lifelog.dates.times import Clock
 from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
+from lifelog.recall.chat.store_facts import Told, from_owner, store_told
 from lifelog.recall.things.asking import asked_thing, question_about
 from lifelog.recall.things.history import Event, history
 from lifelog.recall.things.spotter import MIN_FIT, Spotter, words_for
 from lifelog.service.parts.learning import Learning
+from lifelog.service.scheduler.refresh import Refresher
 from lifelog.vault.vault import Vault
 from lifelog_models.household import FURNITURE, PEOPLE
 from lifelog_models.models import Models
@@ -25,15 +28,19 @@ class Thing:
 
 
 class Things:
-    def __init__(self, vault: Vault, models: Models, learning: Learning) -> None:
+    def __init__(
+        self, vault: Vault, models: Models, learning: Learning, refresher: Refresher, clock: Clock
+    ) -> None:
+        self._refresher, self._clock = refresher, clock
         self._vault, self._models, self._learning = vault, models, learning
 
     def all(self) -> list[Thing]:
-        """Return the household things that were clearly seen, the latest first."""
+        """Return what the owner has named, and the household things that were clearly seen."""
         model = self._models.name(Role.THINGS)
         seen = self._vault.contents.names(model, LISTED_FIT) if model else []
         names = [name for name in seen if name not in FURNITURE | PEOPLE]
-        found = []
+        given = self._vault.graph.shown() if model else []
+        found = [one for name in given if _is_short(name) for one in self.find(name)[:1]]
         with self._models.question():
             for name, words in words_for(names, self._models).items():
                 spotter = Spotter(self._vault, self._models, name, None, words)
@@ -42,7 +49,9 @@ class Things:
                         seen_in = spotter.sighting(spot, sure=True)
                         found += [Thing(name, one.frame, one.place) for one in seen_in]
                         break
-        return sorted(found, key=lambda thing: thing.frame.start, reverse=True)
+        # A thing that has a name of its own is not listed again by its kind.
+        once = {(thing.frame.id, thing.frame.box): thing for thing in reversed(found)}
+        return sorted(once.values(), key=lambda thing: thing.frame.start, reverse=True)
 
     def find(self, name: str) -> list[Thing]:
         """Return where anything was last seen, whatever it is called."""
@@ -64,8 +73,26 @@ class Things:
         """Note that what is marked in the frame is something else, there and wherever it recurs."""
         self._learning.feedback(question_about(_plain(name)), [], [frame])
 
+    def give_name(self, thing: str, name: str) -> Record:
+        """Name the last thing seen of a kind. What looks like it is then found by that name."""
+        vault, name = self._vault, _plain(name)
+        if not (seen := self.find(thing)):
+            raise LifelogError("No picture shows that.")
+        frame = seen[0].frame
+        said = from_owner(f"This is my {name}.", self._clock(), None)
+        with self._refresher.correcting(people=False), vault.transaction():
+            vault.records.add([replace(said, ref=frame.id, box=frame.box)])
+            told = Told(said.text, thing=name)
+            (fact,), _ = store_told(vault, said, [told], None, seen_in=vault.records.one(frame.id))
+        return vault.records.one(fact)
+
     def _spotter(self, name: str) -> Spotter:
         return Spotter(self._vault, self._models, _plain(name), None)
+
+
+def _is_short(name: str) -> bool:
+    """A photo sent without a name for its thing is filed under the whole message."""
+    return bool(asked_thing(f"Where is {name}"))
 
 
 def _plain(name: str) -> str:

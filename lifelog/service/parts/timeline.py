@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from lifelog.agenda.calendars import Events
 from lifelog.dates.periods import day_bounds
 from lifelog.dates.times import Clock
 from lifelog.recall.views.day import Day, lay_out
@@ -14,17 +15,24 @@ from lifelog.vault.vault import Vault
 
 
 class Timeline:
-    def __init__(self, vault: Vault, settings: CurrentSettings, clock: Clock) -> None:
+    def __init__(
+        self, vault: Vault, events: Events, settings: CurrentSettings, clock: Clock
+    ) -> None:
         self._vault = vault
+        self._events = events
         self._settings = settings
         self._clock = clock
 
     def day(self, day: date) -> Day:
-        return lay_out(self._vault, day)
+        return lay_out(self._vault, day, self._events)
+
+    def week(self, day: date) -> list[Day]:
+        """Return the days of this day's week, from its Monday."""
+        return [self.day(day + timedelta(n - day.weekday())) for n in range(7)]
 
     def digest(self, day: date) -> Digest:
         consolidate(self._vault, day)
-        return digest(self._vault, day)
+        return digest(self._vault, day, self._events)
 
     def busy_days(self, first: date, last: date) -> list[date]:
         return browse.busy_days(self._vault, day_bounds(first)[0], day_bounds(last)[1])

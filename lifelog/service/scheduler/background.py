@@ -8,6 +8,7 @@ from lifelog.domain.problems import Problem
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.recall.search.searcher import Finder
 from lifelog.service.recording.machine import Machine
+from lifelog.service.scheduler.folders import Folders
 from lifelog.service.scheduler.memory_work import MemoryWork
 from lifelog.service.scheduler.refresh import Refresher
 from lifelog.service.scheduler.safekeeping import Safekeeping
@@ -16,6 +17,7 @@ from lifelog.settings.current import CurrentSettings
 from lifelog.upkeep import retention
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.vault import Vault
+from lifelog_models.errors import Interrupted
 
 ASK_GPU_EVERY = timedelta(seconds=30)  # Asking takes over a second after a description.
 MAX_UNDESCRIBED = 10_000  # Live clips: a month of three hours' talk a day.
@@ -31,6 +33,7 @@ class Scheduler:
         refresher: Refresher,
         work: MemoryWork,
         safekeeping: Safekeeping,
+        folders: Folders,
         machine: Machine,
         settings: CurrentSettings,
         clock: Clock,
@@ -42,6 +45,7 @@ class Scheduler:
         self._refresher = refresher
         self._work = work
         self._safekeeping = safekeeping
+        self._folders = folders
         self._machine = machine
         self._settings = settings
         self._clock = clock
@@ -49,6 +53,7 @@ class Scheduler:
         self.describing = BackgroundTask("describing", self._describe_if_free)
         self._indexing = BackgroundTask("indexing", self._load_indexes)
         self._erasing = BackgroundTask("erasing", safekeeping.tend)
+        self.watching = BackgroundTask("following your folders", self._tend_folders)
         self._gpu_free_at: datetime | None = None
         self.deferred: str | None = None  # Why the language model's work waits.
 
@@ -56,6 +61,7 @@ class Scheduler:
         """Start the threads. Without `index`, the first search loads the indexes that it needs."""
         self.memorizing.start()
         self._erasing.start()
+        self.watching.start()
         if index:
             self._indexing.start()
         if describe:
@@ -63,12 +69,14 @@ class Scheduler:
 
     def stop(self) -> None:
         """Close the models first, or this waits for the work under way."""
-        for task in (self._erasing, self.memorizing, self.describing, self._indexing):
+        for task in self._tasks():
             task.stop()
 
     def problems(self) -> list[Problem]:
-        tasks = self.memorizing, self.describing, self._indexing, self._erasing
-        return [task.problem for task in tasks if task.problem]
+        return [task.problem for task in self._tasks() if task.problem]
+
+    def _tasks(self) -> tuple[BackgroundTask, ...]:
+        return self._erasing, self.watching, self.memorizing, self.describing, self._indexing
 
     def retry_backup(self) -> None:
         self._safekeeping.try_again()
@@ -87,6 +95,14 @@ class Scheduler:
         if retention.is_due(self._vault, now := self._clock()):
             retention.retain(self._vault, self._settings.value.retention, now)
         self._erasing.wake()
+
+    def _tend_folders(self) -> None:
+        def go_on(_: str) -> None:
+            if self.watching.rest():
+                raise Interrupted("Lifelog is closing.")
+
+        if self._folders.tend(go_on):
+            self.describing.wake()
 
     def _load_indexes(self) -> None:
         for _ in self._finder.prepare():

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from lifelog.dates.periods import EARLIEST
 from lifelog.dates.times import Clock
 from lifelog.ingest.memorizer import Memorizer
+from lifelog.notes.folder import NotesFolder
 from lifelog.people.regroup import expire_strangers, regroup
 from lifelog.settings.current import CurrentSettings
 from lifelog.upkeep import summaries
@@ -25,12 +26,14 @@ class Refresher:
         vault: Vault,
         models: Models,
         memorizer: Memorizer,
+        notes: NotesFolder,
         settings: CurrentSettings,
         clock: Clock,
     ) -> None:
         self._vault = vault
         self._models = models
         self._memorizer = memorizer
+        self._notes = notes
         self._settings = settings
         self._clock = clock
         self._lock = threading.Lock()
@@ -53,9 +56,10 @@ class Refresher:
 
     @contextmanager
     def correcting(self, people: bool = True) -> Iterator[None]:
-        """Wrap a correction, and then update the clusters, summaries and embeddings."""
+        """Wrap a correction, and then update the clusters, summaries, notes and embeddings."""
         yield
         if people:
             regroup(self._vault, self._models, self._vault.edits.take_reprinted())
         summaries.repair(self._vault)
+        self._notes.correct()
         embed_missing(self._vault, self._models, AT_ONCE)

@@ -1,6 +1,7 @@
 """Does pending work now, in the caller's thread, where the scheduler would do it later."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from lifelog.capture.spool import Spool
@@ -9,6 +10,7 @@ from lifelog.ingest.memorizer import Memorizer
 from lifelog.service.progress import Progress, quiet
 from lifelog.service.recording.controller import Recording
 from lifelog.service.scheduler.background import Scheduler
+from lifelog.service.scheduler.folders import Folders
 from lifelog.service.scheduler.memory_work import MemoryWork
 from lifelog.service.scheduler.refresh import Refresher
 from lifelog.service.scheduler.safekeeping import Safekeeping
@@ -31,6 +33,7 @@ class Upkeep:
         refresher: Refresher,
         work: MemoryWork,
         safekeeping: Safekeeping,
+        folders: Folders,
         scheduler: Scheduler,
         status: StatusReporter,
         settings: CurrentSettings,
@@ -43,6 +46,7 @@ class Upkeep:
         self._refresher = refresher
         self._work = work
         self._safekeeping = safekeeping
+        self._folders = folders
         self._scheduler = scheduler
         self._status = status
         self._settings = settings
@@ -54,10 +58,13 @@ class Upkeep:
         self._vault.media.sweep()
         retention.retain(self._vault, self._settings.value.retention, self._clock())
         self.empty_spool()
+        self._folders.watcher.import_now(progress)
         self._refresher.refresh(since=EARLIEST)
         self._work.finish(describe, progress)
+        self._folders.write_out(progress)
         self._safekeeping.finish(progress)
-        return self._status.read()
+        status = self._status.read()
+        return replace(status, problems=(*status.problems, *self._folders.watcher.take_reports()))
 
     def empty_spool(self) -> None:
         """Memorize every clip that earlier runs left in the spool, and retry failed tasks."""

@@ -1,7 +1,6 @@
 """The memory in open formats: JSON Lines, Markdown, and ordinary audio and picture files."""
 
 import json
-import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from lifelog.domain.record import Format, Kind, Record
 from lifelog.domain.summaries import profile_id
 from lifelog.errors import LifelogError
 from lifelog.text.format import UNSAFE, day_name, gist, json_value
+from lifelog.text.markdown import escaped
 from lifelog.vault.copies.unfinished import unfinished
 from lifelog.vault.forget.select import of_person
 from lifelog.vault.repair.salvage import despite_damage
@@ -21,7 +21,6 @@ from lifelog.vault.vault import Vault
 BATCH = 2000
 UNFINISHED = "lifelog-unfinished-export"
 ENDINGS = {Format.OPUS: "ogg", Format.JPEG: "jpg"}
-MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$=^%{}]|:(?=/)|(?<=www)\.|@")
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,7 @@ def _write_records(
 
 
 def _item(record: Record, file: str | None) -> str:
-    text = MARKUP.sub(r"\\\g<0>", UNSAFE.sub(" ", gist(record)))
+    text = escaped(gist(record))
     link = f" [{'Listen' if record.media is Format.OPUS else 'Look'}](../{file})" if file else ""
     status = f", {record.outcome or record.status}" if record.status != "current" else ""
     return f"- {record.start.astimezone():%H:%M:%S} *{record.kind}{status}* {text}{link}"

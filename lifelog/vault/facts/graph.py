@@ -11,6 +11,8 @@ from lifelog.vault.storage.database import ANY_OF, Database
 
 ALIAS = "is also called"  # An edge like any other, so that it goes with the fact that taught it.
 PICTURED = "looks like"  # From a thing to a frame that the owner has shown it in.
+SHOWINGS = f"""FROM relations JOIN records ON records.id = fact_id
+    WHERE predicate = '{PICTURED}' AND outcome IS NULL"""
 ARTICLES = frozenset(terms("a an the my our this that"))
 
 
@@ -33,14 +35,23 @@ class Graph:
 
     def thing(self, name: str) -> str | None:
         """Its entity, which is made if need be. None for a name that has no words."""
-        if not (key := _key(name)):
+        if not _key(name):
             return None
-        if found := [thing for thing, known in self._names().items() if _key(known) == key]:
+        if found := self.called(name):
             return found[0]
         thing = "t" + secrets.token_hex(5)
         sql = "INSERT INTO entities VALUES (?, 'thing', 0, ?, NULL, ?)"
         self._db.run(sql, thing, " ".join(name.split()), time.time_ns() // 1000)
         return thing
+
+    def called(self, name: str) -> list[str]:
+        key = _key(name)
+        return [thing for thing, known in self._names().items() if _key(known) == key]
+
+    def shown(self) -> list[str]:
+        """Return the names of the things that the owner has shown or named in a picture."""
+        sql = f"SELECT name FROM entities WHERE id IN (SELECT subject_id {SHOWINGS})"
+        return self._db.column(sql)
 
     def relate(self, fact: str, subject: str, predicate: str, other: str) -> None:
         sql = "INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)"
@@ -72,9 +83,8 @@ class Graph:
         return {thing: names[thing] for thing in sorted(found)}
 
     def pictures_of(self, things: Collection[str]) -> list[str]:
-        sql = f"""SELECT DISTINCT object_id FROM relations JOIN records ON id = fact_id
-            WHERE predicate = ? AND subject_id IN {ANY_OF} AND outcome IS NULL"""
-        return self._db.column(sql, PICTURED, list(things)) if things else []
+        sql = f"SELECT DISTINCT object_id {SHOWINGS} AND subject_id IN {ANY_OF}"
+        return self._db.column(sql, list(things)) if things else []
 
     def taught(self) -> dict[str, str]:
         """For each frame that the owner has named something in, the fact that does it."""

@@ -28,6 +28,7 @@ from lifelog.vault.vault import Vault
 
 ENTITY_ROWS = {
     "aliases": ("entity_id",),
+    "listings": ("entity_id",),
     "bonds": ("a", "b"),
     "suggestions": ("subject", "proposal"),
 }

@@ -1,4 +1,4 @@
-"""Applies a forgetting to what was still on its way in: a running import, or a waiting clip.
+"""Applies a forgetting to what was still on its way in: an import, a clip or an unread picture.
 
 Until that has come, the vault keeps keyed digests of the words or names, and a person's prints.
 """
@@ -17,6 +17,7 @@ from lifelog.text.phrase import Phrase
 from lifelog.vault.forget.by_words import RUN_ON_US, TURNS, Turn, across_turns, names_file
 from lifelog.vault.forget.erasure import erase
 from lifelog.vault.forget.select import Selection, during, linked_to
+from lifelog.vault.records.filter_sql import PICTURED
 from lifelog.vault.storage.database import ANY_OF, micros
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
@@ -25,6 +26,11 @@ from lifelog_models.types import Role
 # The clips whose speech was kept as sound alone, while there was no speech model.
 UNTRANSCRIBED = f"""SELECT DISTINCT clip_id FROM records JOIN media ON id = record_id
     WHERE kind = 'speech' AND written_by = '{RULE}' AND key NOT NULL AND clip_id NOT NULL"""
+# One subject stands for all pictures whose words have not been read, since an old vault has many.
+PICTURES = "pictures"
+UNREAD = (
+    f"SELECT id FROM records WHERE {PICTURED} AND id NOT IN (SELECT record_id FROM frame_words)"
+)
 
 
 class _Request(BaseModel):
@@ -47,7 +53,8 @@ def still_to_come(vault: Vault, selection: Selection, waiting: Collection[str]) 
         if vault.people.directory.standing(person) is Standing.EXCLUDED:
             return set()
     untranscribed = vault.db.column(UNTRANSCRIBED) if selection.matching else []
-    return {*waiting, *untranscribed, *vault.imports.running}
+    unread = [PICTURES] if selection.matching and vault.db.value(f"{UNREAD} LIMIT 1") else []
+    return {*waiting, *untranscribed, *unread, *vault.imports.running}
 
 
 def defer(vault: Vault, selection: Selection, subjects: Collection[str], now: datetime) -> None:
@@ -107,6 +114,18 @@ def apply_pending(vault: Vault, models: Models, clip: str, file: str | None = No
     drop_finished(vault)
 
 
+def apply_to_frame(vault: Vault, frame: str) -> None:
+    """Erase a picture that has just been read, if its words were forgotten after it was taken."""
+    sql = "SELECT request FROM pending_forgets WHERE subject = ? AND id > ?"
+    text = vault.contents.words_of([frame]).get(frame, "")
+    for request in map(_Request.model_validate_json, vault.db.column(sql, PICTURES, frame)):
+        if Phrase(request.words, request.symbols, disguise=vault.imports.digest).is_in(text):
+            erase(vault, [frame])
+            vault.outdate_copies()
+            break
+    drop_finished(vault)
+
+
 def _selected(vault: Vault, models: Models, request: _Request, records: list[Record]) -> set[str]:
     ids = {record.id for record in records}
     if request.everything:
@@ -145,6 +164,7 @@ def drop_finished(vault: Vault) -> None:
         f"""DELETE FROM pending_forgets WHERE subject NOT IN {ANY_OF}
         AND subject NOT IN (SELECT id FROM imports WHERE NOT complete)
         AND subject NOT IN ({UNTRANSCRIBED})
+        AND NOT (subject = '{PICTURES}' AND id > coalesce((SELECT min(id) FROM ({UNREAD})), id))
         AND (subject IN (SELECT id FROM clips) OR NOT contains(subject, '-'))""",  # No clip's id.
         [*running, *filter(None, running.values())],
     ):

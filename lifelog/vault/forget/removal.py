@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
-from lifelog.domain.kinds import HAS_PERSON
+from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import reference
 from lifelog.vault.forget.cascade import Reach, reach_of
 from lifelog.vault.index.dirty import Changes
@@ -21,6 +21,7 @@ ROWS = {
     "media": ("record_id",),
     "frame_words": ("record_id",),
     "frame_regions": ("record_id",),
+    "reminders": ("record_id",),
     "mentions": ("record_id",),
     "relations": ("fact_id",),
     "prints": ("record_id",),
@@ -77,7 +78,7 @@ class Removal:
         for clip in self._db.column(f"SELECT id FROM clips WHERE id IN {ANY_OF}", clips):
             Ledger(self._db).queue(Task.DESCRIBE, clip)
         turns = {*reach.gone, *(e for _, e, at in self._evidence(facts) if at >= 0)}
-        sql = f"UPDATE records SET judged = false WHERE kind = 'speech' AND id IN {ANY_OF}"
+        sql = f"UPDATE records SET judged = false WHERE {kind_in(STATED)} AND id IN {ANY_OF}"
         self._db.run(sql, turns)
 
     def _ids(self, test: str, ids: Collection[str]) -> list[str]:
@@ -104,6 +105,7 @@ class Removal:
                 f"DELETE FROM evidence WHERE record_id IN {ANY_OF} AND evidence_id IN {ANY_OF}",
                 *(reach.trimmed, list(lost)),
             )
+            db.run(f"UPDATE listings SET portrait = NULL WHERE portrait IN {ANY_OF}", gone)
             thinned = {
                 table
                 for table, columns in ROWS.items()

@@ -132,6 +132,13 @@ def samples(vault: Vault, entities: Collection[str], kind: Kind, count: int) -> 
     )
 
 
+def spans_of_talk(vault: Vault, after: datetime) -> list[tuple[datetime, datetime]]:
+    """Return, for each day, the span of the turns that were stored after a time."""
+    sql = f"""SELECT min(start_at), max(end_at) + 1 FROM records
+        WHERE kind = 'speech' AND added_at >= ? GROUP BY start_at // {96 * QUARTER_US}"""
+    return [(_local(since), _local(until)) for since, until in vault.db.run(sql, after)]
+
+
 def pinned(vault: Vault) -> list[str]:
     """Of any kind, the latest first."""
     return vault.db.column("SELECT id FROM records WHERE pinned ORDER BY start_at DESC")

@@ -5,7 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
+from lifelog.domain.boxes import Box
 from lifelog.domain.record import CHAT
+from lifelog.text.terms import terms
 from lifelog.vault.records.filter_sql import PICTURED
 from lifelog.vault.storage.database import ANY_OF, Database, keyed, micros
 from lifelog_models.types import Regions, unit
@@ -78,6 +80,13 @@ class FrameContents:
             sql = f"SELECT record_id, names, fits, body FROM {REGIONS} WHERE record_id IN {listed}"
             rows = {frame: rest for frame, *rest in self._db.run(sql, *values) if rest[0]}
             yield from ((frame, _unpacked(*rows[frame])) for frame in some if frame in rows)
+
+    def named_boxes(self, frames: Sequence[str], name: str) -> dict[str, Box]:
+        """Return where in each frame the owner has pointed, when giving this name."""
+        sql = f"""SELECT ref, box, text FROM records
+            WHERE kind = 'message' AND box NOT NULL AND ref IN {ANY_OF} ORDER BY added_at"""
+        rows, wanted = self._db.run(sql, frames), set(terms(name))
+        return {frame: tuple(box) for frame, box, text in rows if wanted <= set(terms(text))}
 
     def names(self, model: str, min_fit: float) -> list[str]:
         """Return each household name that a region fits well."""

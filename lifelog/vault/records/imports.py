@@ -10,6 +10,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from lifelog.domain.kinds import STATED
+from lifelog.vault.records.filter_sql import kind_in
 from lifelog.vault.storage.database import ANY_OF, Database, lived
 from lifelog.vault.storage.state import State
 
@@ -112,7 +114,7 @@ class Imports:
     def stored_lines(self, families: Collection[str], file: str) -> set[tuple[datetime, str]]:
         """Return the start and each wording of the turns that are left of a file and its family."""
         rows = self._db.run(
-            f"""WITH turns AS (FROM records WHERE kind = 'speech' AND clip_id IN (
+            f"""WITH turns AS (FROM records WHERE {kind_in(STATED)} AND clip_id IN (
                 SELECT id FROM clips WHERE import_id = ? OR import_id IN (
                     SELECT import_id FROM taken_files WHERE family IN {ANY_OF})))
             SELECT start_at, text FROM turns
@@ -152,5 +154,15 @@ class Imports:
         db.run(f"DELETE FROM clips WHERE import_id IN {ANY_OF}", done)
         db.run(f"DELETE FROM imports WHERE id IN {ANY_OF}", done)
 
+    def watched(self) -> set[str]:
+        """Return the digests of the files in watched folders that have been tried."""
+        return set(self._db.column("FROM watched_files"))
+
+    def add_watched(self, digest: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO watched_files VALUES (?)", digest)
+
     def clear(self) -> None:
-        self._db.run("DELETE FROM imports; DELETE FROM taken_files; DELETE FROM taken_lines")
+        """Delete all imports. Their digests stay if a watched folder could bring them back."""
+        self._db.run("DELETE FROM imports; UPDATE taken_files SET import_id = NULL")
+        if not self._db.value("SELECT count(*) FROM watched_files"):
+            self._db.run("DELETE FROM taken_files; DELETE FROM taken_lines")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from lifelog.domain.kinds import HAS_PERSON
+from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import Kind
 from lifelog.vault.records.backlog import MAX_FAILURES, Task
 from lifelog.vault.records.filter_sql import kind_in
@@ -20,8 +20,8 @@ FADING = """SELECT id, ($1 - greatest(added_at, coalesce(used_at, 0))) / ($2 * w
     AND id {0} AND id NOT IN (SELECT record_id FROM evidence
         WHERE evidence_id IN (SELECT id FROM records WHERE kind = 'message'))"""
 MICROSECOND = timedelta(microseconds=1)
-# For speech, `judged` says that its facts have been noted. $1 narrows it to some clips.
-UNREAD = f"""kind = 'speech' AND NOT judged AND text != ''
+# For speech and writing, `judged` says that its facts have been noted. $1 narrows it to some clips.
+UNREAD = f"""{kind_in(STATED)} AND NOT judged AND text != ''
     AND ($1::VARCHAR IS NULL OR clip_id IN {ANY_OF.replace("?", "$1")})
     AND id NOT IN (SELECT subject FROM backlog
         WHERE task = '{Task.EXTRACT}' AND failures >= {MAX_FAILURES})"""

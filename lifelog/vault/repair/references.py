@@ -17,7 +17,7 @@ TO_RECORDS = [
     ("mentions", "via"),
 ]
 TO_ENTITIES = [
-    *((table, "entity_id") for table in ("mentions", "prints", "aliases")),
+    *((table, "entity_id") for table in ("mentions", "prints", "aliases", "listings")),
     ("bonds", "a"),
     ("bonds", "b"),
 ]

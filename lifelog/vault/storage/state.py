@@ -86,6 +86,7 @@ class State:
         self.regrouped_at = Entry(db, "regrouped_at", TIME)
         self.retained_at = Entry(db, "retained_at", TIME)
         self.digest_shown = Entry(db, "digest_shown", DAY)
+        self.guests_checked_at = Entry(db, "guests_checked_at", TIME)
         self.encoders = Entry(db, "encoders", TABLE)  # For each model of prints, its setting.
         self.televisions = Entry(db, "televisions", TEXTS)  # As fact extraction last saw them.
 
@@ -103,6 +104,8 @@ class State:
         # Copies and repairs.
         self.scheduled_backup = Entry(db, "scheduled_backup", BACKUP)
         self.former_backups = Entry(db, "former_backups", TEXTS)
+        self.notes_folders = Entry(db, "notes_folders", TEXTS)  # Those that hold pages.
+        self.notes_pending = Entry(db, "notes_pending", TEXTS)  # Why some could not be written.
         self.unfinished = Entry(db, "unfinished", TEXTS)  # Paths of copies being written.
         self.incidents = Entry(db, "incidents", TEXTS)
         self.tables_with_losses = Entry(db, "tables_with_losses", TEXTS)

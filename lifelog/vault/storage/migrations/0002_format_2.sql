@@ -70,3 +70,17 @@ CREATE TABLE frame_regions (
     fits FLOAT[] NOT NULL,
     body BLOB NOT NULL
 );
+
+-- What the owner has decided about a promise or plan, and the time for which it last notified.
+CREATE TABLE reminders (
+    record_id VARCHAR PRIMARY KEY,
+    accepted BOOLEAN NOT NULL DEFAULT false,
+    snoozed_until BIGINT,
+    notified_for BIGINT
+);
+
+-- How the window lists a person. `portrait` is a sighting that the owner has chosen.
+CREATE TABLE listings (entity_id VARCHAR PRIMARY KEY, hidden BOOLEAN NOT NULL, portrait VARCHAR);
+
+-- The files in watched folders that have been tried, each as a digest of its path, size and time.
+CREATE TABLE watched_files (digest VARCHAR PRIMARY KEY);

@@ -1,0 +1,1 @@
+"""The notes folder: the memory as Markdown pages, for Obsidian and its like."""
