@@ -16,6 +16,12 @@ from tests.support.scripted import silence
 ENTRY = "Ask, or tell me something"
 
 
+@pytest.fixture
+def user(user):
+    user.press("Chat")
+    return user
+
+
 @pytest.mark.parametrize("trust", [{Job.WORD}])
 def test_an_answer_shows_as_it_is_written_and_can_be_stopped(user, service, models):
     def complete(_, watch):
@@ -55,7 +61,8 @@ def test_a_stated_fact_is_cited_once_with_its_steps_and_rated(user, service):
     service.chat.remember("The bins go out on Tuesday.")
     user.say("When do the bins go out?")
     texts = [label.text() for label in user.all(Card)[0].findChildren(QLabel)]
-    assert texts.count("The bins go out on Tuesday.") == 1 and "You told me" in texts[1]
+    assert "You told me" in texts[1]
+    assert sum("The bins go out on Tuesday." in text for text in user.texts()) == 1
     assert not user.shows("Searched for")
     user.press("1 search step")
     user.sees("Searched for “When do the bins go out?”")

@@ -55,7 +55,7 @@ def test_the_set_up_previews_without_recording_and_can_be_left_and_resumed(
     user.press("Finish later")
     user.until(lambda: not (devices.camera_open or devices.microphone.open))
     user = launch()
-    user.sees("Ask about anything")
+    user.sees("Nothing is due.")
     user.press("Set up")
     user.sees("Step 3 of 8")
     user.press("Continue")

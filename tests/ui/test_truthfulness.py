@@ -105,7 +105,7 @@ def test_cards_and_search_results_follow_a_correction(user, life, service):
     user.type("Search all days", "gate")
     user.sees("4711")
     user.say("What is the gate code?")
-    assert "4711" in on_cards()
+    assert user.shows("4711") and "Person 1" in on_cards()
     service.records.edit(turn.id, "The gate code is private.")
     user.until(lambda: "private" in on_cards() and "4711" not in on_cards())
     user.press("Timeline")
@@ -115,7 +115,7 @@ def test_cards_and_search_results_follow_a_correction(user, life, service):
 def test_a_stretch_is_forgotten_on_a_day_with_nothing_to_draw(user, service):
     service.chat.remember("The safe code is 4711.")
     user.press("Timeline")
-    user.sees("Nothing on this day")
+    user.sees("Nothing was recorded on this day")
     user.window.views["timeline"]._begin_sweep()
     user.press("Forget this stretch…")
     user.sees("4711")
@@ -130,7 +130,7 @@ def test_a_search_takes_the_latest_days_first_and_the_rest_once_they_are_read(us
     user.sees("new gate", "Earlier days are still being read")
     assert not user.shows("old gate")
     service.search.indexed_since = lambda: None
-    user.sees("old gate", "The best match is first.")
+    user.sees("old gate", " results")
 
 
 def test_portraits_and_last_meetings_follow_new_and_forgotten_records(life, service):

@@ -37,14 +37,18 @@ def tour(user):
     """Yields at each place in the window, once that has loaded."""
     for view, steps in {
         "Chat": [],
+        "Today": [],
         "Timeline": [
             lambda: user.pick("Conversations", "", 1),
+            lambda: user.press("Week"),
             lambda: (user.type("Search all days", "plumber"), user.find("Results")),
         ],
         "People": [lambda: user.pick("People", "", 2), lambda: user.tab("Voice")],
         "Memory": [lambda: user.tab("In doubt")],
         "Things": [],
-        "Settings": [lambda t=t: user.tab(t) for t in ("Storage", "Models", "Privacy", "Learning")],
+        "Settings": [
+            lambda t=t: user.tab(t) for t in ("Folders", "Storage", "Models", "Privacy", "Learning")
+        ],
     }.items():
         for step in (lambda view=view: user.press(view), *steps):
             step()
@@ -124,7 +128,7 @@ def test_the_calendar_marks_days_and_leads_to_them(sample, user):
     user.press("Timeline")
     user.sees("Digest")
     user.press("The day before")
-    user.sees("Nothing on this day")
+    user.sees("Nothing was recorded on this day")
     user.press("Saturday 28 February 2026")
     month = user.window.findChild(QCalendarWidget)
     user.until(lambda: month.busy == {YESTERDAY.date()})
@@ -165,6 +169,7 @@ def test_a_stretch_is_dragged_over_and_forgotten(sample, user, service):
 
 def test_a_suggested_name_is_confirmed(sample, user):
     user.press("People")
+    user.press("To confirm (1)")
     user.sees("Is Person 3 called Ruth?", "my name is Ruth")
     user.press("Yes")
     user.pick("People", "Ruth")

@@ -15,7 +15,7 @@ from lifelog.cli.commands.record import STOP_SIGNALS
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.service.ipc.client import NoHost, call_host, read_address
-from lifelog.service.ipc.server import SHOW
+from lifelog.service.ipc.server import POPUP, SHOW
 from lifelog_ui.kit.theme import follow_system
 from lifelog_ui.tasks import Tasks
 from lifelog_ui.unlock import open_vault
@@ -44,6 +44,7 @@ def run() -> int:
     host = opened.host
     with closing(host), closing(Shell(host, tasks, app.exit, opened.recovery_key)) as shell:
         host.server.requests[SHOW] = partial(tasks.post, shell, shell.present)
+        host.server.requests[POPUP] = partial(tasks.post, shell, shell.quick_ask)
         shell.rebuild()
         return app.exec()
 

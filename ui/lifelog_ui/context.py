@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from lifelog.domain.record import Record
 from lifelog.service.service import Service
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.pictures import Pictures
@@ -30,6 +31,8 @@ class Desk(QObject):
     corrected = Signal(str, str)  # What to say of it, and the edit.
     waiting = Signal(str)  # On something that takes a while, until the next word.
     record_wanted = Signal(object)
+    asked = Signal(str)  # A message for a new conversation in Chat.
+    popup_wanted = Signal()
     view_wanted = Signal(str, str)  # A view, and a place within it.
     set_up = Signal()  # The first run is over.
     sample_wanted = Signal()
@@ -81,6 +84,15 @@ class Desk(QObject):
 
         work = partial(self.service.edits.undo_latest, edit) if edit else self.service.edits.undo
         self.tasks.run(self, work, done)
+
+    def reveal(self, record: str) -> None:
+        """Show a record where it belongs, unless it is gone."""
+
+        def show(found: list[Record]) -> None:
+            if found:
+                self.record_wanted.emit(found[0])
+
+        self.tasks.run(self, partial(self.service.records.get, [record]), show)
 
     def configure(self, changes: dict[str, object]) -> None:
         def refused(problem: str) -> None:

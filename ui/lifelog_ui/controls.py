@@ -1,6 +1,6 @@
 """The recording state and the actions on it, which the tray and the window share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
@@ -11,11 +11,14 @@ from PySide6.QtWidgets import QMenu
 
 from lifelog import autostart
 from lifelog.domain.problems import Problem
+from lifelog.service.parts.agenda import Notice
 from lifelog.service.recording.holds import Hold
 from lifelog.service.status import Status, Workload
 from lifelog.settings.schema import Settings
 from lifelog_ui.context import Desk
 from lifelog_ui.i18n import hour, tr
+from lifelog_ui.quick.shortcut import GlobalShortcut, system_grab
+from lifelog_ui.remedies import for_the_window
 
 POLL_MS = 1000
 FORGETTABLE_MINUTES = (5, 15, 60)
@@ -28,6 +31,8 @@ class _Pulse:
     work: Workload
     stamp: object = None
     digest: date | None = None
+    reminders: Notice | None = None
+    failed_imports: Sequence[Problem] = ()
 
 
 def headline(status: Status) -> str:
@@ -63,6 +68,8 @@ class Controls(QObject):
     consent_wanted = Signal()
     forgetting_wanted = Signal(int)  # The last so many minutes.
     digest_due = Signal(object)
+    reminders_due = Signal(object)
+    imports_failed = Signal(str)  # In a watched folder.
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -91,6 +98,8 @@ class Controls(QObject):
         self.lock.setShortcut(QKeySequence("Ctrl+L"))
         self.quit.setShortcut(QKeySequence("Ctrl+Q"))
         self.lock.setAutoRepeat(False)
+        self.shortcut = GlobalShortcut(desk, system_grab())
+        self.shortcut.pressed.connect(desk.popup_wanted)
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
         desk.configured.connect(self.poll)
@@ -113,6 +122,7 @@ class Controls(QObject):
 
     def end(self) -> None:
         self._timer.stop()
+        self.shortcut.close()
 
     def consent(self) -> None:
         def agree() -> None:
@@ -129,7 +139,9 @@ class Controls(QObject):
 
         def take() -> _Pulse:
             stamp = service.records.stamp() if watched else None
-            return _Pulse(service.status.workload(), stamp, service.timeline.digest_due())
+            work, digest = service.status.workload(), service.timeline.digest_due()
+            due, failed = service.agenda.take_due(), service.watcher.take_reports()
+            return _Pulse(work, stamp, digest, due, failed)
 
         self._desk.notice_erasure()
         # Apart, so that the icon never waits for the vault.
@@ -196,6 +208,10 @@ class Controls(QObject):
             self._desk.changed.emit()
         if pulse.digest:
             self.digest_due.emit(pulse.digest)
+        if pulse.reminders:
+            self.reminders_due.emit(pulse.reminders)
+        if pulse.failed_imports:
+            self.imports_failed.emit(" ".join(map(for_the_window, pulse.failed_imports)))
 
     def _combine(self, anyway: bool = False) -> None:
         status = self._live.with_workload(self._work)

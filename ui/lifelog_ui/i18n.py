@@ -1,7 +1,7 @@
 """Translation, and dates and sizes as the owner's locale writes them."""
 
 import gettext
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -30,9 +30,9 @@ def long_day(day: date) -> str:
 
 
 def short_day(day: date, today: date) -> str:
-    if (ago := (today - day).days) in (0, 1):
-        return tr("Yesterday") if ago else tr("Today")
-    pattern = tr("ddd d MMM") if day.year == today.year else tr("d MMM yyyy")
+    if (ago := (today - day).days) in (-1, 0, 1):
+        return (tr("Today"), tr("Yesterday"), tr("Tomorrow"))[ago]
+    pattern = tr("ddd d MMM") if day.year == today.year or abs(ago) < 30 else tr("d MMM yyyy")
     return QLocale().toString(qdate(day), pattern)
 
 
@@ -42,6 +42,13 @@ def hour(when: datetime) -> str:
 
 def moment(when: datetime, today: date) -> str:
     return f"{short_day(when.astimezone().date(), today)}, {hour(when)}"
+
+
+def due_words(due: datetime, today: date) -> str:
+    """What runs out at midnight is due on the day before, at no hour."""
+    if due.time() == time():
+        return tr("Due: {when}", when=short_day(due.date() - timedelta(1), today))
+    return tr("Due: {when}", when=moment(due, today))
 
 
 def period(since: datetime | None, until: datetime | None) -> str:

@@ -66,6 +66,9 @@ class Shell(QObject):
         else:
             self._ask(why)
 
+    def quick_ask(self) -> None:
+        self.window.quick_ask() if self.window else self.present()
+
     def close(self) -> None:
         self._clear()
         if self._sample:
@@ -75,7 +78,10 @@ class Shell(QObject):
         if self.window:
             self.window.desk.player.stop()
             self.window.hide()  # Which ends previews.
+            self.window.popup.hide()
         for part in self._parts:
+            if isinstance(part, Controls):
+                part.end()
             part.deleteLater()
         self.window = self.unlocking = self._shown = None
         self._parts = []
@@ -95,7 +101,7 @@ class Shell(QObject):
         window.closed.connect(self._closed)
         service.scheduler.start()
         controls.begin()
-        return [desk, window]
+        return [controls, desk, window]
 
     def _locked(self) -> list[QObject]:
         tray, menu = QSystemTrayIcon(state_icon("locked")), QMenu()

@@ -75,6 +75,7 @@ class Sidebar(QFrame):
         self.setFixedWidth(WIDTH_PX)
         titles = {
             "setup": tr("Set up"),
+            "today": tr("Today"),
             "chat": tr("Chat"),
             "timeline": tr("Timeline"),
             "people": tr("People"),

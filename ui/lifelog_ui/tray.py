@@ -1,15 +1,17 @@
-"""The tray icon, and its notifications. Those hold nothing remembered: desktops keep them."""
+"""The tray icon and notifications. By default they quote no memory, since desktops keep them."""
 
 import html
 from datetime import date, datetime, timedelta
 
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from lifelog.service.parts.agenda import Notice
 from lifelog.service.recording.holds import PROBLEMS
 from lifelog.service.status import Status
 from lifelog_ui.controls import Controls, headline
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.icons import state_icon
+from lifelog_ui.parts.reminders import reminder_text
 from lifelog_ui.remedies import for_the_window
 from lifelog_ui.window import Window
 
@@ -25,7 +27,8 @@ class Tray(QSystemTrayIcon):
         self._menu = menu = QMenu(window)
         self._headline = menu.addAction("")
         self._headline.setEnabled(False)
-        menu.addAction(tr("Ask…"), self._ask)
+        menu.addAction(tr("Open Lifelog"), window.present)
+        menu.addAction(tr("Ask…"), window.quick_ask)
         menu.addSeparator()
         menu.addActions([controls.start, *controls.pauses, controls.camera])
         controls.add_forgetting(menu)
@@ -35,12 +38,10 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(self._activated)
         self.messageClicked.connect(self._follow)
         controls.changed.connect(self._show)
+        controls.reminders_due.connect(self._remind)
+        controls.imports_failed.connect(self._report_imports)
         controls.digest_due.connect(self._offer_digest)
         self._show()
-
-    def _ask(self) -> None:
-        self._window.present()
-        self._window.go("chat")
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
@@ -49,6 +50,15 @@ class Tray(QSystemTrayIcon):
     def _follow(self) -> None:
         self._window.present()
         self._window.go(*self._leads_to)
+
+    def _remind(self, notice: Notice) -> None:
+        self._leads_to = ("today", "")
+        self.showMessage(tr("Reminder"), html.escape(reminder_text(notice), False), self.icon())
+
+    def _report_imports(self) -> None:
+        self._leads_to = ("today", "")
+        text = tr("A file in a watched folder could not be imported. The window says which.")
+        self.showMessage(tr("Lifelog has a problem"), text, self.icon())
 
     def _offer_digest(self, day: date) -> None:
         self._leads_to = ("timeline", day.isoformat())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from typing import cast
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import Kind, Record
+from lifelog.service.parts.agenda import Notice
 from lifelog_ui.chat.view import ChatView
 from lifelog_ui.context import Desk, View
 from lifelog_ui.controls import Controls
@@ -23,13 +24,16 @@ from lifelog_ui.kit.widgets import Button, Symbol, column, label, panel, row
 from lifelog_ui.parts.consent import ask_consent
 from lifelog_ui.parts.forgetting import forget_last
 from lifelog_ui.parts.recovery import key_is_owed, settle_key
+from lifelog_ui.parts.reminders import reminder_text
 from lifelog_ui.people.view import PeopleView
+from lifelog_ui.quick.popup import Popup
 from lifelog_ui.remedies import for_the_window
 from lifelog_ui.settings.view import SettingsView
 from lifelog_ui.setup.view import SetupView, setup_state
 from lifelog_ui.sidebar import Sidebar, StateBox
 from lifelog_ui.things.view import ThingsView
 from lifelog_ui.timeline.view import TimelineView
+from lifelog_ui.today.view import TodayView
 
 USUAL, SMALLEST = QSize(1180, 760), QSize(920, 560)
 
@@ -42,6 +46,7 @@ class Window(QWidget):
         super().__init__()
         self.desk, self._controls = desk, controls
         self._makers: dict[str, Callable[[], View]] = {
+            "today": partial(TodayView, desk),
             "chat": partial(ChatView, desk),
             "timeline": partial(TimelineView, desk),
             "people": partial(PeopleView, desk),
@@ -65,7 +70,7 @@ class Window(QWidget):
         self.setMinimumSize(SMALLEST)
         self.resize(USUAL.boundedTo(self.screen().availableSize() * 0.94))
         self._connect()
-        self.go("chat")
+        self.go("today")
         if controls:
             self._follow(controls)
 
@@ -77,7 +82,7 @@ class Window(QWidget):
 
     def go(self, name: str, place: str = "") -> View:
         if name not in self._makers:
-            return self.go("chat")
+            return self.go("today")
         if name not in self.views:
             self.views[name] = self._makers[name]()
             self._stack.addWidget(self.views[name])
@@ -89,6 +94,19 @@ class Window(QWidget):
         view.go(place)
         self._show_problems()
         return view
+
+    @cached_property
+    def popup(self) -> Popup:
+        def open_chat(conversation: str) -> None:
+            self.present()
+            self.go("chat", conversation)
+
+        made = Popup(self.desk, open_chat)
+        self.destroyed.connect(made.deleteLater)  # As its child, it would raise this window too.
+        return made
+
+    def quick_ask(self) -> None:
+        self.popup.present()
 
     def focusNextPrevChild(self, onward: bool) -> bool:
         return tab(self, onward, self.toast)
@@ -122,6 +140,8 @@ class Window(QWidget):
         self.sidebar.chosen.connect(self.go)
         self.sidebar.chosen.connect(self.toast.drop_warning)
         desk.view_wanted.connect(self.go)
+        desk.asked.connect(self._ask)
+        desk.popup_wanted.connect(self.quick_ask)
         desk.record_wanted.connect(self._open)
         desk.told.connect(self.toast.tell)
         desk.corrected.connect(self._offer_undo)
@@ -143,6 +163,8 @@ class Window(QWidget):
         self.sidebar.entries["setup"].hide()
         self.desk.set_up.connect(self.sidebar.entries["setup"].hide)
         controls.changed.connect(self._show_problems)
+        controls.reminders_due.connect(self._offer_reminders)
+        controls.imports_failed.connect(self.toast.warn)
         controls.digest_due.connect(self._offer_digest)
         controls.consent_wanted.connect(self._ask_consent)
         controls.forgetting_wanted.connect(self._forget_last)
@@ -169,7 +191,20 @@ class Window(QWidget):
             read = tr("Read it"), partial(self.go, "timeline", day.isoformat())
             self.toast.tell(tr("Today's digest is ready"), read)
 
+    def _ask(self, text: str) -> None:
+        composer = cast(ChatView, self.go("chat", "new")).composer
+        composer.entry.setText(text)
+        composer.submit()
+
+    def _offer_reminders(self, notice: Notice) -> None:
+        self.desk.changed.emit()
+        if self.isVisible():
+            show = tr("Show"), partial(self.go, "today")
+            self.toast.remind(reminder_text(notice), show)
+
     def _open(self, record: Record) -> None:
+        if not self.isVisible():  # It was asked for in the quick ask.
+            self.present()
         if record.kind is Kind.FACT:
             self.go("memory", record.id)
         elif record.conversation:

@@ -75,6 +75,7 @@ class ChatView(View):
         self._list = self.loader(desk.tasks.failed.emit)
         self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
         self._cards = self.loader(desk.tasks.failed.emit)
+        self._starters, self._offered = self.loader(desk.tasks.failed.emit), list[str]()
         self.setAcceptDrops(True)
         self._connect()
         self._open(None)
@@ -103,6 +104,7 @@ class ChatView(View):
 
         self._list.load(rows, self._show_chats)
         self._renew_cards()
+        self._find_starters()
 
     def wipe(self) -> None:
         if self.composer.busy and not self.composer.entry.text():
@@ -175,8 +177,19 @@ class ChatView(View):
             self._welcome()
 
     def _welcome(self) -> None:
-        usual = tr("What did I promise yesterday?"), tr("Who was here today?")
-        examples = QUESTIONS if self.desk.sample else usual
+        self._offer(QUESTIONS if self.desk.sample else ())
+        self._find_starters()
+
+    def _find_starters(self) -> None:
+        def found(examples: list[str]) -> None:
+            if not self.conversation and not self._exchanges.count() and examples != self._offered:
+                self._offer(examples)
+
+        if not self.desk.sample and not self._exchanges.count():
+            self._starters.load(self.service.chat.starters, found)
+
+    def _offer(self, examples: Sequence[str]) -> None:
+        self._offered = list(examples)
         offers = [(text, partial(self._send, text, None, True)) for text in examples]
         hint = tr("Each answer shows its evidence. You can also tell me something to remember.")
         self.pane.empty("chat", tr("Ask about anything I saw or heard"), hint, *offers)

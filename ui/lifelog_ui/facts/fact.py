@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from lifelog.dates.absolute import AHEAD
 from lifelog.domain.record import (
     IMPORT,
     LIVE_STATUSES,
@@ -18,16 +19,17 @@ from lifelog.domain.record import (
 )
 from lifelog.recall.views.evidence import Evidence
 from lifelog.service.service import Service
-from lifelog.text.format import due_day, shortened
+from lifelog.text.format import shortened
 from lifelog.vault.facts.owner_edits import History
 from lifelog.vault.forget.select import Selection
 from lifelog_ui.context import Desk
-from lifelog_ui.i18n import dotted, moment, tr, trn
+from lifelog_ui.i18n import dotted, due_words, moment, tr, trn
 from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.widgets import Button, Item, column, label, menu, panel, row
 from lifelog_ui.parts.cards import Card
 from lifelog_ui.parts.forgetting import ForgetDialog
 from lifelog_ui.parts.naming import sort_of, status_word
+from lifelog_ui.parts.reminders import ReminderDialog
 
 MOST_PAST = 10
 
@@ -49,7 +51,7 @@ def dossier(service: Service, fact: str) -> Dossier | None:
 
 
 def weight_of(fact: Record) -> str:
-    return trn("attested once", "attested {n} times", round(fact.weight))
+    return trn("said once", "said {n} times", round(fact.weight))
 
 
 def _writer(written_by: str) -> str:
@@ -60,13 +62,13 @@ def _writer(written_by: str) -> str:
 def fact_page(desk: Desk, view: QWidget, found: Dossier) -> QLayout:
     fact = found.history.record
     standing = dotted(
-        sort_of(fact), status_word(fact.status, fact.outcome), tr("Pinned") * fact.pinned
+        sort_of(fact), status_word(fact.status, fact.outcome), tr("Pinned") if fact.pinned else ""
     )
     about = dotted(
         weight_of(fact).capitalize(),
         _writer(fact.written_by),
         moment(fact.start, desk.today),
-        tr("due {day}", day=due_day(fact.due)) if fact.due else "",
+        due_words(fact.due, desk.today) if fact.due else "",
     )
     text = label(shortened(fact.text, 2000), "heading")
     parts: list[Item] = [column(label(standing, "small"), text, label(about, "small"), gap=4)]
@@ -104,7 +106,9 @@ def _tools(desk: Desk, view: QWidget, fact: Record) -> QLayout:
     if is_open and fact.category == "promise" and fact.status in LIVE_STATUSES:
         done = partial(close, Outcome.DONE, tr("The promise is kept."))
         buttons.append(Button(tr("Done"), done, icon="check"))
-    if fact.kind in (Kind.FACT, Kind.SPEECH):
+    if is_open and fact.category in AHEAD and fact.status is not Status.SUPERSEDED:
+        buttons.append(Button(tr("Edit…"), partial(ReminderDialog, desk, view, fact), icon="edit"))
+    elif fact.kind in (Kind.FACT, Kind.SPEECH):
         buttons.append(Button(tr("Edit…"), edit, icon="edit"))
     buttons.append(Button(tr("Unpin") if fact.pinned else tr("Pin"), pin, icon="pin"))
     more = Button(tr("More about this"), look="quiet", icon="more", bare=True)

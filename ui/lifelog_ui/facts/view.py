@@ -5,7 +5,7 @@ from functools import partial
 from lifelog.domain.record import FactList
 from lifelog_ui.context import Desk, View
 from lifelog_ui.facts.fact import Dossier, dossier, fact_page, weight_of
-from lifelog_ui.i18n import dotted, short_day, tr
+from lifelog_ui.i18n import dotted, due_words, short_day, tr
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
@@ -67,7 +67,9 @@ class MemoryView(View):
                     flag=flags(fact),
                     note=dotted(
                         sort_of(fact),
-                        short_day(fact.start.astimezone().date(), today),
+                        due_words(fact.due, today)
+                        if fact.due
+                        else short_day(fact.start.astimezone().date(), today),
                         weight_of(fact) if fact.weight > 1 else "",
                     ),
                 )

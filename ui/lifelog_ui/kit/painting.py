@@ -1,10 +1,12 @@
 """How a row of a list looks. It is painted as text, and so can never be taken for markup."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextCharFormat, QTextLayout
 
+from lifelog.text.terms import matching_spans
 from lifelog_ui.kit.icons import icon
 from lifelog_ui.kit.pictures import Pictures
 from lifelog_ui.kit.theme import colours
@@ -29,6 +31,7 @@ class Row:
     symbol: str = ""  # In place of a picture.
     wide: str | None = None  # A picture that is the row's content.
     sound: bool = False
+    marks: frozenset[str] = frozenset()  # The terms to highlight in its text.
 
     @property
     def spoken(self) -> str:
@@ -100,7 +103,13 @@ class RowPainter:
             if row.face and place.width() > place.height():
                 place.adjust((by := place.width() - place.height()) // 2, 0, by // 2 - by, 0)
             self._pictures.paint(painter, place, row.picture, row.face, row.symbol)
-        if form.tiles and form.picture and form.lines:
+        if form.tiles and form.picture and row.face and form.lines:
+            inner.setTop(inner.top() + form.picture.height() + 8)
+            self._centred(painter, inner, row.title, self._bold, shades.text)
+            self._centred(
+                painter, inner.translated(0, self._line), row.note, self._small, shades.muted
+            )
+        elif form.tiles and form.picture and form.lines:
             inner.setTop(inner.top() + form.picture.height() + 4)
             self._words(painter, inner, row)
         elif form.tiles:
@@ -122,7 +131,7 @@ class RowPainter:
         return self._form.picture.width() + GAP if self._form.picture else 0
 
     def _text_width(self, row: Row, width: int) -> int:
-        return max(40, width - 2 * PAD - self._indent() - (BUTTON + GAP) * row.sound)
+        return max(40, width - 2 * PAD - self._indent() - (BUTTON + GAP if row.sound else 0))
 
     def _content_height(self, row: Row, width: int) -> int:
         if (row.key, width) not in self._heights:
@@ -153,7 +162,10 @@ class RowPainter:
             rect.setTop(rect.top() + self._line)
         painter.setFont(self._plain)
         painter.setPen(QColor(shades.text))
-        painter.drawText(QRect(rect.x(), rect.y(), rect.width(), height), WRAP, text)
+        if row.marks:
+            self._marked(painter, QRect(rect.x(), rect.y(), rect.width(), height), text, row.marks)
+        else:
+            painter.drawText(QRect(rect.x(), rect.y(), rect.width(), height), WRAP, text)
         rect.setTop(rect.top() + height)
         if row.wide:
             self._pictures.paint(painter, QRect(rect.topLeft(), WIDE).translated(0, 4), row.wide)
@@ -162,6 +174,29 @@ class RowPainter:
             taken = self._one_line(painter, rect, row.flag, self._small, shades.accent)
             rect.setLeft(rect.left() + taken + 8)
         self._one_line(painter, rect, row.note, self._small, shades.muted)
+
+    def _centred(self, painter: QPainter, rect: QRect, text: str, font: QFont, colour: str) -> None:
+        spare = max(0, rect.width() - QFontMetrics(font).horizontalAdvance(text[:300]) - 2)
+        self._one_line(painter, rect.adjusted(spare // 2, 0, 0, 0), text, font, colour)
+
+    def _marked(self, painter: QPainter, rect: QRect, text: str, marks: Collection[str]) -> None:
+        """Draw wrapped text with the words that a search has matched highlighted."""
+        layout, style, ranges = QTextLayout(text, self._plain), QTextCharFormat(), []
+        style.setBackground(QColor(colours().mark))
+        for start, end in matching_spans(text, marks):
+            ranges.append(one := QTextLayout.FormatRange())
+            # Qt counts in UTF-16.
+            one.start, stop = (
+                len(text[:n].encode("utf-16-le", "replace")) // 2 for n in (start, end)
+            )
+            one.length, one.format = stop - one.start, style
+        layout.beginLayout()
+        for top in range(0, rect.height() - self._line // 2, self._line):
+            if (line := layout.createLine()).isValid():
+                line.setLineWidth(rect.width())
+                line.setPosition(QPointF(0, top))
+        layout.endLayout()
+        layout.draw(painter, QPointF(rect.topLeft()), ranges)
 
     def _one_line(self, painter: QPainter, rect: QRect, text: str, font: QFont, colour: str) -> int:
         """Returns the width that it took."""

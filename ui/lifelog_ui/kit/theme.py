@@ -29,15 +29,16 @@ class Colours:
     danger: str
     warn: str
     warn_soft: str
+    mark: str
 
 
 LIGHT = Colours(
     *("#f2f1ee", "#fbfbfa", "#ffffff", "#dddcd7", "#eae9e5", "#1f2023", "#62646b"),
-    *("#3f53c4", "#ffffff", "#e5e8fa", "#c0302f", "#7a4e00", "#fcf0d6"),
+    *("#3f53c4", "#ffffff", "#e5e8fa", "#c0302f", "#7a4e00", "#fcf0d6", "#ffe58a"),
 )
 DARK = Colours(
     *("#17181b", "#1e1f23", "#27292e", "#3a3c43", "#2f3137", "#e9e9ec", "#a2a4ad"),
-    *("#9babff", "#14172b", "#2f3553", "#ff8f8a", "#f3cd80", "#3a3120"),
+    *("#9babff", "#14172b", "#2f3553", "#ff8f8a", "#f3cd80", "#3a3120", "#6b5714"),
 )
 _current = LIGHT
 

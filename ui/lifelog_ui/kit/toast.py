@@ -29,6 +29,11 @@ class Toast(QFrame):
         self._show("check", text, offer)
         self._timer.start()
 
+    def remind(self, text: str, offer: tuple[str, Action]) -> None:
+        """It stays until it is closed."""
+        self._show("today", text, offer)
+        self._timer.stop()
+
     def warn(self, problem: str) -> None:
         """It stays until it is closed."""
         self._show("warning", problem, None)

@@ -99,13 +99,16 @@ class Line(QWidget):
 class Card(QFrame):
     used = Signal()
 
-    def __init__(self, desk: Desk, evidence: Evidence) -> None:
+    def __init__(self, desk: Desk, evidence: Evidence, answer: str = "") -> None:
+        """Words that the `answer` above has in full are not repeated."""
         super().__init__()
         self.record = record = evidence.record
         self.setProperty("look", "card")
         grounds = [g for g in evidence.grounds if not _repeats(g.record, record)][:MOST_GROUNDS]
         told = any(_repeats(g.record, record) for g in evidence.grounds)
-        lines = [Line(desk, evidence, words_of(record), tr("You told me") if told else "")]
+        words = words_of(record)
+        words = "" if words and " ".join(words.split()) in answer else words
+        lines = [Line(desk, evidence, words, tr("You told me") if told else "")]
         lines += [Line(desk, ground, words_of(ground.record)) for ground in grounds]
         box = column(lines[0], gap=9, margins=(12, 10, 10, 10))
         for line in lines:

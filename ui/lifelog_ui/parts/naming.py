@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from lifelog.domain.kinds import HAS_PERSON
-from lifelog.domain.record import CHAT, LIVE, OWNER, Format, Kind, Outcome, Record, Status
+from lifelog.domain.record import CHAT, LIVE, NOTE, OWNER, Format, Kind, Outcome, Record, Status
 from lifelog_ui.i18n import dotted, length, moment, tr
 from lifelog_ui.kit.painting import Row
 from lifelog_ui.parts.marked import marked
@@ -34,6 +34,8 @@ def heading(record: Record) -> str:
             return tr("{who} in view", who=record.who)
         case Kind.MESSAGE:
             return tr("You wrote") if record.written_by == OWNER else tr("Lifelog answered")
+        case Kind.WRITING if record.category == NOTE:
+            return tr("Note")
         case Kind.FACT:
             return tr("Promise") if record.category == "promise" else tr("Fact")
     return {
@@ -49,7 +51,7 @@ def words_of(record: Record) -> str:
     if record.kind is Kind.SIGHTING and record.end > record.start:
         return tr("for {length}", length=length(record.end - record.start))
     if record.kind is Kind.WRITING:
-        return " / ".join(record.text.splitlines())
+        return (" " if record.category == NOTE else " / ").join(record.text.splitlines())
     if record.unclear:
         return tr("(unclear)")
     return record.text or (tr("(not transcribed yet)") if record.kind is Kind.SPEECH else "")
@@ -93,6 +95,14 @@ def change_name(action: str) -> str:
         "done": tr("ticking off a promise"),
         "dismissed": tr("dismissing a fact"),
         "settle": tr("settling a conflict"),
+        "accept": tr("accepting a reminder"),
+        "snooze": tr("the snooze"),
+        "reschedule": tr("the change to a reminder"),
+        "me": tr("“this is me”"),
+        "give": tr("giving it to someone"),
+        "hide": tr("hiding a person"),
+        "unhide": tr("listing a person again"),
+        "portrait": tr("the portrait"),
         "remember": tr("what you told me"),
     }.get(action, action)
 

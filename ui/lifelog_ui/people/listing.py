@@ -1,6 +1,7 @@
 """People as rows, and the choice of one of them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from PySide6.QtWidgets import QWidget
@@ -8,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from lifelog.domain.names import name_contains
 from lifelog.domain.people import Standing
 from lifelog.service.parts.people import Acquaintance
-from lifelog.text.format import shortened
 from lifelog.vault.people.store import Person
 from lifelog_ui.context import Desk
 from lifelog_ui.i18n import dotted, short_day, tr
@@ -42,7 +42,7 @@ def rows_of(people: Sequence[Acquaintance], typed: str, today: date) -> list[Row
             one.person.id,
             one.person.label,
             note=dotted(
-                standing_word(one.person),
+                tr("Hidden") if one.hidden else standing_word(one.person),
                 short_day(one.last_met.date(), today) if one.last_met else "",
             ),
             picture=one.portrait,
@@ -53,28 +53,33 @@ def rows_of(people: Sequence[Acquaintance], typed: str, today: date) -> list[Row
     ]
 
 
-def choose_other(
+@dataclass(frozen=True)
+class Choosing:
+    """The words of a dialog in which a person is chosen."""
+
+    title: str
+    name: str  # Of its list.
+    hint: str
+    yes: str
+
+
+def choose_person(
     desk: Desk,
     parent: QWidget,
-    person: Person,
-    everyone: Callable[[], Sequence[Acquaintance]],
-    merge: Callable[[Person, str], object],
+    words: Choosing,
+    among: Sequence[Acquaintance],
+    chosen: Callable[[str], object],
 ) -> None:
-    others = [
-        one
-        for one in everyone()
-        if one.person.id != person.id and one.person.standing is not Standing.EXCLUDED
-    ]
-    find, rows = field(tr("Find a person")), Rows(tr("The same person"), desk.pictures, FORM)
+    others = [one for one in among if one.person.standing is not Standing.EXCLUDED]
+    find, rows = field(tr("Find a person")), Rows(words.name, desk.pictures, FORM)
     box = panel(column(rows, margins=4), "card")
     box.setFixedHeight(250)
-    title = tr("Who else is {name}?", name=shortened(person.label, 60))
-    hint = label(tr("The two become one person. You can undo it."), "muted")
-    dialog = Dialog(parent.window(), title, find, box, hint, yes=tr("Merge"))
+    hint = label(words.hint, "muted")
+    dialog = Dialog(parent.window(), words.title, find, box, hint, yes=words.yes)
     dialog.yes.setEnabled(False)
     rows.marked.connect(lambda: dialog.yes.setEnabled(bool(rows.key)))
     rows.opened.connect(dialog.accept)
     find.textChanged.connect(lambda typed: rows.fill(rows_of(others, typed, desk.today)))
     rows.fill(rows_of(others, "", desk.today))
     desk.erased.connect(dialog.reject)
-    dialog.ask(lambda: merge(person, str(rows.key)))
+    dialog.ask(lambda: chosen(str(rows.key)))

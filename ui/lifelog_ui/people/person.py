@@ -1,13 +1,15 @@
 """One person: what is known and held of them, and what the owner can do about it."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from lifelog.domain.people import Standing
-from lifelog.domain.record import Kind
+from lifelog.domain.record import Kind, Record
+from lifelog.domain.summaries import Summary
 from lifelog.service.parts.people import Acquaintance, Profile
 from lifelog.text.format import shortened
 from lifelog.vault.forget.select import Selection
@@ -15,8 +17,10 @@ from lifelog.vault.people.store import Person
 from lifelog_ui.context import Desk
 from lifelog_ui.i18n import dotted, moment, tr, trn
 from lifelog_ui.kit.dialogs import ask_text
+from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.pictures import Picture
+from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import (
     Action,
     Button,
@@ -34,15 +38,22 @@ from lifelog_ui.kit.widgets import (
 from lifelog_ui.parts.forgetting import ForgetDialog
 from lifelog_ui.parts.working import export
 from lifelog_ui.people.graph import Graph
-from lifelog_ui.people.listing import choose_other, standing_word
+from lifelog_ui.people.listing import Choosing, choose_person, standing_word
 from lifelog_ui.people.samples import Samples
 from lifelog_ui.tasks import Loader
 
 FACTS_SHOWN = 12
+TALKS_SHOWN = 4
 
 
-def _identity(person: Person) -> object:
-    return person.id, person.label, person.standing
+def _identity(one: Acquaintance) -> object:
+    return one.person.id, one.person.label, one.person.standing, one.hidden
+
+
+def _talk_row(talk: Record, today: date) -> Row:
+    summary = Summary.of(talk)
+    text = summary.gist.text if summary.gist else " ".join(summary.lines)
+    return Row(talk.id, summary.title, text, aside=moment(talk.start, today))
 
 
 class PersonPage(QWidget):
@@ -74,7 +85,7 @@ class PersonPage(QWidget):
         if one != before:
             self._show_head(one)
         # Not whenever they are heard again, which would close an open menu.
-        if not before or _identity(before.person) != _identity(one.person):
+        if not before or _identity(before) != _identity(one):
             self._profile = None
             clear(self._tool_box)
             add(self._tool_box, self._tools(one.person))
@@ -133,15 +144,19 @@ class PersonPage(QWidget):
             (tr("Exclude…"), partial(ForgetDialog, desk, self, selection, title, True)),
         ]
         others = {Standing.OWNER: [], Standing.TELEVISION: others[1:]}.get(person.standing, others)
+        hidden = bool(self._shown and self._shown.hidden)
+        said = tr("They are listed again.") if hidden else tr("Hidden. They are still recorded.")
+        hide = partial(desk.correct, partial(service.people.hide, person.id, not hidden), said)
+        mark = partial(service.people.mark_owner, person.id)
+        me = tr("This is me"), partial(desk.correct, mark, tr("Marked as you."), self._follow)
         more = Button(tr("More about them"), look="quiet", icon="more", bare=True)
         menu(
             more,
-            (
-                tr("Merge with…"),
-                partial(choose_other, desk, self, person, lambda: self._everyone, self._merge),
-            ),
+            *([] if person.standing in (Standing.OWNER, Standing.TELEVISION) else [me]),
+            (tr("Merge with…"), partial(self._choose_same, person)),
             (tr("Add another name…"), partial(self._alias, person)),
             (tr("Export what is held…"), partial(export, desk, self, person.id)),
+            (tr("List them again") if hidden else tr("Hide from this list"), hide),
             None,
             *others,
             (tr("Forget…"), forget),
@@ -152,7 +167,9 @@ class PersonPage(QWidget):
     def _name(self, person: Person) -> None:
         def save(name: str) -> None:
             work = partial(self._service.people.rename, person.id, name)
-            self._desk.correct(work, tr("Named. The past follows."), self._follow)
+            self._desk.correct(
+                work, tr("Saved. Earlier conversations now show this name."), self._follow
+            )
 
         hint = tr("All that they have said gets this name, and so does what they say from now on.")
         erased, name = self._desk.erased, person.name or ""
@@ -167,6 +184,16 @@ class PersonPage(QWidget):
         hint = tr("A nickname or a role, such as “Mum”. You can ask by it.")
         ask_text(self.window(), self._desk.erased, tr("Another name"), hint, "", save, long=False)
 
+    def _choose_same(self, person: Person) -> None:
+        words = Choosing(
+            title=tr("Who else is {name}?", name=shortened(person.label, 60)),
+            name=tr("The same person"),
+            hint=tr("The two become one person. You can undo it."),
+            yes=tr("Merge"),
+        )
+        others = [one for one in self._everyone if one.person.id != person.id]
+        choose_person(self._desk, self, words, others, partial(self._merge, person))
+
     def _merge(self, person: Person, other: str) -> None:
         work = partial(self._service.people.merge, person.id, other)
         self._desk.correct(work, tr("Merged into one person."), self._follow)
@@ -175,17 +202,31 @@ class PersonPage(QWidget):
         if person.standing is Standing.EXCLUDED:
             hint = tr("Only their name and prints are kept, by which Lifelog leaves them out.")
             self.about.empty("check", tr("Never recorded"), hint)
-        elif not (profile.facts or profile.edges):
-            hint = tr("Facts about them will be listed here. You can tell one in Chat.")
-            self.about.empty("memory", tr("No facts yet"), hint)
+        elif not (profile.facts or profile.edges or profile.conversations):
+            hint = tr(
+                "Your conversations with them will be listed here, and what is known of them."
+            )
+            self.about.empty("chat", tr("No conversations yet"), hint)
         else:
             if profile != self._profile:
                 self._about.put(self._profile_page(person, profile), keep_place=bool(self._profile))
             self.about.ready()
         self._profile = profile
 
+    def _history(self, profile: Profile) -> QWidget:
+        desk, talks = self._desk, {talk.id: talk for talk in profile.conversations}
+        listed = Rows(tr("Conversations"), desk.pictures, Form(1))
+        listed.fill([_talk_row(talk, desk.today) for talk in talks.values()])
+        listed.opens_on_click = True
+        listed.opened.connect(lambda key: desk.record_wanted.emit(talks[key]))
+        room = TALKS_SHOWN if profile.facts or profile.edges else 2 * TALKS_SHOWN
+        listed.setFixedHeight(listed.sizeHintForRow(0) * min(len(talks), room) + 2)
+        return panel(column(listed, margins=3), "card")
+
     def _profile_page(self, person: Person, profile: Profile) -> QLayout:
         parts: list[Item] = []
+        if profile.conversations:
+            parts += [label(tr("Your conversations"), "section"), self._history(profile)]
         if profile.edges:
             graph = panel(column(Graph(person.label, profile.edges), margins=6), "card")
             parts += [label(tr("Relations and things"), "section"), graph]

@@ -32,7 +32,9 @@ class Samples(View):
         self._split = Button(tr("Split off"), partial(self._take_away, True))
         self._split.setToolTip(tr("They become one new person."))
         hint = label(tr("Select any that are someone else."), "small")
-        foot = row((hint, 1), self._deny, self._split, margins=(24, 8, 16, 8))
+        self._portrait = Button(tr("Use as portrait"), self._choose_portrait)
+        portrait = self._portrait if self._faces else None
+        foot = row((hint, 1), portrait, self._deny, self._split, margins=(24, 8, 16, 8))
         listed = column(self.rows, margins=(14, 8, 4, 0))
         self.pane = Pane(column(listed, panel(look="rule"), foot, gap=0))
         self.setLayout(column(self.pane))
@@ -89,6 +91,12 @@ class Samples(View):
     def _offer(self) -> None:
         for button in (self._deny, self._split):
             button.setEnabled(bool(self.rows.keys))
+        self._portrait.setEnabled(len(self.rows.keys) == 1)
+
+    def _choose_portrait(self) -> None:
+        if self._person and self.rows.key:
+            work = partial(self.service.people.choose_portrait, self._person.id, self.rows.key)
+            self.desk.correct(work, tr("That is now their portrait."))
 
     def _take_away(self, together: bool) -> None:
         if person := self._person:

@@ -1,23 +1,27 @@
-"""Everyone on the left, and one of them, or the open questions, on the right."""
+"""A grid of faces, which opens on one person or on the open questions."""
 
+from functools import partial
+
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QStackedWidget
 
 from lifelog.domain.people import Standing
 from lifelog.service.parts.people import Acquaintance
 from lifelog.vault.people.store import Person
 from lifelog_ui.context import Desk, View
-from lifelog_ui.i18n import tr, trn
+from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog
-from lifelog_ui.kit.painting import Row
+from lifelog_ui.kit.painting import Form
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
 from lifelog_ui.kit.widgets import Button, Scroll, column, field, label, panel, row
 from lifelog_ui.parts.enrolment import Enrolment
-from lifelog_ui.people.listing import FORM, rows_of
+from lifelog_ui.people.listing import rows_of
 from lifelog_ui.people.person import PersonPage
 from lifelog_ui.people.suggestions import Asked, suggestions_page, with_evidence
 
 QUESTIONS = "questions"
+TILES = Form(1, note=True, picture=QSize(124, 124), tiles=True)
 
 
 class PeopleView(View):
@@ -26,8 +30,13 @@ class PeopleView(View):
         self._people: list[Acquaintance] = []
         self._asked: Asked = []
         self._questions, self._wanted = 0, ""
-        self._find, self.rows = field(tr("Find a person")), Rows(tr("People"), desk.pictures, FORM)
+        self._opened = ""
+        self._find, self.rows = field(tr("Find a person")), Rows(tr("People"), desk.pictures, TILES)
+        self._find.setMaximumWidth(280)
         self._introduce = Button(tr("Introduce yourself…"), self._enrol)
+        self._ask = Button("", partial(self._open, QUESTIONS), icon="question")
+        self._hidden = Button(tr("Show the hidden"), self._list, "quiet")
+        self._hidden.setCheckable(True)
         self.person, self.questions, self._stack = (
             PersonPage(desk, self._follow),
             Scroll(),
@@ -35,15 +44,19 @@ class PeopleView(View):
         )
         self._stack.addWidget(self.person)
         self._stack.addWidget(self.questions)
-        self._detail = Pane(self._stack)
-        head = column(label(tr("People"), "title"), self._find, margins=(10, 0, 8, 0))
-        side = panel(column(head, self.rows, self._introduce, margins=(12, 16, 6, 10)), "column")
-        side.setFixedWidth(240)
-        self.pane = Pane(row(side, (self._detail, 1), gap=0))
+        back = Button(tr("All people"), partial(self._open, ""), "quiet", "back")
+        self._detail = panel(column(row(back, 1, margins=(16, 10, 0, 0)), self._stack, gap=0))
+        tools = self._hidden, self._ask, self._introduce, (self._find, 3)
+        head = row(label(tr("People"), "title", wrap=False), 1, *tools, margins=(24, 16, 16, 4))
+        self._faces = Pane(column(self.rows, margins=(14, 4, 4, 0)))
+        self._grid = panel(column(head, (self._faces, 1), gap=0))
+        self.pane = Pane(column(self._grid, self._detail, gap=0))
+        self._detail.hide()
         self.setLayout(column(self.pane))
         self._loader = self.loader(lambda why: self.pane.failed(why, self.refresh))
         self._find.textChanged.connect(self._list)
-        self.rows.chosen.connect(self._open)
+        self.rows.opens_on_click = True
+        self.rows.opened.connect(self._open)
         self.pane.loading()
 
     def go(self, place: str) -> None:
@@ -51,6 +64,8 @@ class PeopleView(View):
             self._find.clear()
             self._wanted = place
             self.outdate()
+        else:
+            self._open("")
 
     def refresh(self) -> None:
         service = self.service
@@ -66,7 +81,7 @@ class PeopleView(View):
         self._loader.load(work, lambda found: self._show(*found))
 
     def wipe(self) -> None:
-        self._wanted, self._people, self._asked = self.rows.key or "", [], []
+        self._people, self._asked = [], []
         self.rows.fill([])
         self.person.wipe()
         self.questions.put(column())
@@ -90,22 +105,27 @@ class PeopleView(View):
             self.pane.empty("people", tr("Nobody yet"), hint, *offers)
 
     def _list(self) -> None:
-        rows = rows_of(self._people, self._find.text(), self.desk.today)
-        if self._questions and not self._find.text():
-            count = trn("{n} question", "{n} questions", self._questions)
-            rows.insert(0, Row(QUESTIONS, tr("To confirm"), flag=count, symbol="question"))
-        self.rows.fill(rows)
-        keys = self._wanted, self.rows.key, *(first.key for first in rows[:1])
-        key, self._wanted = next(filter(self.rows.has, keys), None), ""
-        if key != self.rows.key:
-            self.rows.choose(key)
-        if key:
-            self._open(key)
+        typed, today = self._find.text(), self.desk.today
+        listed = [
+            one for one in self._people if typed or self._hidden.isChecked() or not one.hidden
+        ]
+        self.rows.fill(rows_of(listed, typed, today))
+        self._hidden.setVisible(any(one.hidden for one in self._people))
+        self._ask.show_as(tr("To confirm ({n})", n=self._questions), "question")
+        self._ask.setVisible(bool(self._questions))
+        if self.rows.rows or not typed:
+            self._faces.ready()
         else:
-            self._detail.empty("search", tr("Nobody of that name"), tr("Try fewer letters."))
+            self._faces.empty("search", tr("Nobody of that name"), tr("Try fewer letters."))
+        key, self._wanted = self._wanted or self._opened, ""
+        self._open(key)
 
     def _open(self, key: str) -> None:
-        self._detail.ready()
+        """Show a person or the questions or, if there is no such thing, the grid."""
+        asks = key == QUESTIONS and self._questions
+        self._opened = key if asks or any(one.person.id == key for one in self._people) else ""
+        self._grid.setHidden(bool(self._opened))
+        self._detail.setVisible(bool(self._opened))
         self._stack.setCurrentWidget(self.questions if key == QUESTIONS else self.person)
         for one in self._people:
             if one.person.id == key:

@@ -94,6 +94,13 @@ class Fields:
         box.editingFinished.connect(save)
         return box
 
+    def text(self, name: str) -> QLineEdit:
+        box = field("")
+        box.setFixedWidth(CONTROL_PX)
+        self._bind(box, name, box.setText)
+        box.editingFinished.connect(lambda: self.save(name, box.text().strip()))
+        return box
+
     def number(
         self,
         name: str,

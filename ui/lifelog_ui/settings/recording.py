@@ -99,4 +99,23 @@ class RecordingPage(View):
                 fields.words("vocabulary", tr("such as Siobhán, kubectl")),
             ),
         )
-        self.setLayout(column(self.devices, when, speech, gap=12))
+        trouble = label("", "small")
+        assistant = group(
+            tr("Reminders and quick ask"),
+            entry(
+                tr("Show a reminder's words in its notification"),
+                tr("The system may keep notifications. A locked screen never gets the words."),
+                fields.switch("reminder_words"),
+            ),
+            entry(
+                tr("Shortcut for quick ask"),
+                tr("It works in any program."),
+                fields.text("shortcut"),
+            ),
+        )
+        self.setLayout(column(self.devices, when, speech, assistant, trouble, gap=12))
+        self._trouble, self._controls = trouble, controls
+        desk.configured.connect(self.refresh)
+
+    def refresh(self) -> None:
+        say(self._trouble, self._controls.shortcut.problem)

@@ -9,6 +9,7 @@ from lifelog_ui.context import Desk, View
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.widgets import Scroll, column, label, panel, readable, tabs
+from lifelog_ui.settings.folders import FoldersPage
 from lifelog_ui.settings.learning import LearningPage
 from lifelog_ui.settings.models import ModelsPage
 from lifelog_ui.settings.privacy import PrivacyPage
@@ -21,6 +22,7 @@ class SettingsView(View):
         super().__init__(desk)
         self._makers: dict[str, tuple[str, Callable[[], View]]] = {
             "recording": (tr("Recording"), partial(RecordingPage, desk, controls)),
+            "folders": (tr("Folders"), partial(FoldersPage, desk)),
             "storage": (tr("Storage"), partial(StoragePage, desk)),
             "models": (tr("Models"), partial(ModelsPage, desk)),
             "privacy": (tr("Privacy and keys"), partial(PrivacyPage, desk)),

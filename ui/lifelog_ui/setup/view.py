@@ -114,8 +114,8 @@ class SetupView(View):
         self.desk.recovery_key = None
         self._controls.consent()
         self.desk.set_up.emit()
-        return self.desk.view_wanted.emit("chat", "")
+        return self.desk.view_wanted.emit("today", "")
 
     def _put_off(self) -> None:
         self._keep(PUT_OFF)
-        self.desk.view_wanted.emit("chat", "")
+        self.desk.view_wanted.emit("today", "")

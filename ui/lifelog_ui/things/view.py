@@ -10,6 +10,7 @@ from lifelog.service.parts.things import Thing
 from lifelog.vault.forget.select import Selection
 from lifelog_ui.context import Desk, View
 from lifelog_ui.i18n import dotted, moment, tr
+from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
@@ -36,7 +37,8 @@ class ThingsView(View):
         )
         self.deny = Button(tr("That is not it"), self._deny, icon="close")
         self.forget = Button(tr("Forget…"), self._forget, "danger", "forget")
-        tools = row(self.deny, 1, self.forget)
+        naming = Button(tr("Name…"), self._name, icon="edit")
+        tools = column(naming, row(self.deny, 1, self.forget))
         self._side = panel(column(self._title, self.events, tools, margins=14))
         self._side.setFixedWidth(HISTORY_PX)
         head = row(label(tr("Things"), "heading"), 1, (self.search, 1), margins=(20, 14, 14, 6))
@@ -108,6 +110,16 @@ class ThingsView(View):
                 for event in events
             ]
         )
+
+    def _name(self) -> None:
+        def save(kind: str, name: str) -> None:
+            work = partial(self.service.things.give_name, kind, name)
+            self.desk.correct(work, tr("You can now ask for it by that name."))
+
+        if thing := self._chosen():
+            hint = tr("Up to three words, such as “work bag”. What looks like it is found by them.")
+            saving = partial(save, thing.name)
+            ask_text(self.window(), self.desk.erased, tr("Its name"), hint, "", saving, long=False)
 
     def _deny(self) -> None:
         if thing := self._chosen():

@@ -15,7 +15,7 @@ from lifelog_ui.i18n import dotted, short_day, tr, trn
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
-from lifelog_ui.kit.widgets import Action, column, panel, row
+from lifelog_ui.kit.widgets import Action, Button, column, panel, row
 from lifelog_ui.parts.naming import file_name
 from lifelog_ui.timeline.digest import DigestPage
 from lifelog_ui.timeline.strip import Strip
@@ -31,8 +31,8 @@ def _row(stretch: Stretch) -> Row:
     pictures = trn("{n} picture", "{n} pictures", count) if count else ""
     return Row(
         stretch.records[0],
-        title_of(stretch),
-        stretch.summary.topic or turns or pictures,
+        stretch.event or title_of(stretch),
+        (title_of(stretch) if stretch.event else stretch.summary.topic) or turns or pictures,
         note=dotted(span_of(stretch), file_name(stretch.source)),
         picture=next(iter(stretch.pictures), None),
         symbol="chat" if stretch.turns else "photo",
@@ -59,12 +59,15 @@ class DayView(View):
         listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
         listed.setMinimumWidth(250)
         listed.setMaximumWidth(360)
-        top = column(self.strip, self.sweep, margins=(24, 2, 12, 10))
+        closer = Button(tr("Zoom in"), partial(self.strip.zoom, 2), "quiet", "add", bare=True)
+        further = Button(tr("Zoom out"), partial(self.strip.zoom, 0.5), "quiet", "minus", bare=True)
+        self._glance = panel(row((self.strip, 1), column(closer, further, 1, gap=0), gap=2))
+        top = column(self._glance, self.sweep, margins=(24, 2, 12, 10))
         below = row((listed, 2), (self._detail, 3), gap=0)
         self.pane = Pane(column(panel(look="rule"), (below, 1), gap=0))
         # Outside the pane: a day with nothing to draw may still hold chats and facts to forget.
         self.setLayout(column(top, (self.pane, 1), gap=0))
-        self.strip.hide()
+        self._glance.hide()
         self._days = self.loader(lambda why: self.pane.failed(why, self.refresh))
         self._details = self.loader(lambda why: self._detail.failed(why, self.refresh))
         self.stretches.chosen.connect(self._open)
@@ -111,10 +114,10 @@ class DayView(View):
         self._stretches = {stretch.records[0]: stretch for stretch in day.stretches}
         if not (day.stretches or day.gaps or day.presence):
             self.stretches.fill([])
-            self.strip.hide()
+            self._glance.hide()
             return self._show_nothing(earlier)
         self.strip.put(day)
-        self.strip.show()
+        self._glance.show()
         digest = Row(DIGEST, tr("Digest"), tr("People, decisions, promises"), symbol="digest")
         self.stretches.fill([digest, *map(_row, day.stretches)])
         self.pane.ready()
@@ -130,8 +133,8 @@ class DayView(View):
             offers.append((text, partial(self.day_wanted.emit, earlier)))
         if self._offer_import:
             offers.append((tr("Import files…"), self._offer_import))
-        hint = tr("What is recorded shows up here. You can also drop videos, audio or photos here.")
-        self.pane.empty("timeline", tr("Nothing on this day"), hint, *offers)
+        hint = tr("What is recorded shows up here. You can also drop files here to import them.")
+        self.pane.empty("timeline", tr("Nothing was recorded on this day"), hint, *offers)
 
     def _key_of(self, record: Record) -> str:
         """A derived record leads to the first of its evidence."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLayout
 
-from lifelog.domain.record import Outcome, Record
+from lifelog.domain.record import Outcome
 from lifelog.text.format import shortened
 from lifelog.upkeep.digest import Digest, Line
 from lifelog_ui.context import Desk
@@ -78,16 +78,10 @@ class DigestPage(Scroll):
             box.setAccessibleName(tr("Done: {promise}", promise=line.text))
             box.clicked.connect(lambda checked: self._tick(line) if checked else None)
         if part != "gaps":
-            go = Button(tr("Show the evidence"), partial(self._reveal, line), "quiet", "next", True)
+            reveal = partial(self._desk.reveal, line.evidence[0])
+            go = Button(tr("Show the evidence"), reveal, "quiet", "next", bare=True)
         return row(box, (label(shortened(line.text, 300)), 1), go, gap=2)
 
     def _tick(self, line: Line) -> None:
         done = partial(self._desk.service.facts.close, line.evidence[0], Outcome.DONE)
         self._desk.correct(done, tr("The promise is kept."))
-
-    def _reveal(self, line: Line) -> None:
-        def show(found: list[Record]) -> None:
-            if found:
-                self._desk.record_wanted.emit(found[0])
-
-        self._desk.tasks.run(self, partial(self._desk.service.records.get, line.evidence[:1]), show)

@@ -1,17 +1,21 @@
 """Search as you type, through all days."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, QSize, QTimer
+from PySide6.QtWidgets import QDateEdit
 
 from lifelog.dates.periods import day_bounds
 from lifelog.domain.people import Standing
 from lifelog.domain.record import Filter, Kind, Record
+from lifelog.text.terms import matching_spans
+from lifelog.text.topics import topic_terms
 from lifelog.vault.people.store import Person
 from lifelog_ui.context import Desk, View
-from lifelog_ui.i18n import tr
+from lifelog_ui.i18n import qdate, tr, trn
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
 from lifelog_ui.kit.rows import Rows
@@ -19,9 +23,18 @@ from lifelog_ui.kit.widgets import choice, column, label, panel, row
 from lifelog_ui.parts.naming import row_of, when_and_where
 
 PAUSE_MS = 220
-RESULTS = 40
+RESULTS = 100
+RANGE = -1
+LEAD_IN = 70  # Characters that are shown before the first match.
 LOOK_AGAIN_MS = 500
 Found = list[tuple[Record, Row]]
+
+
+def _marked(shown: Row, marks: frozenset[str]) -> Row:
+    """A long text begins shortly before its first match, which would otherwise be cut off."""
+    first = min((start for start, _ in matching_spans(shown.text[:5000], marks)), default=0)
+    cut = shown.text.rfind(" ", 0, max(0, first - LEAD_IN))
+    return replace(shown, text=f"…{shown.text[cut + 1 :]}" if cut > 0 else shown.text, marks=marks)
 
 
 class SearchView(View):
@@ -42,14 +55,23 @@ class SearchView(View):
             (tr("Today"), 1),
             (tr("Last 7 days"), 7),
             (tr("Last 30 days"), 30),
+            (tr("Between…"), RANGE),
         )
         self._kind, self._days = choice(tr("Kind"), kinds), choice(tr("Time"), days)
         self._person = choice(tr("Person"), [(tr("Anyone"), "")])
         self.results = Rows(tr("Results"), desk.pictures, Form(2, picture=QSize(64, 44)))
         self.results.opens_on_click = True
         self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
-        self._hint = hint = label(tr("The best match is first."), "small")
-        filters = row(self._kind, self._person, self._days, (hint, 1), margins=(24, 2, 16, 10))
+        orders = (tr("Best match first"), 0), (tr("Newest first"), -1), (tr("Oldest first"), 1)
+        self._order, self._hint = choice(tr("Order"), orders), label("", "small")
+        self._first = self._day_field(tr("From"), desk.today - timedelta(30))
+        self._last = self._day_field(tr("Until"), desk.today)
+        boxes = self._kind, self._person, self._days, self._order
+        for box in boxes:
+            box.setMinimumContentsLength(9)
+        self._range = panel(row(self._first, label(tr("to"), "muted", False), self._last, 1))
+        self._range.hide()
+        filters = column(row(*boxes, (self._hint, 1)), self._range, margins=(24, 2, 16, 10))
         self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
         self._loader = self.loader(lambda why: self.pane.failed(why, self._search))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -58,7 +80,7 @@ class SearchView(View):
         self._again = QTimer(self, singleShot=True, interval=LOOK_AGAIN_MS)
         self._again.timeout.connect(self._ask_if_read)
         self._rereader = self.loader(desk.tasks.failed.emit)
-        for box in (self._kind, self._person, self._days):
+        for box in boxes:
             box.currentIndexChanged.connect(self._search)
         desk.player.serve(self.results)
         self.results.opened.connect(self._open)
@@ -82,6 +104,19 @@ class SearchView(View):
         self._found = {}
         self.results.fill([])
 
+    def _day_field(self, name: str, day: date) -> QDateEdit:
+        made = QDateEdit(qdate(day))
+        made.setDisplayFormat(tr("d MMM yyyy"))
+        made.setAccessibleName(name)
+        made.dateChanged.connect(self._search)
+        return made
+
+    def _period(self) -> tuple[datetime | None, datetime | None]:
+        if (days := self._days.currentData()) == RANGE:
+            first, last = sorted(cast(date, f.date().toPython()) for f in (self._first, self._last))
+            return day_bounds(first)[0], day_bounds(last)[1]
+        return day_bounds(self.desk.today - timedelta(days - 1))[0] if days else None, None
+
     def _list_people(self, people: list[Person]) -> None:
         box, chosen = self._person, self._person.currentData()
         listed = (p for p in people if p.standing not in (Standing.PROVISIONAL, Standing.EXCLUDED))
@@ -93,32 +128,37 @@ class SearchView(View):
             box.setCurrentIndex(max(0, box.findData(chosen)))
 
     def _search(self) -> None:
+        self._range.setVisible(self._days.currentData() == RANGE)
         if not self._text:
             self._loader.cancel()
             return self.wipe()
-        kind, days, today = self._kind.currentData(), self._days.currentData(), self.desk.today
-        since = day_bounds(today - timedelta(days - 1))[0] if days else None
-        where = Filter(
-            (Kind(kind),) if kind else (), since, person=self._person.currentData() or None
-        )
+        kind, person = self._kind.currentData(), self._person.currentData()
+        where = Filter((Kind(kind),) if kind else (), *self._period(), person=person or None)
         if not self._found:
             self.pane.loading(tr("Searching…"))
         self._partial = False
-        return self._loader.load(partial(self._find, self._text, where), self._show)
+        return self._loader.load(
+            partial(self._find, self._text, where, self._order.currentData()), self._show
+        )
 
-    def _find(self, text: str, where: Filter) -> tuple[Found, bool]:
-        """With whether earlier days were left out, so as not to wait for them."""
+    def _find(self, text: str, where: Filter, order: int) -> tuple[Found, bool]:
+        """Return the results, and whether earlier days were left out so as not to wait for them."""
         ready = self.service.search.indexed_since()
         narrowed = bool(ready and (not where.since or where.since < ready))
         where = replace(where, since=ready) if narrowed else where
-        return self._with_rows(self.service.search.records(text, RESULTS, where)), narrowed
+        found = self.service.search.matches(text, RESULTS, where)
+        found.sort(key=lambda record: order * record.start.timestamp())
+        return self._with_rows(found), narrowed
 
     def _reread(self, ids: list[str]) -> Found:
         return self._with_rows(self.service.records.get(ids))
 
     def _with_rows(self, records: list[Record]) -> Found:
         portraits, today = self.service.people.portraits(), self.desk.today
-        return [(r, row_of(r, when_and_where(r, today), portraits)) for r in records]
+        marks = frozenset(topic_terms(self._text, or_all=True))
+        return [
+            (r, _marked(row_of(r, when_and_where(r, today), portraits), marks)) for r in records
+        ]
 
     def _fill(self, found: Found) -> None:
         self._found = {record.id: record for record, _ in found}
@@ -129,8 +169,10 @@ class SearchView(View):
         self._rereader.cancel()
         self._fill(found)
         self.results.scrollToTop()
+        count = trn("{n} result", "{n} results", len(found)) if found else ""
+        count = tr("The best {n}", n=RESULTS) if len(found) == RESULTS else count
         reading = tr("Earlier days are still being read. They will be searched in a moment.")
-        self._hint.setText(reading if self._partial else tr("The best match is first."))
+        self._hint.setText(reading if self._partial else count)
         if self._partial:
             self._again.start()
         if found:

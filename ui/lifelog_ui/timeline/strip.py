@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from lifelog.dates.periods import day_bounds
@@ -17,6 +17,9 @@ Span = tuple[datetime, datetime]
 LABEL_PX, LANE_PX, AXIS_PX, EDGE_PX, DRAG_PX = 96, 18, 20, 18, 4
 NAMED_LANES, FEWEST_HOURS = 3, 6
 HOUR_S = 3600
+SHORTEST_S = 600
+ZOOM_STEP, NOTCH = 1.5, 120  # For one notch of the wheel, which Qt reports as this angle.
+TICK_PX, TICK_MINUTES = 64, (1, 2, 5, 10, 15, 30, 60, 120, 180)
 
 
 class Strip(QWidget):
@@ -30,10 +33,14 @@ class Strip(QWidget):
         self._selection: Span | None = None
         self._open: Span | None = None
         self._from = self._to = 0.0  # Seconds, since a day can have 23 or 25 hours.
+        self._whole = 0.0, 0.0  # What they are without zoom.
+        self._day: date | None = None
         self._pressed: float | None = None
         self._dragging = False
         self.setAccessibleName(tr("The day at a glance"))
-        self.setToolTip(tr("Click to open that time. Drag to select a stretch to forget."))
+        self.setToolTip(
+            tr("Click to open that time, scroll to zoom, or drag to select a time to forget.")
+        )
         self.setCursor(Qt.CursorShape.IBeamCursor)
         self.setFixedHeight(AXIS_PX + LANE_PX)
 
@@ -49,6 +56,35 @@ class Strip(QWidget):
 
     def mark(self, span: Span | None) -> None:
         self._open = span
+        self.update()
+
+    @property
+    def zoomed(self) -> bool:
+        return (self._from, self._to) != self._whole
+
+    def zoom(self, factor: float, at_x: float | None = None) -> None:
+        """Zoom around a point or, without one, around the open stretch."""
+        span = self._to - self._from
+        middle = sum(t.timestamp() for t in self._open) / 2 if self._open else self._from + span / 2
+        around = middle if at_x is None else self.time_at(at_x).timestamp()
+        share = 0.5 if at_x is None else (around - self._from) / span
+        span = max(SHORTEST_S, span / factor)
+        self._look_at(around - share * span, span)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turned, span = event.angleDelta(), self._to - self._from
+        if self.lanes and abs(turned.x()) > abs(turned.y()):
+            self._look_at(self._from - turned.x() / NOTCH * span / 10, span)
+        elif self.lanes:
+            self.zoom(ZOOM_STEP ** (turned.y() / NOTCH), event.position().x())
+
+    def _look_at(self, start: float, span: float) -> None:
+        first, last = self._whole
+        if span >= last - first - 1:
+            self._from, self._to = self._whole
+        else:
+            self._from = min(max(first, start), last - span)
+            self._to = self._from + span
         self.update()
 
     def x_of(self, when: datetime) -> float:
@@ -78,8 +114,11 @@ class Strip(QWidget):
         times += [t.timestamp() for p in present for t in (p.visits[0].start, p.visits[-1].end)]
         begin = math.floor((min(times, default=first) - first) / HOUR_S - 0.25)
         end = math.ceil((max(times, default=last) - first) / HOUR_S + 0.25)
-        self._to = min(last, first + max(end, max(0, begin) + FEWEST_HOURS) * HOUR_S)
-        self._from = max(first, min(first + begin * HOUR_S, self._to - FEWEST_HOURS * HOUR_S))
+        stop = min(last, first + max(end, max(0, begin) + FEWEST_HOURS) * HOUR_S)
+        start = max(first, min(first + begin * HOUR_S, stop - FEWEST_HOURS * HOUR_S))
+        if not self.zoomed or day.day != self._day:  # A new clip does not undo the zoom.
+            self._from, self._to = start, stop
+        self._whole, self._day = (start, stop), day.day
         self.setFixedHeight(AXIS_PX + LANE_PX * len(self.lanes) + 4)
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -92,7 +131,7 @@ class Strip(QWidget):
             painter.setFont(font)
             self._paint_axis(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._open:
+            if self._open and self._is_in_view(self._open):
                 painter.fillRect(self._band(self._open).adjusted(-3, 0, 3, 0), QColor(shades.soft))
             for number, (title, spans) in enumerate(self.lanes):
                 top = AXIS_PX + number * LANE_PX
@@ -114,14 +153,19 @@ class Strip(QWidget):
                 painter.setBrush(wash)
                 painter.drawRect(self._band(self._selection))
 
+    def _is_in_view(self, span: Span) -> bool:
+        return span[0].timestamp() < self._to and span[1].timestamp() >= self._from
+
     def _band(self, span: Span) -> QRectF:
         left, right = map(self.x_of, span)
         return QRectF(left, AXIS_PX - 2, max(3, right - left), self.height() - AXIS_PX + 1)
 
     def _paint_axis(self, painter: QPainter) -> None:
-        hours = round((self._to - self._from) / HOUR_S)
-        for passed in range(0, hours + 1, math.ceil(hours * 52 / max(1, self.width() - LABEL_PX))):
-            when = datetime.fromtimestamp(self._from + passed * HOUR_S, UTC)
+        needed = (self._to - self._from) * TICK_PX / max(1, self.width() - LABEL_PX)
+        step = next((60 * n for n in TICK_MINUTES if 60 * n >= needed), 6 * HOUR_S)
+        first = self._whole[0] + math.ceil((self._from - self._whole[0]) / step) * step
+        for at in range(round(first), round(self._to) + 1, step):
+            when = datetime.fromtimestamp(at, UTC)
             x = round(self.x_of(when))
             painter.setPen(QColor(colours().line))
             painter.drawLine(x, AXIS_PX - 2, x, self.height())
@@ -137,7 +181,7 @@ class Strip(QWidget):
         painter.setBrush(brush)
         for span in spans:
             band = self._band(span)
-            if band.left() < self.width() - EDGE_PX and span[1].timestamp() >= self._from:
+            if self._is_in_view(span):
                 painter.drawRoundedRect(QRectF(band.x(), top + 4, band.width(), 10), 3, 3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

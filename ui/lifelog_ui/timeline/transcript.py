@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import Format, Kind, Record
 from lifelog.recall.views.day import Stretch
 from lifelog.vault.forget.select import Selection
@@ -18,10 +19,13 @@ from lifelog_ui.kit.widgets import Button, column, label, panel, row
 from lifelog_ui.parts.cards import enlarge
 from lifelog_ui.parts.forgetting import ForgetDialog
 from lifelog_ui.parts.naming import file_name, row_of
+from lifelog_ui.people.listing import Choosing, choose_person
 
 
 def title_of(stretch: Stretch) -> str:
-    return ", ".join(stretch.names) or (tr("Speech") if stretch.turns else tr("Pictures"))
+    return ", ".join(stretch.names) or (
+        tr("Speech") if stretch.turns else tr("Pictures") if stretch.pictures else tr("Writing")
+    )
 
 
 def span_of(stretch: Stretch) -> str:
@@ -44,12 +48,13 @@ class Transcript(QWidget):
         self._play = Button(tr("Play all"), self._play_all, icon="play")
         self._hint = label(tr("Select a line to correct, pin or forget it."), "small")
         self._edit = Button(tr("Correct…"), self._correct, icon="edit")
-        self._pin = Button(tr("Pin"), self._toggle_pin, icon="pin")
+        self._pin = Button(tr("Pin"), self._toggle_pin, icon="pin", bare=True)
         self._who = Button(tr("Who is this?"), self._show_person, icon="people", bare=True)
+        self._give = Button(tr("Give to…"), self._choose_speaker)
         self._forget = Button(tr("Forget…"), self._forget_chosen, "danger", "forget")
         titles = column(self._title, self._about, gap=0)
         head = row((titles, 1), self._play, margins=(18, 12, 14, 6))
-        tools = self._edit, self._pin, self._who, (self._hint, 1), 0, self._forget
+        tools = self._edit, self._give, self._pin, self._who, (self._hint, 1), 0, self._forget
         foot = panel(row(*tools, gap=6, margins=(14, 0, 14, 0)))
         foot.setFixedHeight(self._edit.sizeHint().height() + 20)
         listed = column(self.rows, margins=(8, 0, 4, 0))
@@ -65,7 +70,7 @@ class Transcript(QWidget):
         if records and records[0].id not in self._records:
             self.rows.fill([])
         self._records = {record.id: record for record in records}
-        self._title.setText(title_of(stretch)[:120])
+        self._title.setText(dotted(stretch.event, title_of(stretch))[:120])
         turns = trn("{n} turn", "{n} turns", stretch.turns) if stretch.turns else ""
         self._about.setText(dotted(span_of(stretch), turns, file_name(stretch.source)))
         self._play.setVisible(any(record.media is Format.OPUS for record in records))
@@ -88,6 +93,7 @@ class Transcript(QWidget):
         self._forget.setVisible(bool(chosen))
         self._edit.setVisible(bool(one and one.kind in (Kind.SPEECH, Kind.WRITING)))
         self._who.setVisible(bool(one and one.people))
+        self._give.setVisible(bool(chosen) and all(r.kind in HAS_PERSON for r in chosen))
         self._pin.setVisible(bool(one))
         self._pin.show_as(tr("Unpin") if one and one.pinned else tr("Pin"), "pin")
 
@@ -124,6 +130,23 @@ class Transcript(QWidget):
         self._desk.correct(
             partial(self._desk.service.records.pin, record.id, not record.pinned), said
         )
+
+    def _choose_speaker(self) -> None:
+        desk, records = self._desk, self.rows.keys
+        words = Choosing(
+            title=tr("Whose is this?"),
+            name=tr("The right person"),
+            hint=tr("Lifelog also learns their voice or face from it. You can undo it."),
+            yes=tr("Give it to them"),
+        )
+
+        def give(person: str) -> None:
+            desk.correct(
+                partial(desk.service.people.give, person, records), tr("It is theirs now.")
+            )
+
+        everyone = desk.service.people.acquaintances
+        desk.tasks.run(self, everyone, lambda among: choose_person(desk, self, words, among, give))
 
     def _show_person(self) -> None:
         self._desk.view_wanted.emit("people", self._chosen()[0].people[0])

@@ -22,6 +22,7 @@ from lifelog_ui.parts.working import work_on
 from lifelog_ui.timeline.calendar import Calendar
 from lifelog_ui.timeline.day import DayView
 from lifelog_ui.timeline.search import SearchView
+from lifelog_ui.timeline.week import WeekView
 
 SKIPS_LISTED = 8
 
@@ -55,13 +56,16 @@ class TimelineView(View):
         self._date.setAccessibleDescription(tr("Opens the calendar"))
         back = Button(tr("The day before"), partial(self._step, -1), "quiet", "back", bare=True)
         onward = Button(tr("The day after"), partial(self._step, 1), "quiet", "next", bare=True)
-        self._today = Button(tr("Today"), lambda: self.turn_to(desk.today), "quiet")
-        self._dates = panel(row(self._date, back, onward, self._today, gap=2))
+        self._today = Button(tr("Today"), lambda: self._move_to(desk.today), "quiet")
+        self._weekly = Button(tr("Week"), lambda: self._show_search(False), "quiet")
+        self._weekly.setCheckable(True)
+        self._dates = panel(row(self._date, back, onward, self._weekly, self._today, gap=2))
         self._title = label(tr("Search"), "title", wrap=False)
         self._title.setContentsMargins(10, 0, 0, 0)
         self.entry = field(tr("Search all days"))
         self.entry.setClearButtonEnabled(True)
         self.entry.setMaximumWidth(280)
+        self.entry.setMinimumWidth(90)
         self.entry.textChanged.connect(self._typed)
         self.entry.returnPressed.connect(lambda: self.search.results.setFocus())
         more = Button(tr("More"), look="quiet", icon="more", bare=True)
@@ -91,6 +95,12 @@ class TimelineView(View):
         self._stack.addWidget(view := SearchView(self.desk))
         return view
 
+    @cached_property
+    def week(self) -> WeekView:
+        self._stack.addWidget(view := WeekView(self.desk))
+        view.day_wanted.connect(self.turn_to)
+        return view
+
     def go(self, place: str) -> None:
         if place == "search":
             self.entry.setFocus()
@@ -100,10 +110,14 @@ class TimelineView(View):
             self.days.stretches.choose(None)  # Which opens the digest.
 
     def turn_to(self, day: date, record: Record | None = None) -> None:
-        self._show_search(False)
-        self._date.show_as(long_day(day), "calendar")
+        self._weekly.setChecked(False)
+        self._move_to(day, record)
+
+    def _move_to(self, day: date, record: Record | None = None) -> None:
+        """Show that day or, if a week is shown, its week."""
         self._today.setVisible(day != self.desk.today)
         self.days.turn_to(day, record)
+        self._show_search(False)
 
     def reveal(self, record: Record) -> None:
         self.turn_to(record.start.astimezone().date(), record)
@@ -122,12 +136,13 @@ class TimelineView(View):
 
     def _begin(self, latest: date | None) -> None:
         if not self.days.day:
-            searching = self._stack.currentWidget() is not self.days
-            self.turn_to(latest or self.desk.today)
+            searching = self._stack.currentWidget() is not self.days and bool(self.entry.text())
+            self._move_to(latest or self.desk.today)
             self._show_search(searching)
 
     def _step(self, days: int) -> None:
-        self.turn_to((self.days.day or self.desk.today) + timedelta(days))
+        days *= 7 if self._weekly.isChecked() else 1
+        self._move_to((self.days.day or self.desk.today) + timedelta(days))
 
     def _show_calendar(self) -> None:
         Calendar(self.desk, self._date, self.days.day or self.desk.today).chosen.connect(
@@ -139,7 +154,12 @@ class TimelineView(View):
         self._show_search(bool(text.strip()))
 
     def _show_search(self, on: bool) -> None:
-        self._stack.setCurrentWidget(self.search if on else self.days)
+        day, weekly = self.days.day or self.desk.today, self._weekly.isChecked()
+        monday = tr("Week of {day}", day=long_day(day - timedelta(day.weekday())))
+        self._date.show_as(monday if weekly else long_day(day), "calendar")
+        if weekly:
+            self.week.turn_to(day)
+        self._stack.setCurrentWidget(self.search if on else self.week if weekly else self.days)
         self._dates.setHidden(on)
         self._title.setVisible(on)
 
@@ -148,6 +168,7 @@ class TimelineView(View):
         self.entry.setText("")
 
     def _begin_sweep(self) -> None:
+        self._weekly.setChecked(False)
         self._show_search(False)
         self.days.begin_sweep()
 

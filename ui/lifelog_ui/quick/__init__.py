@@ -1,0 +1,1 @@
+"""Quick ask: a small window over whatever is open, and its global shortcut."""

@@ -1,0 +1,1 @@
+"""The first page: what is due and coming, and what has just been heard."""

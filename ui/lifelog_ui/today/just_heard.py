@@ -1,0 +1,63 @@
+"""A panel with the words of each utterance as it ends. It listens only while it is shown."""
+
+import threading
+from functools import partial
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from lifelog.service.recording.overhearing import Utterance
+from lifelog_ui.context import Desk
+from lifelog_ui.i18n import tr
+from lifelog_ui.kit.painting import Form, Row
+from lifelog_ui.kit.rows import Rows
+from lifelog_ui.kit.widgets import column, label, say
+
+WIDTH_PX = 290
+MOST_LINES = 50
+
+
+class JustHeard(QFrame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._closed, self._count = desk, threading.Event(), 0
+        self.setProperty("look", "drawer")
+        self.setFixedWidth(WIDTH_PX)
+        self.rows = Rows(tr("Utterances"), desk.pictures, Form(title=False))
+        self._state = label("", "small")
+        head = column(label(tr("Just heard"), "heading"), self._state, margins=(10, 0, 6, 0))
+        self.setLayout(column(head, self.rows, margins=(6, 20, 6, 6)))
+        desk.erased.connect(self._begin_anew)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._begin_anew()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._end()
+        super().hideEvent(event)
+
+    def _end(self) -> None:
+        self._closed.set()
+        self.rows.fill([])
+
+    def _begin_anew(self) -> None:
+        self._end()
+        if not self.isVisible():
+            return
+        desk, closed = self._desk, threading.Event()
+        self._closed = closed
+        say(self._state, tr("Words show here while Lifelog records. This list is not kept."))
+
+        def listen() -> None:
+            for utterance in desk.service.overhearing.utterances(lambda: not closed.is_set()):
+                desk.tasks.post(self, partial(self._add, closed, utterance))
+
+        desk.tasks.run(self, listen, failed=partial(say, self._state))
+
+    def _add(self, closed: threading.Event, utterance: Utterance) -> None:
+        if not closed.is_set():
+            self._count += 1
+            when = f"{utterance.start.astimezone():%H:%M:%S}"
+            new = Row(str(self._count), text=utterance.text, note=when)
+            self.rows.fill([new, *self.rows.rows][:MOST_LINES])
