@@ -41,7 +41,7 @@ def interactions(window):
         return lambda: (chat.composer.entry.setText(text), chat.composer.submit())
 
     yield "Open the timeline", lambda: window.go("timeline")
-    timeline, chat = window.views["timeline"], window.views["chat"]
+    timeline = window.views["timeline"]
     days = timeline.days
     for number in (1, 2, 3):
         yield "Open a conversation", pick(days.stretches, number)
@@ -50,6 +50,8 @@ def interactions(window):
         yield "Resize the window", lambda size=size: window.resize(*size)
     for _ in range(3):
         yield "Turn to another day", lambda: timeline.turn_to(days.day - timedelta(1))
+    yield "Show the week", timeline._weekly.click
+    timeline._weekly.click()
     yield "Open the calendar", timeline._show_calendar
     QApplication.activePopupWidget().close()
     for text in ("pl", "plumber", "plumber Thursday"):
@@ -58,7 +60,7 @@ def interactions(window):
     yield "Open People", lambda: window.go("people")
     people = window.views["people"]
     for number in (1, 2):
-        yield "Open a person", pick(people.rows, number)
+        yield "Open a person", lambda n=number: window.go("people", people.rows.rows[n].key)
     for tab in (1, 2):
         yield "Show faces or voice", lambda tab=tab: people.person.tabs.setCurrentIndex(tab)
     yield "Scroll a list", people.person.voice.rows.scrollToBottom
@@ -73,22 +75,28 @@ def interactions(window):
         "Pin a fact",
         lambda: window.desk.correct(lambda: window.desk.service.records.pin(*pin), "Pinned."),
     )
-    whom, dialogs = Selection(person=people.rows.key), []
+    whom, dialogs = Selection(person=people.rows.rows[2].key), []
     yield (
         "Preview forgetting a person",
         lambda: dialogs.append(ForgetDialog(window.desk, window, whom, "")),
     )
     assert dialogs[0].rows.rows
     dialogs[0].reject()
-    window.go("chat")
+    yield "Open Chat", lambda: window.go("chat")
+    chat = window.views["chat"]
     for text in ("When is the plumber coming?", "Where is the spare key?"):
         yield "Ask, and show the answer", send(text)
     conversation = chat.conversation
     window.go("chat", "new")
     yield "Open an earlier chat", lambda: window.go("chat", conversation)
-    for page in ("recording", "storage", "models", "privacy", "learning"):
+    for page in ("recording", "folders", "storage", "models", "privacy", "learning"):
         yield "Open a page of Settings", lambda page=page: window.go("settings", page)
+    yield "Open Today", lambda: window.go("today")
+    yield "Open the quick ask", window.quick_ask
+    window.popup.close()
     yield "The system turns dark", lambda: theme.apply(QApplication.instance(), theme.DARK)
+    for view in ("timeline", "chat", "settings"):
+        yield "Return to a view in the new theme", lambda view=view: window.go(view)
 
 
 def measure(window):

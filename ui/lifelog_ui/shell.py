@@ -20,6 +20,7 @@ from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog
 from lifelog_ui.kit.icons import state_icon
 from lifelog_ui.kit.pane import busy_bar
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.widgets import label
 from lifelog_ui.parts.repairing import repaired_text
 from lifelog_ui.parts.restoring import restored_text
@@ -104,7 +105,7 @@ class Shell(QObject):
         return [controls, desk, window]
 
     def _locked(self) -> list[QObject]:
-        tray, menu = QSystemTrayIcon(state_icon("locked")), QMenu()
+        tray, menu = QSystemTrayIcon(state_icon("locked")), styled(QMenu())
         menu.addAction(tr("Unlock…"), self.present)
         menu.addAction(tr("Quit"), lambda: self._leave())
         tray.setContextMenu(menu)

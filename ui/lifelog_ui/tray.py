@@ -11,6 +11,7 @@ from lifelog.service.status import Status
 from lifelog_ui.controls import Controls, headline
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.icons import state_icon
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.parts.reminders import reminder_text
 from lifelog_ui.remedies import for_the_window
 from lifelog_ui.window import Window
@@ -24,7 +25,7 @@ class Tray(QSystemTrayIcon):
         self._controls, self._window = controls, window
         self._state, self._problems, self._told_at = "", set[str](), dict[str, datetime]()
         self._leads_to = ("settings", "")
-        self._menu = menu = QMenu(window)
+        self._menu = menu = styled(QMenu(window))
         self._headline = menu.addAction("")
         self._headline.setEnabled(False)
         menu.addAction(tr("Open Lifelog"), window.present)

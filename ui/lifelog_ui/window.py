@@ -19,6 +19,7 @@ from lifelog_ui.facts.view import MemoryView
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.icons import state_icon
 from lifelog_ui.kit.tabbing import tab
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.toast import Toast
 from lifelog_ui.kit.widgets import Button, Symbol, column, label, panel, row
 from lifelog_ui.parts.consent import ask_consent
@@ -61,10 +62,12 @@ class Window(QWidget):
         self.sidebar, self._stack = Sidebar(list(self._makers), self.state), QStackedWidget()
         self.problem, self._remedy = label(), Button("", self._mend)
         banner = row(Symbol("warning", 18), (self.problem, 1), self._remedy, margins=(16, 7, 12, 7))
-        self._banner = panel(banner, "banner")
-        main = panel(column(self._banner, None if controls else self._notice(), self._stack, gap=0))
-        self.setLayout(row(self.sidebar, (main, 1), gap=0))
-        self.toast = Toast(main)
+        self._banner = styled(panel(banner, "banner"))
+        main = panel(
+            column(self._banner, None if controls else styled(self._notice()), self._stack, gap=0)
+        )
+        self.setLayout(row(styled(self.sidebar), (main, 1), gap=0))
+        self.toast = styled(Toast(main))
         self._banner.hide()
         self.setWindowTitle("Lifelog" if controls else tr("Lifelog: a sample day"))
         self.setMinimumSize(SMALLEST)
@@ -84,7 +87,8 @@ class Window(QWidget):
         if name not in self._makers:
             return self.go("today")
         if name not in self.views:
-            self.views[name] = self._makers[name]()
+            made = self._makers[name]()  # Settings styles each of its pages by itself.
+            self.views[name] = made if name == "settings" else styled(made)
             self._stack.addWidget(self.views[name])
         view = self.views[name]
         self.sidebar.entries[name].setChecked(True)

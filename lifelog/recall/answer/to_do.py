@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from lifelog.agenda.calendars import Event, Events
 from lifelog.agenda.reminders import Reminder, open_reminders, promiser
 from lifelog.agenda.today import EVENT_DAYS, is_overdue
+from lifelog.dates.absolute import DATE_NOTE
 from lifelog.dates.periods import day_bounds
 from lifelog.domain.record import Record
 from lifelog.recall.answer.by_rule import is_only_about_tasks
@@ -61,7 +62,7 @@ def _is_meant(reminder: Reminder, query: Query, vault: Vault, now: datetime) -> 
 
 
 def _with_due(fact: Record) -> str:
-    if not fact.due or str(fact.due.year) in fact.text:
+    if not fact.due or DATE_NOTE.search(fact.text):
         return fact.text
     return f"{fact.text.rstrip('.')}. Due {due_time(fact.due)}."
 

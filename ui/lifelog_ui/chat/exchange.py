@@ -114,7 +114,7 @@ class Exchange(QWidget):
 
     def _add_card(self, answer: Answer, evidence: Evidence) -> None:
         desk = self._desk
-        add(self._cards, card := Card(desk, evidence, answer.answer))
+        add(self._cards, card := Card(desk, evidence, answer.answer, len(self.evidence) > 1))
         if card.record.kind is not Kind.GAP:
             opened = partial(desk.service.learning.note_opened, answer.id, card.record.id)
             card.used.connect(partial(desk.tasks.run, self, opened))

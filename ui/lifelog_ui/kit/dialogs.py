@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from lifelog_ui.i18n import tr
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.widgets import Action, Button, Item, column, field, label, row
 
 WIDTH_PX = 480
@@ -27,6 +28,7 @@ class Dialog(QDialog):
         look: str = "primary",
     ) -> None:
         super().__init__(parent)
+        styled(self)
         self.setWindowTitle(tr("Lifelog: {title}", title=title))
         self.yes = Button(yes, self.accept, look)
         self.no = Button(no or tr("Cancel"), self.reject)
@@ -124,7 +126,7 @@ def choose_files(
     save_as: str = "",
 ) -> None:
     dialog = QFileDialog(parent, tr("Lifelog: {title}", title=title), str(Path.home()))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    styled(dialog).setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.AnyFile if save_as else mode)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -2,13 +2,17 @@
 
 import zlib
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from string import Template
+from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
+Widget = TypeVar("Widget", bound=QWidget)
 FOLDER = Path(__file__).parent
 SMALLEST_PT = 10
 HUES = (232, 175, 12, 280, 40, 325, 140, 205)
@@ -80,9 +84,55 @@ def apply(app: QApplication, chosen: Colours) -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(chosen.muted))
-    app.setStyleSheet("")  # Going from one sheet straight to another takes Qt ten times as long.
     app.setPalette(palette)
     scales = {"small": 0.92, "large": 1.15, "huge": 1.55}
     sizes = {name: f"{app.font().pointSizeF() * by:.1f}pt" for name, by in scales.items()}
     sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(chosen) | sizes, art=(FOLDER / "art").as_posix()))
+    _styler().change(sheet.substitute(asdict(chosen) | sizes, art=(FOLDER / "art").as_posix()))
+
+
+def styled(widget: Widget) -> Widget:
+    """Give a part of the window, or a window, the style sheet now and after each change."""
+    _styler().add(widget)
+    return widget
+
+
+class _Styler(QObject):
+    """Restyles one visible part at a time, and each other as it is next shown.
+
+    With one sheet for the whole app, Qt would restyle every hidden view in one long stall.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sheet, self._parts = "", list[QWidget]()
+
+    def add(self, part: QWidget) -> None:
+        self._parts = [*filter(isValid, self._parts), part]
+        part.installEventFilter(self)
+        self._restyle(part)
+
+    def change(self, sheet: str) -> None:
+        self._sheet = sheet
+        QTimer.singleShot(0, self, self._restyle_next)
+
+    def eventFilter(self, part: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and isinstance(part, QWidget):
+            self._restyle(part)
+        return False
+
+    def _restyle_next(self) -> None:
+        visible = (part for part in self._parts if isValid(part) and part.isVisible())
+        if any(map(self._restyle, visible)):
+            QTimer.singleShot(1, self, self._restyle_next)
+
+    def _restyle(self, part: QWidget) -> bool:
+        if outdated := part.styleSheet() != self._sheet:
+            part.setStyleSheet("")  # Straight from one sheet to another takes Qt far longer.
+            part.setStyleSheet(self._sheet)
+        return outdated
+
+
+@cache
+def _styler() -> _Styler:
+    return _Styler()

@@ -19,6 +19,7 @@ from lifelog_ui.parts.naming import flags, heading, when_and_where, words_of
 FRAME, FACE, MARKED = QSize(104, 62), QSize(62, 62), QSize(176, 104)
 ENLARGED = QSize(720, 400)
 MOST_GROUNDS = 3
+CUE_CHARACTERS = 26
 
 
 def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
@@ -99,16 +100,17 @@ class Line(QWidget):
 class Card(QFrame):
     used = Signal()
 
-    def __init__(self, desk: Desk, evidence: Evidence, answer: str = "") -> None:
-        """Words that the `answer` above has in full are not repeated."""
+    def __init__(self, desk: Desk, evidence: Evidence, answer: str = "", cue: bool = False) -> None:
+        """Words that the `answer` has in full are not repeated. A `cue` tells such cards apart."""
         super().__init__()
         self.record = record = evidence.record
         self.setProperty("look", "card")
         grounds = [g for g in evidence.grounds if not _repeats(g.record, record)][:MOST_GROUNDS]
         told = any(_repeats(g.record, record) for g in evidence.grounds)
-        words = words_of(record)
-        words = "" if words and " ".join(words.split()) in answer else words
-        lines = [Line(desk, evidence, words, tr("You told me") if told else "")]
+        words, more = words_of(record), tr("You told me") if told else ""
+        if words and " ".join(words.split()) in answer:
+            words, more = "", dotted(more, f"“{shortened(words, CUE_CHARACTERS)}”" if cue else "")
+        lines = [Line(desk, evidence, words, more)]
         lines += [Line(desk, ground, words_of(ground.record)) for ground in grounds]
         box = column(lines[0], gap=9, margins=(12, 10, 10, 10))
         for line in lines:

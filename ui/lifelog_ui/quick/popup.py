@@ -13,6 +13,7 @@ from lifelog.recall.views.evidence import Evidence
 from lifelog_ui.chat.exchange import Exchange
 from lifelog_ui.context import Desk
 from lifelog_ui.i18n import tr
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.widgets import Button, Scroll, column, field, label, row
 
 WIDTH_PX, ANSWER_PX = 620, 380
@@ -21,6 +22,7 @@ WIDTH_PX, ANSWER_PX = 620, 380
 class Popup(QWidget):
     def __init__(self, desk: Desk, open_chat: Callable[[str], object]) -> None:
         super().__init__(None, Qt.WindowType.Dialog | Qt.WindowType.WindowStaysOnTopHint)
+        styled(self)
         self._desk, self._open_chat = desk, open_chat
         self._conversation: str | None = None
         self._exchange: Exchange | None = None

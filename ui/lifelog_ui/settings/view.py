@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from lifelog_ui.context import Desk, View
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
+from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.widgets import Scroll, column, label, panel, readable, tabs
 from lifelog_ui.settings.folders import FoldersPage
 from lifelog_ui.settings.learning import LearningPage
@@ -33,7 +34,9 @@ class SettingsView(View):
         self._tabs.currentChanged.connect(self._open)
         self._stack = QStackedWidget()
         head = column(label(tr("Settings"), "title"), self._tabs, margins=(24, 16, 24, 0))
-        self.setLayout(column(head, panel(look="rule"), self._stack, gap=0))
+        self.setLayout(
+            column(styled(panel(column(head, panel(look="rule"), gap=0))), self._stack, gap=0)
+        )
 
     def go(self, place: str) -> None:
         if place:
@@ -43,7 +46,7 @@ class SettingsView(View):
     def _open(self, number: int) -> None:
         name = list(self._makers)[number]
         if name not in self.pages:
-            self.pages[name] = scroll = Scroll()
+            self.pages[name] = scroll = styled(Scroll())
             self._stack.addWidget(scroll)
             self.desk.tasks.later(scroll, partial(self._build, name))
         self._stack.setCurrentWidget(self.pages[name])

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QVBoxLayout
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QBoxLayout, QLayout, QVBoxLayout
 
 from lifelog.agenda.today import Today
 from lifelog.vault.people.suggestions import Suggestion
@@ -33,6 +33,7 @@ from lifelog_ui.today import lines
 from lifelog_ui.today.just_heard import JustHeard
 
 REFRESH_MS = 60_000  # Things fall due, and calendars change, while nothing is recorded.
+TWO_COLUMNS_PX = 820
 AT_FIRST = 6  # Entries of a section.
 LEFT = ("overdue", "due", "appointments", "coming", "promised", "undated")
 RIGHT = ("confirm", "present", "yesterday")
@@ -74,6 +75,8 @@ class TodayView(View):
         self._right = panel(column(*(self._boxes[part] for part in RIGHT), 1, gap=2))
         body = row((left, 3), (self._right, 2), gap=18, margins=(24, 0, 18, 18))
         self.pane = Pane(Scroll(readable(body, width=1200)))
+        self._body = body
+        self.pane.installEventFilter(self)
         head = column(top, self.entry, gap=12, margins=(24, 16, 18, 8))
         self.setLayout(row((column(head, (self.pane, 1), gap=0), 1), self.heard, gap=0))
         self.heard.hide()
@@ -86,6 +89,14 @@ class TodayView(View):
 
     def go(self, place: str) -> None:
         self.entry.setFocus()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            way, wide = QBoxLayout.Direction, self.pane.width() >= TWO_COLUMNS_PX
+            self._body.setDirection(way.LeftToRight if wide else way.TopToBottom)
+            self._body.setSpacing(18 if wide else 0)
+            self._body.setStretch(0, 3 if wide else 0)
+        return False
 
     def refresh(self) -> None:
         service = self.service
