@@ -118,8 +118,8 @@ class Card(QFrame):
         for line in lines[1:]:
             box.addWidget(panel(look="rule"))
             box.addWidget(line)
-        if evidence.grounds and (more := len(record.evidence) - len(grounds) - told) > 0:
-            box.addWidget(label(trn("and {n} more record", "and {n} more records", more), "small"))
+        if evidence.grounds and (rest := len(record.evidence) - len(grounds) - told) > 0:
+            box.addWidget(label(trn("and {n} more record", "and {n} more records", rest), "small"))
         self.setLayout(box)
 
 
