@@ -26,7 +26,12 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from lifelog.capture.clip import Sound
+from benchmarks.support.basics import PASSPHRASE, PORTRAITS, eventually
+from benchmarks.support.command import Command
+from benchmarks.support.filming import write_video
+from benchmarks.support.rooms import echo_of
+from benchmarks.support.servers import virtual_microphone
+from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.files.decode import read_frames, read_recording
 from lifelog.capture.segment.echo import without_echo
 from lifelog.capture.spool_writer import Spooler
@@ -42,10 +47,6 @@ from lifelog_models.installed import Shelf
 from lifelog_models.models import Models
 from lifelog_models.types import SAMPLE_RATE, Role, unit
 from lifelog_models.vad import amplified, find_speech
-from tests.support.command import Command
-from tests.support.making import PASSPHRASE, PORTRAITS, eventually, recording
-from tests.support.rooms import echo_of
-from tests.support.servers import virtual_microphone
 
 MB = 1e6
 VIEW_PX = (960, 540)
@@ -164,7 +165,8 @@ def still(_):
         empty, records = size_of(home.folder), fill_week(home)
         print(f"A week of {records} records: {(size_of(home.folder) - empty) / MB:.1f} MB of vault")
         command = Command(home.folder, home.models)
-        camera = recording(home.folder.parent / "room.avi", None, [room() for _ in range(50)])
+        camera = home.folder.parent / "room.mkv"
+        write_video(camera, (Frame(n / 5, to_jpeg(room())) for n in range(50)), VIEW_PX)
         with virtual_microphone(command.env, home.folder.parent):
             started = command.start(
                 "record", "--microphone", "pulse", "--camera", camera, "--no-describe"

@@ -24,7 +24,6 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from benchmarks.bench import table
 from benchmarks.capture import (
     SHELF,
     Life,
@@ -36,6 +35,7 @@ from benchmarks.capture import (
     sound_of,
     word_errors,
 )
+from benchmarks.support.bench import table
 from lifelog.capture.files.decode import read_frames
 from lifelog.capture.segment.frame_rate import FRAMES_PER_S
 from lifelog.domain.record import Filter, Kind

@@ -7,8 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks.bench import opened, table
-from benchmarks.household import Household
+from benchmarks.support.bench import opened, table
+from benchmarks.support.household import Household
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 from lifelog.learning.search_policy import Case

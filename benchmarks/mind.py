@@ -20,7 +20,7 @@ from collections import Counter
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
-from benchmarks.bench import opened, table
+from benchmarks.support.bench import opened, table
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.conditions import across_the_room, conversation_of, small_and_dark
+from benchmarks.support.conditions import across_the_room, conversation_of, small_and_dark
 from lifelog.capture.clip import Clip, Frame, Sound
 from lifelog.capture.files.decode import read_recording
 from lifelog.capture.segment.cutter import Cutter

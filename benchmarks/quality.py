@@ -34,8 +34,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from benchmarks.bench import opened, table
-from benchmarks.filming import size_of, write_video
+from benchmarks.support.bench import opened, table
+from benchmarks.support.filming import size_of, write_video
 from lifelog.capture.files.decode import length_of, read_frames, read_recording
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
@@ -185,7 +185,7 @@ def report(results):
 def measure(options, scratch):
     videos, folder = read_annotations(options.annotations), options.videos
     if options.annotations == SAMPLE_DAY:
-        from benchmarks.sample_day import film
+        from benchmarks.support.sample_day import film
 
         (folder := scratch / "day").mkdir()
         film(folder)

@@ -18,7 +18,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from benchmarks.bench import opened, table
+from benchmarks.support.bench import opened, table
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 from lifelog.recall.answer.context import Inquiry, Watcher

@@ -28,9 +28,9 @@ import numpy as np
 import psutil
 from usearch.index import search as exact_scan
 
-from benchmarks.bench import PASSPHRASE, opened, table
 from benchmarks.recall import questions, turns
-from benchmarks.years import HOUSEHOLD, Days
+from benchmarks.support.bench import PASSPHRASE, opened, table
+from benchmarks.support.years import HOUSEHOLD, Days
 from lifelog.capture.clip import Clip
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.dates.times import now

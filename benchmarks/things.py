@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.bench import opened, table
+from benchmarks.support.bench import opened, table
 
 # The manifest's labels, as one would say them.
 NAMES = {

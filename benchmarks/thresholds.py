@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import table
 from benchmarks.people import load, poorer
+from benchmarks.support.bench import table
 from lifelog.home import Home
 from lifelog_models.installed import Shelf
 from lifelog_models.models import Models

@@ -17,8 +17,8 @@ from contextlib import closing, contextmanager, suppress
 import httpx2
 import psutil
 
-from benchmarks.bench import table
 from benchmarks.mind import FOLDER
+from benchmarks.support.bench import table
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.home import Home
 from lifelog.service.diagnostics.exam import Examiner

@@ -102,7 +102,7 @@ def interactions(window):
 def measure(window):
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-    from benchmarks.bench import table
+    from benchmarks.support.bench import table
 
     figures = {}
     timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -177,7 +177,7 @@ def main():
     given = parser.parse_args()
     if given.child:
         return child(given.child, given.interact)
-    from benchmarks.crowded import PASSPHRASE, crowded_vault
+    from benchmarks.support.crowded import PASSPHRASE, crowded_vault
 
     print(f"Records: {crowded_vault(given.folder, given.records):,}", flush=True)
     env = {"QT_QPA_PLATFORM": "offscreen"} | os.environ

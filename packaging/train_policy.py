@@ -14,9 +14,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks.bench import opened
-from benchmarks.household import Household
 from benchmarks.learning import FIXED_RULES, cases_of, imported
+from benchmarks.support.bench import opened
+from benchmarks.support.household import Household
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 from lifelog.learning.ranking_weights import Example

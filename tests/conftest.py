@@ -7,16 +7,17 @@ import pytest
 from hypothesis import settings as hypothesis
 
 import bootstrap
+from benchmarks.support.basics import PASSPHRASE
+from benchmarks.support.command import Command
 from lifelog.home import Home
 from lifelog.llm.jobs import Job
 from lifelog.service.service import Service
 from lifelog.settings.file import change_settings
 from lifelog.vault.storage.keys import KeyFile
 from lifelog.vault.vault import Vault, create_vault
-from tests.support.command import Command
 from tests.support.devices import Machine
 from tests.support.home_life import HomeLife
-from tests.support.making import PASSPHRASE, Clock
+from tests.support.making import Clock
 from tests.support.scripted import ScriptedModels, find_tones
 from tests.support.system import missing_for
 

@@ -14,21 +14,16 @@ from lifelog.cli.commands import (
     agenda,
     ask,
     browse,
-    copies,
     demo,
-    doctor,
     facts,
     feedback,
     forget,
-    integrations,
-    models,
     people,
     record,
     records,
-    settings,
     things,
-    vault,
 )
+from lifelog.cli.commands.admin import copies, doctor, integrations, models, settings, vault
 from lifelog.cli.output import notice
 from lifelog.errors import LifelogError, explain
 from lifelog_models.core_dumps import forbid_core_dumps

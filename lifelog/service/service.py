@@ -15,7 +15,6 @@ from lifelog.service.diagnostics.trust import Trust
 from lifelog.service.parts.agenda import Agenda
 from lifelog.service.parts.chat import Chats
 from lifelog.service.parts.config import Config
-from lifelog.service.parts.devices import Devices
 from lifelog.service.parts.edits import Edits
 from lifelog.service.parts.facts import Facts
 from lifelog.service.parts.forgetting import Forgetting
@@ -30,6 +29,7 @@ from lifelog.service.parts.storage import Storage
 from lifelog.service.parts.things import Things
 from lifelog.service.parts.timeline import Timeline
 from lifelog.service.recording.controller import Recording
+from lifelog.service.recording.devices import Devices
 from lifelog.service.recording.holds import Circumstances
 from lifelog.service.recording.machine import Machine
 from lifelog.service.recording.orders import obey

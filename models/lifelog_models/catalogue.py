@@ -54,6 +54,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Catalogue:
+    files: dict[Role, dict[str, str]]  # For each part, the pattern of its file's name.
     packs: dict[str, dict[Role, tuple[str, ...]]]
     models: tuple[Model, ...]
 

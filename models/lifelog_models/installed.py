@@ -13,21 +13,6 @@ from lifelog_models.types import Role
 
 MANIFEST = "installed.json"
 
-# The files that each role needs. A file goes to the first part whose pattern it matches.
-PARTS = {
-    Role.LANGUAGE: {"projector": "*mmproj*.gguf", "model": "*.gguf"},
-    Role.VISION: {"projector": "*mmproj*.gguf", "model": "*.gguf"},
-    Role.SPEECH: {"model": "model.bin", "tokenizer": "tokenizer.json"},
-    Role.FACES: {"detector": "*detect*.onnx", "encoder": "*.onnx"},
-    Role.VOICES: {"model": "*.onnx"},
-    Role.TURNS: {"model": "*.onnx"},
-    Role.TEXT: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
-    Role.PICTURES: {"text": "*text*.onnx", "vision": "*.onnx", "tokenizer": "tokenizer.json"},
-    Role.RERANKER: {"model": "*.onnx", "tokenizer": "tokenizer.json"},
-    Role.WRITING: {"detector": "*det*.onnx", "reader": "*rec*.onnx"},
-    Role.THINGS: {"text": "*text*.onnx", "vision": "*.onnx", "tokenizer": "tokenizer.json"},
-}
-
 
 class Origin(StrEnum):
     HUB = "hub"
@@ -129,7 +114,7 @@ def find_parts(role: Role, path: Path) -> dict[str, Path]:
     """A role's files in a folder, or the given file with its companions beside it."""
     folder = path if path.is_dir() else path.parent
     left, parts = set(folder.iterdir()), {}
-    for part, pattern in PARTS[role].items():
+    for part, pattern in catalogue().files[role].items():
         matches = {file for file in left if Path(file.name.lower()).match(pattern)}
         left -= matches
         if path in matches:
@@ -142,7 +127,7 @@ def find_parts(role: Role, path: Path) -> dict[str, Path]:
             )
         parts[part] = matches.pop()
     if path not in (folder, *parts.values()):
-        wanted = " and ".join(PARTS[role].values())
+        wanted = " and ".join(catalogue().files[role].values())
         raise Unavailable(f"{path} is no {role} model: that takes {wanted}.")
     return parts
 

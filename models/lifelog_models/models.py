@@ -154,6 +154,10 @@ class Models:
                 self._keeping.discard(thread)
                 self._wipe()
 
+    def run(self, role: Role, method: str, *arguments: object) -> Any:
+        """Call a method of the role's adapter. The methods below are typed forms of this."""
+        return self._call(role, method, *arguments)
+
     def transcribe(
         self,
         audio: Audio,

@@ -64,6 +64,22 @@ class Running:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """What an adapter's `check` runs on."""
+
+    audio: Audio
+    jpeg: bytes
+    sentences: list[str]
+
+    @property
+    def seconds(self) -> float:
+        return len(self.audio) / SAMPLE_RATE
+
+
+Checked = tuple[float, str]  # How much work a check did, and the unit of that amount a second.
+
+
+@dataclass(frozen=True)
 class Usage:
     """The tokens read after a prefix and written since the model was loaded, and those it holds."""
 

@@ -8,15 +8,16 @@ from itertools import count, islice
 import numpy as np
 import pytest
 
+from benchmarks.support.basics import eventually
+from benchmarks.support.servers import running, virtual_microphone
 from lifelog.capture.devices.audio_queue import QUEUED_BLOCKS, Blocks, playing
 from lifelog.capture.devices.camera import locate, watch
 from lifelog.capture.devices.feeds import device_feeds, list_devices
 from lifelog.capture.segment.frame_rate import Pace, SoundWatch
 from lifelog.errors import DeviceError
 from lifelog.media.audio import Mixer
-from tests.support.making import eventually, picture
+from tests.support.making import picture
 from tests.support.scripted import pitch, tone
-from tests.support.servers import running, virtual_microphone
 
 
 def test_a_camera_is_found_by_name_under_whichever_number_it_has():

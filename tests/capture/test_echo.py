@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from benchmarks.support.rooms import echo_of
 from lifelog.capture.clip import Sound
 from lifelog.capture.files.decode import read_recording
 from lifelog.capture.segment.echo import without_echo
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog_models.types import SAMPLE_RATE
-from tests.support.rooms import echo_of
 from tests.support.scripted import silence
 
 

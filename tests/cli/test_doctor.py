@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.home import Home
 from lifelog.llm.jobs import Job
@@ -10,7 +11,6 @@ from lifelog.service.ipc.host import Access, Host
 from lifelog.service.progress import quiet
 from lifelog_models.errors import WorkerDied
 from lifelog_models.types import CUDA, Role, Running
-from tests.support.making import PASSPHRASE
 
 
 def test_with_no_vault_and_no_model_it_reports_and_makes_nothing(bare, tmp_path):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.making import eventually
+from benchmarks.support.basics import eventually
 
 pytestmark = pytest.mark.needs("keyring")
 

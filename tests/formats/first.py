@@ -3,11 +3,11 @@
 import hmac
 import tarfile
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.crypto.stream import UnsealingReader
 from lifelog.home import Home
 from lifelog.vault.storage.keys import KeyFile
 from tests.formats.make import FOLDER
-from tests.support.making import PASSPHRASE
 
 
 def first_format_folder(folder):

@@ -10,6 +10,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.domain.record import Filter, Kind
 from lifelog.home import Home
 from lifelog.llm.jobs import Job
@@ -21,7 +22,7 @@ from lifelog.vault.storage import connection, migrations
 from lifelog.vault.vault import Vault, create_vault
 from tests.support.devices import Machine
 from tests.support.home_life import HomeLife, fact
-from tests.support.making import PASSPHRASE, Clock, face, film, talk
+from tests.support.making import Clock, face, film, talk
 from tests.support.scripted import ScriptedModels, find_tones
 
 FOLDER = Path(__file__).parent

@@ -4,6 +4,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import LifelogError
 from lifelog.home import Home
@@ -13,7 +14,6 @@ from lifelog.vault.storage import migrations
 from lifelog_models.types import Word
 from tests.formats.first import first_format_folder
 from tests.formats.make import FOLDER, contents, serve, write_fixture
-from tests.support.making import PASSPHRASE
 
 PRESENT = len(migrations.scripts())
 

@@ -1,7 +1,7 @@
 import pytest
 
+from benchmarks.support.command import Command
 from lifelog.service.ipc.host import Access, Host
-from tests.support.command import Command
 from tests.support.making import transcript
 
 TALK = (

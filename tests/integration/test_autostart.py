@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.support.command import Command
 from lifelog import autostart
 from lifelog.autostart import linux, macos
 from lifelog.errors import LifelogError
 from lifelog.home import default_folder
-from tests.support.command import Command
 
 AWKWARD = 'my vault\'s "100%" $HOME `id` \\n é;=#'
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.command import PROGRAM
+from benchmarks.support.command import PROGRAM
 
 PATIENCE_S = 60
 

@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
+from benchmarks.support.command import PROGRAM
 from lifelog import mcp_server
-from lifelog.recall.answer.generate import ANSWER, CONFIRM
+from lifelog.recall.answer.wording.generate import ANSWER, CONFIRM
 from lifelog.service.ipc.host import Access, Host
 from lifelog.vault.vault import Vault
-from tests.support.command import PROGRAM
 from tests.support.making import said, transcript
 
 pytestmark = pytest.mark.anyio

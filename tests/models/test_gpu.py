@@ -3,10 +3,11 @@
 import pytest
 
 from lifelog_models.budget import MIB, Fit, Shape, fit, pack_mib, pack_to_install, pack_to_run
+from lifelog_models.catalogue import catalogue
 from lifelog_models.errors import BadInput, ModelError, Unavailable, WorkerDied
 from lifelog_models.hardware import Card, find_card, gpu_load_percent
 from lifelog_models.install import place
-from lifelog_models.installed import PARTS, Origin, Shelf
+from lifelog_models.installed import Origin, Shelf
 from lifelog_models.models import Models
 from lifelog_models.types import CPU, CUDA, Prompt, Role, Running
 
@@ -22,7 +23,9 @@ def card(free, total=8188):
 def install(folder, pack):
     for model in (Shelf(folder, pack, {}).choices(role)[0] for role in Role):
         names = [name.rpartition("/")[2] for source in model.ready for name in source.files]
-        names = names or [pattern.replace("*", "x") for pattern in PARTS[model.role].values()]
+        names = names or [
+            pattern.replace("*", "x") for pattern in catalogue().files[model.role].values()
+        ]
         place(folder / model.name, Origin.HUB, lambda at, n=names: [(at / f).touch() for f in n])
 
 

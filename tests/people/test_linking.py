@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from benchmarks.support.basics import PORTRAITS
 from lifelog.capture.clip import Frame
 from lifelog.media.images import to_jpeg
 from lifelog_models.types import SAMPLE_RATE, Face
-from tests.support.making import NOON, PORTRAITS, face, talk
+from tests.support.making import NOON, face, talk
 from tests.support.scripted import blend, direction
 
 BOX = (0.345, 0.12, 0.19, 0.225)  # Of the portrait's face.

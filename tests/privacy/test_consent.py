@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.ingest.memorizer import Memorizer
@@ -15,7 +16,7 @@ from lifelog.service.service import Service
 from lifelog.vault.forget.select import Selection
 from lifelog_models.types import Role, Word
 from tests.support.devices import Machine, Microphone
-from tests.support.making import NOON, eventually, face, film, recording, said, talk, transcript
+from tests.support.making import NOON, face, film, recording, said, talk, transcript
 from tests.support.scripted import find_tones, silence, tone
 
 

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import LifelogError
@@ -16,7 +17,7 @@ from lifelog.vault.storage.keys import KeyFile
 from lifelog.vault.vault import Vault
 from tests.support.devices import Machine
 from tests.support.home_life import HomeLife, fact
-from tests.support.making import NOON, PASSPHRASE, talk
+from tests.support.making import NOON, talk
 from tests.support.scripted import find_tones
 
 SECRET = "The shed code is Marzipan."

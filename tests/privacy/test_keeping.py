@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.capture.clip import Frame
 from lifelog.crypto.stream import SEALED_BYTES
 from lifelog.dates.times import now
@@ -19,7 +20,7 @@ from lifelog.vault.copies.backup import KEYS_BYTES
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.storage.keys import KeyFile, Slot, random_recovery_key
 from lifelog.vault.vault import Vault
-from tests.support.making import PASSPHRASE, files_holding, picture, talk
+from tests.support.making import files_holding, picture, talk
 
 MARKUP = "![x](http://a.example/b) <img src=x>\n# Heading \x1b[2J\u2028"
 

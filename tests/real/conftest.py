@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from benchmarks.support.command import Command
 from lifelog.capture.clip import Sound
 from lifelog.capture.files.decode import read_recording
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.home import Home
 from lifelog_models.installed import Shelf
 from lifelog_models.models import Models
-from tests.support.command import Command
 from tests.support.copies import install_for_tests
 
 

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.support.basics import PORTRAITS
 from lifelog.media.images import to_jpeg
 from lifelog_models.errors import BadInput
 from lifelog_models.models import Models
 from lifelog_models.types import SAMPLE_RATE, Prompt, Role
 from lifelog_models.vad import find_speech
-from tests.support.making import PORTRAITS, picture
+from tests.support.making import picture
 
 
 def test_speech_is_transcribed_and_noise_is_not(models, conversation):

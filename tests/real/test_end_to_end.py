@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.support.basics import PORTRAITS, eventually
+from benchmarks.support.servers import running, screen, virtual_microphone
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.media.audio import to_opus
 from lifelog_models.types import SAMPLE_RATE
-from tests.support.making import PORTRAITS, eventually, files_holding, recording
+from tests.support.making import files_holding, recording
 from tests.support.scripted import pitch, tone
-from tests.support.servers import running, screen, virtual_microphone
 
 
 def film(path, audio=None):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.support.rooms import echo_of
 from lifelog.capture.clip import Clip
 from lifelog.capture.segment.gate import Gate
 from lifelog.domain.record import Filter, Kind
@@ -11,7 +12,6 @@ from lifelog.ingest.memorizer import Memorizer
 from lifelog_models.types import SAMPLE_RATE
 from lifelog_models.vad import amplified, find_speech
 from tests.support.making import NOON
-from tests.support.rooms import echo_of
 from tests.support.scripted import silence, tone
 
 

@@ -8,13 +8,14 @@ from contextlib import suppress
 
 import pytest
 
+from benchmarks.support.basics import eventually
+from benchmarks.support.servers import running
 from lifelog_models.endpoint import Endpoint
 from lifelog_models.errors import BadInput, Unavailable
 from lifelog_models.models import Models
 from lifelog_models.server.discovery import find_offers, try_out
 from lifelog_models.types import Prompt, Role
-from tests.support.making import eventually, picture
-from tests.support.servers import running
+from tests.support.making import picture
 
 pytestmark = pytest.mark.skipif(
     not shutil.which("llama-server"), reason="llama-server is not on the path"

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.support.basics import PORTRAITS, eventually
+from benchmarks.support.command import PROGRAM
+from benchmarks.support.servers import virtual_microphone
 from lifelog_models.types import SAMPLE_RATE
-from tests.support.command import PROGRAM
-from tests.support.making import PORTRAITS, eventually, files_holding, recording
-from tests.support.servers import virtual_microphone
+from tests.support.making import files_holding, recording
 
 PLAINTEXT = (b"Thursday", b"dripping", b"JFIF\0", b"OpusHead")
 

@@ -3,8 +3,9 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks.support.basics import PORTRAITS
 from lifelog.media.images import to_jpeg
-from tests.support.making import PORTRAITS, recording
+from tests.support.making import recording
 
 
 def test_a_note_in_a_video_is_read_asked_about_and_forgotten(lifelog, tmp_path):

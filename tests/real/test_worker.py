@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog_models.budget import CONTEXT_TOKENS, model_mib
 from lifelog_models.errors import Unavailable, WorkerDied
 from lifelog_models.hardware import Card, find_card
@@ -16,7 +17,6 @@ from lifelog_models.models import Models
 from lifelog_models.process import Worker
 from lifelog_models.types import CPU, Prompt, Role, Setup
 from lifelog_models.worker import NICENESS, Call
-from tests.support.making import eventually
 
 COUNT = Prompt("", "Count from 1 to 100.", max_tokens=60, opening="1, 2, 3, 4, 5, 6,")
 

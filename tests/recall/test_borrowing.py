@@ -1,7 +1,7 @@
 import pytest
 
 from lifelog.llm.calls import borrows
-from lifelog.recall.answer.generate import ANSWER
+from lifelog.recall.answer.wording.generate import ANSWER
 from lifelog.recall.chat.intent import CORRECT, corrected
 
 

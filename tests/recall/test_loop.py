@@ -7,11 +7,11 @@ from lifelog.domain.record import Filter, Kind
 from lifelog.errors import Cancelled, LifelogError
 from lifelog.llm.jobs import Job
 from lifelog.recall.answer.context import Inquiry, Watcher
-from lifelog.recall.answer.generate import ANSWER, CONFIRM, UNKNOWN
-from lifelog.recall.answer.look import LOOK
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.answer.sheet import BUDGET_BYTES
 from lifelog.recall.answer.steer import COMPLETE, ROUTE
+from lifelog.recall.answer.wording.generate import ANSWER, CONFIRM, UNKNOWN
+from lifelog.recall.answer.wording.look import LOOK
 from lifelog.service.progress import quiet
 from lifelog.text.grounding import in_digits
 from lifelog.vault.forget.select import Selection

@@ -1,8 +1,13 @@
 import pytest
 
-from lifelog.recall.answer.generate import ANSWER, CONFIRM
-from lifelog.recall.answer.sentence import SENTENCE, as_sentence, with_preposition, with_time_since
 from lifelog.recall.answer.steer import ROUTE
+from lifelog.recall.answer.wording.generate import ANSWER, CONFIRM
+from lifelog.recall.answer.wording.sentence import (
+    SENTENCE,
+    as_sentence,
+    with_preposition,
+    with_time_since,
+)
 from lifelog.service.progress import quiet
 from lifelog_models.errors import WorkerDied
 from tests.support.making import NOON

@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter
 from lifelog.errors import LifelogError, Locked
 from lifelog.home import Home
@@ -11,7 +12,6 @@ from lifelog.service.restore import restore_vault
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.storage.keys import random_recovery_key
 from tests.support.damage import HEADERS, Sample, rows_of, ruin
-from tests.support.making import eventually
 
 
 @pytest.fixture

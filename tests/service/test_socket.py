@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE, eventually
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import LifelogError, Locked, Unreadable
 from lifelog.service.ipc.client import call_host, read_address, tell_host
@@ -17,7 +18,7 @@ from lifelog.service.ipc.remote import SERVED
 from lifelog.service.ipc.server import LOCK, MAX_REQUEST_BYTES, UNLOCK
 from lifelog.service.ipc.session import Session, take_over
 from lifelog_models.errors import Unavailable
-from tests.support.making import NOON, PASSPHRASE, eventually, transcript
+from tests.support.making import NOON, transcript
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter, Kind
 from lifelog.service.progress import quiet
 from lifelog.vault.forget.select import Selection
 from tests.support.home_life import fact
-from tests.support.making import eventually, transcript
+from tests.support.making import transcript
 
 
 @pytest.fixture

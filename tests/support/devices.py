@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from benchmarks.support.basics import eventually
 from lifelog.errors import DeviceError
 from lifelog_models.types import SAMPLE_RATE
-from tests.support.making import eventually
 
 
 class Microphone:

@@ -2,9 +2,7 @@
 
 import io
 import json
-import time
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import av
 import numpy as np
@@ -17,8 +15,6 @@ from lifelog_models.types import SAMPLE_RATE, Face, Word
 from tests.support.scripted import direction, find_tones, silence, tone
 
 NOON = datetime.fromisoformat("2026-03-02T12:00:00+01:00")
-PASSPHRASE = "correct horse"
-PORTRAITS = Path(__file__).with_name("portraits")
 
 
 def said(text, person=None, at=NOON, **fields):
@@ -102,15 +98,6 @@ def recording(path, audio=None, images=(), layout="mono", **metadata):
 def files_holding(folder, *needles):
     files = (file for file in folder.rglob("*") if file.is_file())
     return [file.name for file in files if any(needle in file.read_bytes() for needle in needles)]
-
-
-def eventually(condition, limit_s=60):
-    """The condition's first true value. The limit only ends a test that has failed."""
-    deadline = time.monotonic() + limit_s
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
 
 
 class Clock:

@@ -95,6 +95,12 @@ class ScriptedModels:
             nearby=0.5 if role is Role.VOICES else 0.4,
         )
 
+    def run(self, role, method, sample):
+        assert method == "check"
+        if role is Role.SPEECH:
+            self.transcribe(sample.audio, "en")
+        return 1, "checks a second"
+
     def transcribe(self, audio, language, vocabulary=(), speech=None):
         self.vocabulary = list(vocabulary)
         return self._next(self.words)

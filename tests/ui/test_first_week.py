@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
+from benchmarks.support.basics import eventually
 from lifelog.capture.clip import Frame
 from lifelog.domain.record import Filter, Kind
 from lifelog.llm.jobs import Job
@@ -14,7 +15,7 @@ from lifelog_ui.kit.pictures import Picture
 from lifelog_ui.parts.cards import Card
 from lifelog_ui.parts.enrolment import Enrolment
 from tests.support.home_life import fact
-from tests.support.making import NOON, eventually, face, files_holding, picture, talk
+from tests.support.making import NOON, face, files_holding, picture, talk
 from tests.support.making import recording as film_file
 from tests.support.scripted import pitch
 

@@ -2,13 +2,13 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.home import Home
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.index import lazy, nearest, saved, words
 from lifelog.vault.vault import create_vault
 from tests.formats.make import live, serve
 from tests.support.damage import Sample
-from tests.support.making import PASSPHRASE
 from tests.support.scripted import ScriptedModels
 
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.crypto.sealing import new_key
 from lifelog.domain.record import Filter, Format
 from lifelog.errors import LifelogError, Locked, NoVault
 from lifelog.home import Home
 from lifelog.vault.storage.database import LOG_BYTES, Database
 from lifelog.vault.vault import Vault, create_vault
-from tests.support.making import PASSPHRASE, files_holding, said
+from tests.support.making import files_holding, said
 
 
 def contents(folder):

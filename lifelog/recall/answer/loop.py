@@ -21,17 +21,17 @@ from lifelog.recall.answer.context import (
 )
 from lifelog.recall.answer.exact import Exact
 from lifelog.recall.answer.gather import TICK, gather, successors
-from lifelog.recall.answer.generate import generate_answer
-from lifelog.recall.answer.look import look
 from lifelog.recall.answer.moves import Lead, Move, moves_of
 from lifelog.recall.answer.no_answer import absence
 from lifelog.recall.answer.quote import aside, quote
-from lifelog.recall.answer.sentence import as_sentence, with_preposition, with_time_since
 from lifelog.recall.answer.sheet import Line, line_of, sheet, within_budget
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.to_do import to_do
 from lifelog.recall.answer.tools import Tools
 from lifelog.recall.answer.whereabouts import with_what_was_seen
+from lifelog.recall.answer.wording.generate import generate_answer
+from lifelog.recall.answer.wording.look import look
+from lifelog.recall.answer.wording.sentence import as_sentence, with_preposition, with_time_since
 from lifelog.recall.search.query import Query
 from lifelog.recall.search.searcher import Finder
 from lifelog.text.format import shortened

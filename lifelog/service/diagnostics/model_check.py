@@ -1,7 +1,6 @@
 """Runs each model on the sample recording, to see where it runs and how fast."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from lifelog.service.diagnostics.exam import Examiner
 from lifelog.service.progress import Progress
 from lifelog_models.errors import BadInput, Interrupted, ModelError
 from lifelog_models.models import Models
-from lifelog_models.types import CPU, SAMPLE_RATE, Prompt, Role
+from lifelog_models.types import CPU, Checked, Prompt, Role, Sample
 
 SOUND_S = 15
 SENTENCES = [f"On day {number} the parcel was left with the neighbour." for number in range(16)]
@@ -42,22 +41,15 @@ class Checkup:
     problems: list[str]
 
 
-@dataclass(frozen=True)
-class _Task:
-    run: Callable[[], object]
-    amount: float | None  # None where `run` returns it.
-    unit: str
-
-
 def check_models(models: Models, examiner: Examiner, sample: Path, progress: Progress) -> Checkup:
-    trials = []
-    for role, task in _tasks(models, sample).items():
+    trials, given = [], _sample_of(sample)
+    for role in Role:
         trial = Trial(role, models.name(role))
         if trial.model:
             progress(f"Trying the {role} model")
             try:
                 with models.question():  # Or the time would include the background's work.
-                    trial = _timed(trial, task, models)
+                    trial = _timed(trial, given, models)
             except Interrupted:
                 raise
             except ModelError as error:
@@ -73,25 +65,19 @@ def check_models(models: Models, examiner: Examiner, sample: Path, progress: Pro
     return Checkup(trials, exam, list(dict.fromkeys([*models.problems(), *failure])))
 
 
-def _tasks(models: Models, sample: Path) -> dict[Role, _Task]:
-    blocks = [i.audio for i in read_recording(sample) if isinstance(i, Sound) and i.at < SOUND_S]
-    audio, jpeg = np.concatenate(blocks), next(iter(read_frames(sample))).jpeg
-    seconds, lines, realtime = len(audio) / SAMPLE_RATE, len(SENTENCES), "times real time"
-    return {
-        Role.LANGUAGE: _Task(lambda: _count(models), None, "tokens a second"),
-        Role.VISION: _Task(lambda: _look(jpeg, models), 1, "pictures a second"),
-        Role.SPEECH: _Task(lambda: models.transcribe(audio, "en"), seconds, realtime),
-        Role.FACES: _Task(lambda: models.find_faces(jpeg), 1, "frames a second"),
-        Role.VOICES: _Task(lambda: models.embed_voices([audio]), seconds, realtime),
-        Role.TURNS: _Task(lambda: models.segment(audio), seconds, realtime),
-        Role.TEXT: _Task(lambda: models.embed_texts(SENTENCES), lines, "sentences a second"),
-        Role.PICTURES: _Task(lambda: models.embed_pictures([jpeg]), 1, "pictures a second"),
-        Role.RERANKER: _Task(
-            lambda: models.rerank("Where?", SENTENCES), lines, "passages a second"
-        ),
-        Role.WRITING: _Task(lambda: models.read_writing(jpeg), 1, "pictures a second"),
-        Role.THINGS: _Task(lambda: models.find_things(jpeg), 1, "pictures a second"),
-    }
+def _sample_of(recording: Path) -> Sample:
+    blocks = [i.audio for i in read_recording(recording) if isinstance(i, Sound) and i.at < SOUND_S]
+    return Sample(np.concatenate(blocks), next(iter(read_frames(recording))).jpeg, SENTENCES)
+
+
+def _check(role: Role, sample: Sample, models: Models) -> Checked:
+    """Each adapter checks itself, but for the two roles that the owner's server may fill."""
+    if role is Role.LANGUAGE:
+        return _count(models), "tokens a second"
+    if role is Role.VISION:
+        _look(sample.jpeg, models)
+        return 1, "pictures a second"
+    return cast(Checked, models.run(role, "check", sample))
 
 
 def _count(models: Models) -> int:
@@ -106,11 +92,10 @@ def _look(jpeg: bytes, models: Models) -> None:
         models.complete(Prompt("", "What is this?", (jpeg,), max_tokens=1))
 
 
-def _timed(trial: Trial, task: _Task, models: Models) -> Trial:
-    task.run()  # It loads the model.
+def _timed(trial: Trial, sample: Sample, models: Models) -> Trial:
+    _check(trial.role, sample, models)  # It loads the model.
     began = time.perf_counter()
-    result = task.run()
-    amount = task.amount or cast(int, result)
+    amount, unit = _check(trial.role, sample, models)
     speed = round(amount / (time.perf_counter() - began), 1)
     running, detail = models.running(trial.role), None
     if running and running.context:
@@ -118,4 +103,4 @@ def _timed(trial: Trial, task: _Task, models: Models) -> Trial:
         if running.provider != CPU:
             detail = f"{running.gpu_layers} of {running.layers} layers on the GPU, {detail}"
     provider = running.provider if running else SERVER
-    return replace(trial, provider=provider, speed=speed, unit=task.unit, detail=detail)
+    return replace(trial, provider=provider, speed=speed, unit=unit, detail=detail)

@@ -19,9 +19,9 @@ from lifelog.ingest.facts.window import Window
 from lifelog.llm.fact_type import TYPE
 from lifelog.llm.jobs import Job
 from lifelog.media.images import to_jpeg
-from lifelog.recall.answer.generate import ANSWER, CONFIRM, generate_answer
 from lifelog.recall.answer.sheet import line_of
 from lifelog.recall.answer.steer import ROUTE, route
+from lifelog.recall.answer.wording.generate import ANSWER, CONFIRM, generate_answer
 from lifelog.recall.chat.intent import INTENT, intent_of
 from lifelog.upkeep.judge import JUDGE, STILL_TRUE, judge
 from lifelog_models.errors import BadInput

@@ -11,7 +11,6 @@ from lifelog.service.ipc.protocol import Method
 from lifelog.service.parts.agenda import Agenda
 from lifelog.service.parts.chat import Chats
 from lifelog.service.parts.config import Config
-from lifelog.service.parts.devices import Devices
 from lifelog.service.parts.edits import Edits
 from lifelog.service.parts.facts import Facts
 from lifelog.service.parts.forgetting import Forgetting
@@ -24,6 +23,7 @@ from lifelog.service.parts.search import Search
 from lifelog.service.parts.storage import Storage
 from lifelog.service.parts.things import Things
 from lifelog.service.parts.timeline import Timeline
+from lifelog.service.recording.devices import Devices
 from lifelog.service.recording.overhearing import Overhearing
 from lifelog.service.scheduler.upkeep import Upkeep
 from lifelog.service.status import StatusReporter

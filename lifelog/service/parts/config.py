@@ -6,8 +6,8 @@ from typing import Any
 
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.service.diagnostics.trust import Trust
-from lifelog.service.parts.devices import Devices
 from lifelog.service.parts.models import ModelManager
+from lifelog.service.recording.devices import Devices
 from lifelog.service.scheduler.background import Scheduler
 from lifelog.settings.current import CurrentSettings
 from lifelog.settings.file import DEVICES, change_settings

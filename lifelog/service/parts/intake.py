@@ -15,9 +15,9 @@ from lifelog.ingest.memorizer import Memorizer
 from lifelog.ingest.speech.recogniser import COMPUTER
 from lifelog.people import corrections
 from lifelog.people.enrol import owners_records
-from lifelog.service.parts.devices import Devices
 from lifelog.service.parts.people import People
 from lifelog.service.progress import Progress, quiet
+from lifelog.service.recording.devices import Devices
 from lifelog.service.scheduler.upkeep import Upkeep
 from lifelog.vault.people.store import Person
 from lifelog.vault.vault import Vault

@@ -10,7 +10,7 @@ import onnx
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session, decode_bgr, planes
-from lifelog_models.types import MOUTH_AT, Box, Face, Setup, Thresholds, unit
+from lifelog_models.types import MOUTH_AT, Box, Checked, Face, Sample, Setup, Thresholds, unit
 
 DETECT_SIDE_PX = 640
 STRIDES = (8, 16, 32)
@@ -42,6 +42,10 @@ class Faces:
         self._detector = Session(_any_size(setup.parts["detector"]), setup)
         self._encoder = Session(setup.parts["encoder"], setup)
         self.running = self._encoder.running
+
+    def check(self, sample: Sample) -> Checked:
+        self.find(sample.jpeg)
+        return 1, "frames a second"
 
     def thresholds(self) -> Thresholds:
         return THRESHOLDS

@@ -8,7 +8,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from lifelog_models.adapters.runtime import Session, planes
-from lifelog_models.types import Setup, Vectors, unit
+from lifelog_models.types import Checked, Sample, Setup, Vectors, unit
 
 SIDE_PX = 224
 TOKENS = 64  # SigLIP pools at the last position, so text is padded to the length it was trained on.
@@ -24,6 +24,10 @@ class Pictures:
         self._tokenizer = Tokenizer.from_file(str(setup.parts["tokenizer"]))
         self._tokenizer.enable_truncation(TOKENS)
         self._tokenizer.enable_padding(length=TOKENS, pad_id=PAD_ID)
+
+    def check(self, sample: Sample) -> Checked:
+        self.embed([sample.jpeg])
+        return 1, "pictures a second"
 
     @cached_property
     def _text(self) -> Session:

@@ -1,7 +1,7 @@
 """A cross-encoder, which reads a question and a passage together."""
 
 from lifelog_models.adapters.runtime import Reader
-from lifelog_models.types import Setup
+from lifelog_models.types import Checked, Sample, Setup
 
 MAX_TOKENS = 192
 
@@ -9,6 +9,10 @@ MAX_TOKENS = 192
 class Reranker(Reader):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, MAX_TOKENS)
+
+    def check(self, sample: Sample) -> Checked:
+        self.score("Where?", sample.sentences)
+        return len(sample.sentences), "passages a second"
 
     def score(self, query: str, passages: list[str]) -> list[float]:
         """Logits. One pair at a time: in int8, a pair's score would depend on its batch."""

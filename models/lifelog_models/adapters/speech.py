@@ -29,7 +29,9 @@ from lifelog_models.types import (
     SAMPLE_RATE,
     SENTENCE_ENDS,
     Audio,
+    Checked,
     Running,
+    Sample,
     Setup,
     Span,
     Word,
@@ -94,6 +96,10 @@ class Speech:
             cpu_threads=min(4, os.cpu_count() or 1),
         )
         self.running = Running(CUDA if self._model.model.device == "cuda" else CPU)
+
+    def check(self, sample: Sample) -> Checked:
+        self.transcribe(sample.audio, "en", (), None)
+        return sample.seconds, "times real time"
 
     def transcribe(
         self,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lifelog_models.adapters.runtime import Reader
-from lifelog_models.types import Setup, Vectors, unit
+from lifelog_models.types import Checked, Sample, Setup, Vectors, unit
 
 MAX_TOKENS = 256
 BATCH = 16
@@ -12,6 +12,10 @@ BATCH = 16
 class Text(Reader):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, MAX_TOKENS)
+
+    def check(self, sample: Sample) -> Checked:
+        self.embed(sample.sentences)
+        return len(sample.sentences), "sentences a second"
 
     def embed(self, texts: list[str]) -> Vectors:
         # Texts of like length share a batch, so that little is padding.

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from lifelog_models.adapters.runtime import Session, planes
 from lifelog_models.household import HOUSEHOLD
-from lifelog_models.types import Regions, Setup, Vectors, unit
+from lifelog_models.types import Checked, Regions, Sample, Setup, Vectors, unit
 
 SIDE_PX = 768
 MEAN, DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
@@ -27,6 +27,10 @@ class Things:
         self._tokenizer = Tokenizer.from_file(str(setup.parts["tokenizer"]))
         self._tokenizer.enable_truncation(TOKENS)
         self._tokenizer.enable_padding(length=TOKENS, pad_id=0)
+
+    def check(self, sample: Sample) -> Checked:
+        self.find(sample.jpeg)
+        return 1, "pictures a second"
 
     @cached_property
     def _household(self) -> Vectors:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lifelog_models.adapters.runtime import Session
-from lifelog_models.types import SAMPLE_RATE, TICK, Audio, Setup, Window
+from lifelog_models.types import SAMPLE_RATE, TICK, Audio, Checked, Sample, Setup, Window
 
 WINDOW = 10 * SAMPLE_RATE  # What the model was trained on.
 HOP = WINDOW // 4
@@ -22,6 +22,10 @@ class Turns:
     def __init__(self, setup: Setup) -> None:
         self._session = Session(setup.parts["model"], setup)
         self.running = self._session.running
+
+    def check(self, sample: Sample) -> Checked:
+        self.segment(sample.audio)
+        return sample.seconds, "times real time"
 
     def segment(self, audio: Audio) -> list[Window]:
         """Return overlapping windows that cover the audio."""

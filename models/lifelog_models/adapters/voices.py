@@ -8,7 +8,16 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session
-from lifelog_models.types import SAMPLE_RATE, Audio, Setup, Thresholds, Vectors, unit
+from lifelog_models.types import (
+    SAMPLE_RATE,
+    Audio,
+    Checked,
+    Sample,
+    Setup,
+    Thresholds,
+    Vectors,
+    unit,
+)
 
 CAMPPLUS_BANDS, RESEMBLYZER_BANDS = 80, 40
 # docs/benchmarks.md says how these were chosen. `nearby` is on the scale of `corrected_cosine`.
@@ -33,6 +42,10 @@ class Voices:
         (shape,) = self._session.inputs.values()
         self._bands = shape[-1]
         self._thresholds = THRESHOLDS[self._bands]
+
+    def check(self, sample: Sample) -> Checked:
+        self.embed([sample.audio])
+        return sample.seconds, "times real time"
 
     def thresholds(self) -> Thresholds:
         return self._thresholds

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifelog_models.adapters.runtime import Session, decode_bgr, planes
-from lifelog_models.types import Box, Lettering, Setup
+from lifelog_models.types import Box, Checked, Lettering, Sample, Setup
 
 STRIDE_PX = 32
 QUICK_SIDE_PX, FULL_SIDE_PX = 320, 1280
@@ -29,6 +29,10 @@ class Writing:
         self._setup = setup
         self._detector = Session(setup.parts["detector"], setup, pooled=False)
         self.running = self._detector.running
+
+    def check(self, sample: Sample) -> Checked:
+        self.read(sample.jpeg)
+        return 1, "pictures a second"
 
     @cached_property
     def _reader(self) -> Session:

@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog_models.endpoint import Endpoint
 from lifelog_models.errors import BadInput, Interrupted, Unavailable
 from lifelog_models.installed import Shelf
 from lifelog_models.models import Models
 from lifelog_models.types import Prompt
-from tests.support.making import eventually
 from tests.support.model_servers import END, as_llama_server, as_lm_studio, as_ollama, writing
 
 SPENT = {"delta": {}, "finish_reason": "length"}

@@ -2,12 +2,12 @@
 
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter, Kind
 from lifelog.llm.jobs import Job
 from lifelog.service.service import Service
 from lifelog.settings.schema import Settings
 from tests.support.devices import Machine, Microphone
-from tests.support.making import eventually
 from tests.support.scripted import find_tones
 
 

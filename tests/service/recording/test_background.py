@@ -1,9 +1,10 @@
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter, Kind
 from lifelog.vault.records.backlog import Task
 from lifelog_models.types import Word
-from tests.support.making import NOON, eventually, transcript
+from tests.support.making import NOON, transcript
 from tests.support.scripted import tone
 
 

@@ -3,10 +3,11 @@ import threading
 import numpy as np
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.errors import LifelogError
 from lifelog.ingest.memorizer import Memorizer
 from lifelog_models.types import Word
-from tests.support.making import eventually, talk
+from tests.support.making import talk
 from tests.support.scripted import silence, tone
 
 

@@ -2,12 +2,13 @@ import shutil
 import threading
 import time
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.problems import Problem
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import DeviceError
 from lifelog_models.types import Word
 from tests.support.devices import Microphone
-from tests.support.making import NOON, eventually, picture
+from tests.support.making import NOON, picture
 from tests.support.scripted import silence, tone
 
 

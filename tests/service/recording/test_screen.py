@@ -5,8 +5,8 @@ import pytest
 from jeepney import HeaderFields, message_bus, new_method_return
 from jeepney.io.blocking import open_dbus_connection
 
+from benchmarks.support.servers import running
 from lifelog.service.recording.screen import is_locked
-from tests.support.servers import running
 
 
 @pytest.mark.needs("keyring")  # For its dbus-daemon.

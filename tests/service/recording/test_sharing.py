@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.errors import DeviceError
 from tests.support.devices import Microphone
-from tests.support.making import eventually
 
 
 def test_a_camera_that_is_off_stays_off_after_a_restart(service, start_service, clock, gaps):

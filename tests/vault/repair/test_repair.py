@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.dates.times import now
 from lifelog.domain.people import Standing
 from lifelog.domain.problems import Remedy
@@ -15,7 +16,7 @@ from lifelog.vault.repair.integrity import faults
 from tests.formats.first import first_format_folder
 from tests.formats.make import FOLDER
 from tests.support.damage import BLOCK, HEADERS, Sample, blocks_of, flip, held, rows_of, ruin
-from tests.support.making import PASSPHRASE, said
+from tests.support.making import said
 
 
 def texts(vault):

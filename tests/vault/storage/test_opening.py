@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.support.basics import PASSPHRASE
 from lifelog.domain.record import Filter
 from lifelog.errors import Damaged, LifelogError
 from lifelog.home import Home
@@ -18,7 +19,7 @@ from lifelog.vault.storage.rotation import read_keys
 from lifelog.vault.vault import Vault, create_vault, vault_exists
 from tests.formats.first import first_format_folder
 from tests.support.damage import HEADERS, blocks_of, flip, ruin
-from tests.support.making import PASSPHRASE, said
+from tests.support.making import said
 
 WORDS = ["one", "two", "three"]
 

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 
+from benchmarks.support.basics import eventually
 from lifelog.domain.record import Filter, Kind
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.vault.forget.select import Selection
@@ -14,7 +15,7 @@ from lifelog.vault.storage.snapshot import Snapshot
 from lifelog.vault.vault import Vault
 from lifelog_models.errors import Interrupted
 from tests.support.damage import rows_of
-from tests.support.making import eventually, said, talk
+from tests.support.making import said, talk
 
 LIMIT_S = 60  # It only ends a test that has failed.
 

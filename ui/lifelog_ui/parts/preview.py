@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lifelog.capture.recorder import CAMERA, MICROPHONE, REOPEN_S
 from lifelog.errors import DeviceError
-from lifelog.service.parts.devices import level_of
+from lifelog.service.recording.devices import level_of
 from lifelog.service.recording.holds import Hold
 from lifelog_ui.context import Desk
 from lifelog_ui.i18n import tr

@@ -116,6 +116,7 @@ class ModelsPage(View):
             Role.VISION: tr("Captions pictures"),
             Role.LANGUAGE: tr("The language model"),
         }
+        roles |= {role: role.title() for role in Role if role not in roles}
         jobs = {
             Job.DESCRIBE: (tr("Describe pictures"), tr("Otherwise they are found by sight alone.")),
             Job.EXTRACT: (tr("Note facts"), tr("Otherwise only what you state becomes a fact.")),

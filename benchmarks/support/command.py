@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.making import PASSPHRASE
+from benchmarks.support.basics import PASSPHRASE
 
 PROGRAM = Path(sys.executable).with_name("lifelog")
 

@@ -3,7 +3,7 @@
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.making import eventually
+from benchmarks.support.basics import eventually
 
 
 @contextmanager

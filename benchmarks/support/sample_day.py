@@ -1,6 +1,6 @@
 """Films the four talks of the sample day, for benchmarks.quality.
 
-Its drawn faces cannot be told apart, so Ines and Ruth wear the tests' two public-domain portraits,
+Its drawn faces cannot be told apart, so Ines and Ruth wear two public-domain portraits,
 whose mouths open with their voice. Tom keeps his, in which no face is found.
 """
 
@@ -14,14 +14,14 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image, ImageDraw
 
-from benchmarks.filming import write_video
+from benchmarks.support.basics import PORTRAITS
+from benchmarks.support.filming import write_video
 from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.segment.frame_rate import FRAMES_PER_S
 from lifelog.media.audio import from_opus
 from lifelog.media.images import to_jpeg
 from lifelog.sample.filling import FOLDER
 from lifelog_models.types import SAMPLE_RATE
-from tests.support.making import PORTRAITS
 
 PAUSE = np.zeros(round(0.8 * SAMPLE_RATE), np.float32)
 STEP = SAMPLE_RATE // FRAMES_PER_S

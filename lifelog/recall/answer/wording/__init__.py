@@ -1,0 +1,1 @@
+"""Has the language model word an answer."""
