@@ -98,7 +98,7 @@ class Speech:
         self.running = Running(CUDA if self._model.model.device == "cuda" else CPU)
 
     def check(self, sample: Sample) -> Checked:
-        self.transcribe(sample.audio, "en", (), None)
+        self.transcribe(sample.audio, "en", [], None)
         return sample.seconds, "times real time"
 
     def transcribe(
