@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from lifelog.dates.absolute import AHEAD, without_times
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Kind, Record, Status, with_references
 from lifelog.errors import LifelogError
 from lifelog.vault.facts.owner_edits import tidy_text
@@ -11,20 +12,20 @@ from lifelog.vault.undo import HOLDS
 from lifelog.vault.vault import Vault
 
 
-def accept(vault: Vault, wanted: str) -> str:
+def accept(vault: Vault, wanted: str) -> RecordId:
     with vault.edits.making("accept") as edit:
         edit.remind(fact := _open(vault, wanted).id, True, None)
         edit.signal(Signal.CONFIRMED, fact, 1)
     return fact
 
 
-def snooze(vault: Vault, wanted: str, until: datetime) -> str:
+def snooze(vault: Vault, wanted: str, until: datetime) -> RecordId:
     with vault.edits.making("snooze") as edit:
         edit.remind(fact := _open(vault, wanted).id, True, until)
     return fact
 
 
-def change(vault: Vault, wanted: str, text: str | None, due: datetime | None) -> str:
+def change(vault: Vault, wanted: str, text: str | None, due: datetime | None) -> RecordId:
     """Give it this due time or none, and other words if there are any."""
     with vault.edits.making("reschedule") as edit:
         fact = _open(vault, wanted)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from lifelog.agenda.calendars import Event, Events
 from lifelog.dates.times import now as stored_now
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Directory, Standing
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.vault.people.suggestions import Doubt, Question
@@ -16,7 +17,7 @@ FIRST_LOOK_BACK = timedelta(days=30)
 SETTLED = timedelta(minutes=10)  # After an event's end, its speakers have been told apart.
 
 
-def known_as(guest: str, directory: Directory) -> str | None:
+def known_as(guest: str, directory: Directory) -> EntityId | None:
     """Return the one person of a guest's name, or who is known by that given name alone."""
     surname, comma, given = guest.partition(",")
     name = f"{given.strip()} {surname}" if comma else guest
@@ -65,7 +66,7 @@ def _length(turn: Record) -> int:
     return len(turn.text)
 
 
-def people_of(guests: Sequence[str], directory: Directory) -> list[str]:
+def people_of(guests: Sequence[str], directory: Directory) -> list[EntityId]:
     """Return the known people among the guests, but for the owner and anyone excluded."""
     known = dict.fromkeys(known_as(guest, directory) for guest in guests)
     return [person for person in known if person and not directory.standing(person)]

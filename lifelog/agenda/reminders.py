@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from lifelog.dates.absolute import part_of_day
+from lifelog.domain.ids import EntityId
 from lifelog.domain.record import OWNER, Record
 from lifelog.vault.vault import Vault
 
@@ -42,7 +43,7 @@ def open_reminders(vault: Vault, plans_since: datetime) -> list[Reminder]:
     return found
 
 
-def promiser(promise: Record, owner: str | None) -> str | None:
+def promiser(promise: Record, owner: EntityId | None) -> EntityId | None:
     """Return whom the promise names first. A reminder of the owner's names nobody."""
     named = [
         (promise.text.find(name), person)

@@ -9,6 +9,10 @@ import secrets
 import threading
 import time
 from datetime import datetime
+from typing import NewType
+
+RecordId = NewType("RecordId", str)
+EntityId = NewType("EntityId", str)  # Of a face, a voice or a thing. A person has their leader's.
 
 TIME_DIGITS = 6  # Of a lasting id. They tell the time to 18 minutes.
 _lock, _last = threading.Lock(), 0
@@ -22,10 +26,14 @@ def new_id() -> str:
         return f"{_last:016x}"
 
 
+def new_record_id() -> RecordId:
+    return RecordId(new_id())
+
+
 def id_at(when: datetime) -> str:
     return f"{int(when.timestamp() * 1e9) % 2**64:016x}"
 
 
-def lasting_id(name: str, near: str = "0" * TIME_DIGITS) -> str:
+def lasting_id(name: str, near: str = "0" * TIME_DIGITS) -> RecordId:
     """The same each time for the same name, and sorted beside the id `near`."""
-    return (near[:TIME_DIGITS] + hashlib.sha256(name.encode()).hexdigest())[:16]
+    return RecordId((near[:TIME_DIGITS] + hashlib.sha256(name.encode()).hexdigest())[:16])

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 from lifelog.domain.folding import HANGUL, LETTER, UNSPACED, fold
+
+Who = TypeVar("Who", bound=str)  # What a person is known by: an id, or a label.
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -64,15 +67,15 @@ class Part(Enum):
 
 
 @dataclass(frozen=True)
-class Mention:
+class Mention(Generic[Who]):
     start: int
     end: int
-    people: tuple[str, ...]  # Everyone whom the words fit.
+    people: tuple[Who, ...]  # Everyone whom the words fit.
     part: Part
     likely: bool = True  # False where the words may well be a common word, or a stranger's name.
 
     @property
-    def person(self) -> str | None:
+    def person(self) -> Who | None:
         """The one person who is clearly meant, if any."""
         return self.people[0] if self.likely and len(self.people) == 1 else None
 
@@ -129,13 +132,13 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
         yield name_key(surname.split()[0]), Part.GIVEN
 
 
-class NameMatcher:
+class NameMatcher(Generic[Who]):
     """Finds people by their names and aliases, whatever the case, accents or apostrophes."""
 
-    def __init__(self, names: Mapping[str, Iterable[str]]) -> None:
+    def __init__(self, names: Mapping[Who, Iterable[str]]) -> None:
         """`names` maps each person to all that they are called."""
         self._names = {person: tuple(own) for person, own in names.items()}
-        self._keys: dict[str, dict[str, Part]] = defaultdict(dict)
+        self._keys: dict[str, dict[Who, Part]] = defaultdict(dict)
         for person, own in self._names.items():
             for name in own:
                 for key, part in _parts(name):
@@ -145,7 +148,7 @@ class NameMatcher:
         self._longest = max((key.count(" ") + 1 for key in self._keys), default=0)
         self._unspaced = [key for key in self._keys if len(key) > 1 and _NO_SPACES.match(key)]
 
-    def called(self, name: str) -> list[str]:
+    def called(self, name: str) -> list[Who]:
         """Return the people with this whole name. Of José and Jose, the exact spelling wins."""
         fitting = self._keys.get(name_key(name), {})
         whole = [person for person, part in fitting.items() if part is Part.WHOLE]
@@ -153,11 +156,11 @@ class NameMatcher:
         exact = [p for p in whole if any(own.casefold().split() == typed for own in self._names[p])]
         return exact or whole
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[Mention[Who]]:
         """Return where the text names people, in order. The longest name at each place wins."""
         if not self._keys:
             return []
-        words, found, place = _split(text), list[Mention](), 0
+        words, found, place = _split(text), list[Mention[Who]](), 0
         while place < len(words):
             count = self._name_length(text, words, place)
             if count and (mention := self._mention(text, words, place, count)):
@@ -170,7 +173,7 @@ class NameMatcher:
                     found.append(Mention(*match.span(), tuple(parts), _fullest(parts)))
         return sorted(found, key=lambda mention: mention.start)
 
-    def namesakes(self, text: str) -> set[str]:
+    def namesakes(self, text: str) -> set[Who]:
         """Return the people whose given name stands in the text, whoever it means there."""
         words = _split(text)
         return {
@@ -180,7 +183,7 @@ class NameMatcher:
             if part is Part.GIVEN and _Context(text, words, place).is_name()
         }
 
-    def respellings(self, text: str) -> list[Mention]:
+    def respellings(self, text: str) -> list[Mention[Who]]:
         """Return the capitalised words that are no known name, but have the consonants of one."""
         found = []
         for word in _split(text):
@@ -210,7 +213,9 @@ class NameMatcher:
                 best = count
         return best
 
-    def _mention(self, text: str, words: Sequence[_Word], place: int, count: int) -> Mention | None:
+    def _mention(
+        self, text: str, words: Sequence[_Word], place: int, count: int
+    ) -> Mention[Who] | None:
         own = words[place : place + count]
         parts = self._keys[" ".join(word.key for word in own)]
         part = _fullest(parts)
@@ -238,7 +243,7 @@ def _sound(key: str) -> str:
     return re.sub(r"(.)\1+", r"\1", re.sub(r"(?<=.)[aeiou]+(?=.)", "", key))
 
 
-def _fullest(parts: Mapping[str, Part]) -> Part:
+def _fullest(parts: Mapping[Who, Part]) -> Part:
     return min(parts.values(), key=lambda part: part.value)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.names import NameMatcher, name_key
 
 
@@ -29,14 +30,14 @@ GUESSES = (Tie.PRINTS, Tie.VOTES)
 
 
 class Bond(NamedTuple):
-    a: str
-    b: str
+    a: EntityId
+    b: EntityId
     kind: Tie
 
 
 @dataclass(frozen=True)
 class Entity:
-    id: str
+    id: EntityId
     number: int
     name: str | None = None
     standing: Standing | None = None
@@ -47,14 +48,14 @@ class Entity:
 class Directory:
     def __init__(
         self,
-        entities: Mapping[str, Entity],
+        entities: Mapping[EntityId, Entity],
         bonds: Iterable[Bond],
-        beside: Iterable[tuple[str, str]],
+        beside: Iterable[tuple[EntityId, EntityId]],
     ) -> None:
         self.entities, self.bonds, self.beside = entities, list(bonds), list(beside)
-        self._matcher: NameMatcher | None = None
+        self._matcher: NameMatcher[EntityId] | None = None
         self._members = {entity: [entity] for entity in entities}
-        self._not: dict[str, set[str]] = {entity: set() for entity in entities}
+        self._not: dict[EntityId, set[EntityId]] = {entity: set() for entity in entities}
         for a, b in (
             *self.beside,
             *(bond[:2] for bond in self.bonds if bond.kind is Tie.DIFFERENT),
@@ -65,10 +66,10 @@ class Directory:
             if bond.kind is not Tie.DIFFERENT:
                 self.join(bond.a, bond.b)
 
-    def join(self, a: str, b: str) -> None:
+    def join(self, a: EntityId, b: EntityId) -> None:
         """In this object alone. The one that the owner has marked, or else the oldest, leads."""
 
-        def rank(member: str) -> tuple[bool, bool, int]:
+        def rank(member: EntityId) -> tuple[bool, bool, int]:
             entity = self.entities[member]
             return not entity.name, not entity.standing, entity.number
 
@@ -81,14 +82,14 @@ class Directory:
         twin._members = dict(self._members)
         return twin
 
-    def members(self, entity: str) -> list[str]:
+    def members(self, entity: EntityId) -> list[EntityId]:
         return self._members[entity]
 
-    def person(self, entity: str) -> str:
+    def person(self, entity: EntityId) -> EntityId:
         return self._members[entity][0]
 
     @property
-    def people(self) -> list[str]:
+    def people(self) -> list[EntityId]:
         return [entity for entity in self.entities if self.person(entity) == entity]
 
     @property
@@ -97,51 +98,51 @@ class Directory:
         return [name for p in self.people for name in (self.label(p), *self.aliases(p))]
 
     @property
-    def owner(self) -> str | None:
+    def owner(self) -> EntityId | None:
         return next((p for p in self.people if self.standing(p) is Standing.OWNER), None)
 
     @property
-    def televisions(self) -> list[str]:
+    def televisions(self) -> list[EntityId]:
         marked = (e.id for e in self.entities.values() if e.standing is Standing.TELEVISION)
         heard = (e for e in marked if self.standing(e) is Standing.TELEVISION)
         return sorted({member for entity in heard for member in self.members(entity)})
 
-    def name(self, entity: str) -> str | None:
+    def name(self, entity: EntityId) -> str | None:
         return self.entities[self.person(entity)].name
 
-    def standing(self, entity: str) -> Standing | None:
+    def standing(self, entity: EntityId) -> Standing | None:
         return next(filter(None, (self.entities[m].standing for m in self._members[entity])), None)
 
-    def is_approved(self, entity: str) -> bool:
+    def is_approved(self, entity: EntityId) -> bool:
         """For the stricter mode: the owner, and people who have a name."""
         standing = self.standing(entity)
         return standing is Standing.OWNER or (not standing and bool(self.name(entity)))
 
-    def aliases(self, entity: str) -> list[str]:
+    def aliases(self, entity: EntityId) -> list[str]:
         return sorted({alias for m in self._members[entity] for alias in self.entities[m].aliases})
 
-    def label(self, entity: str) -> str:
+    def label(self, entity: EntityId) -> str:
         name, number = self.name(entity), self.entities[self.person(entity)].number
         if self.standing(entity) is Standing.TELEVISION:
             return f"{name} (television)" if name else f"Television {number}"
         return name or self.entities[self.person(entity)].placeholder or f"Person {number}"
 
-    def names(self, entity: str) -> list[str]:
+    def names(self, entity: EntityId) -> list[str]:
         """Return the person's label, name and aliases."""
         known = (self.label(entity), self.name(entity), *self.aliases(entity))
         return [name for name in dict.fromkeys(known) if name]
 
     @property
-    def matcher(self) -> NameMatcher:
+    def matcher(self) -> NameMatcher[EntityId]:
         if self._matcher is None:
             self._matcher = NameMatcher({person: self.names(person) for person in self.people})
         return self._matcher
 
-    def called(self, name: str) -> list[str]:
+    def called(self, name: str) -> list[EntityId]:
         """Return the people who go by this name, alias or label."""
         return self.matcher.called(name)
 
-    def are_apart(self, a: str, b: str) -> bool:
+    def are_apart(self, a: EntityId, b: EntityId) -> bool:
         """True if the owner, or a frame that shows both, says that these are two people."""
         if self.person(a) == self.person(b):
             return False

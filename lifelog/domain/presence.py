@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from lifelog.domain.ids import EntityId, RecordId
+
 
 @dataclass(frozen=True)
 class Visit:
     start: datetime
     end: datetime
-    record: str  # The first sight or sound of them.
+    record: RecordId  # The first sight or sound of them.
 
 
 @dataclass(frozen=True)
 class Presence:
-    person: str
+    person: EntityId
     name: str
     visits: tuple[Visit, ...]
     turns: int

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from lifelog.domain.boxes import Box
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, RecordId, new_record_id
 from lifelog.domain.names import NameMatcher
 
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
@@ -95,17 +95,17 @@ def by_model(model: str | None) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    id: str = field(default_factory=new_id)
+    id: RecordId = field(default_factory=new_record_id)
     kind: Kind
     start: datetime
     end: datetime
     text: str = ""
-    people: tuple[str, ...] = ()
+    people: tuple[EntityId, ...] = ()
     source: str
     ref: str | None = None
     status: Status = Status.CURRENT
     weight: float = 1
-    evidence: tuple[str, ...] = ()
+    evidence: tuple[RecordId, ...] = ()
     box: Box | None = None
     category: str | None = None
     written_by: str = RULE
@@ -118,7 +118,7 @@ class Record:
     expired: bool = False  # It had audio or a picture, until retention took that.
     pinned: bool = False
     held_until: datetime | None = None
-    replaced_by: str | None = None
+    replaced_by: RecordId | None = None
     outcome: Outcome | None = None
 
     @property
@@ -139,12 +139,12 @@ class Filter:
     kinds: tuple[Kind, ...] = ()
     since: datetime | None = None
     until: datetime | None = None
-    person: str | None = None
+    person: str | None = None  # An id. The service also takes a name here.
     clip: str | None = None
     conversation: str | None = None
     statuses: tuple[Status, ...] = ()
     category: str | None = None
-    replaced_by: tuple[str, ...] = ()
+    replaced_by: tuple[RecordId, ...] = ()
     counting: bool = False  # Without facts that were dismissed, or joined to another.
 
 
@@ -154,4 +154,4 @@ class Step:
 
     tool: str
     query: str
-    found: tuple[str, ...]
+    found: tuple[RecordId, ...]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lifelog.domain.ids import lasting_id
+from lifelog.domain.ids import EntityId, RecordId, lasting_id
 from lifelog.domain.record import RULE, Record
 
 TOPIC_SEPARATOR = ": "
@@ -48,5 +48,5 @@ def conversation_heading(who: str, how_long: str, key_words: list[str]) -> str:
     return f"{heading}{TOPIC_SEPARATOR}{', '.join(key_words)}" if key_words else heading
 
 
-def profile_id(person: str) -> str:
+def profile_id(person: EntityId) -> RecordId:
     return lasting_id(f"profile {person}")

@@ -11,6 +11,7 @@ import numpy as np
 
 from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.segment.gate import LOOK_EVERY_S, spaced
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Standing
 from lifelog.errors import Unscreened
 from lifelog.ingest.speech.hearing import excerpt
@@ -133,7 +134,7 @@ class Screen:
         prints = self._prints(role, model, set(filter(directory.is_approved, directory.entities)))
         return _Watched(self.models, prints, self.models.thresholds(role).same)
 
-    def _prints(self, role: Role, model: str, entities: set[str]) -> Vectors:
+    def _prints(self, role: Role, model: str, entities: set[EntityId]) -> Vectors:
         likenesses = self.vault.prints.likenesses(role, model)
         return np.array([likenesses[entity].mean for entity in entities & likenesses.keys()])
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Format, Record
 from lifelog.ingest.recogniser import Context, Draft, Job
 from lifelog.vault.records.backlog import Task
@@ -40,7 +41,7 @@ def unseen_frames(
 ) -> Iterator[Job]:
     """Yield a job for each stored picture that a model has not looked at, the latest first."""
 
-    def run(frame: str) -> None:
+    def run(frame: RecordId) -> None:
         for record in vault.records.get([frame]):
             if record.media:
                 work(record, vault.media.read(frame))

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from lifelog.capture.clip import Clip, run_of
 from lifelog.domain.boxes import overlap
+from lifelog.domain.ids import EntityId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.ingest.vision.face_tracks import SAME_PLACE_OVERLAP, SAME_PLACE_S, Track
 from lifelog.vault.vault import Vault
@@ -25,7 +26,7 @@ class Presence:
             own = (r for r in found if r.people and run_of(r.clip or "") == run_of(clip.id))
             self._recent = sorted(own, key=lambda record: record.end, reverse=True)
 
-    def in_place(self, track: Track, others: Collection[str]) -> Record | None:
+    def in_place(self, track: Track, others: Collection[EntityId]) -> Record | None:
         """By its place, as within a clip: a turned head alone might be taken for a stranger."""
         directory = self._vault.people.directory
         taken = set(map(directory.person, others))
@@ -40,7 +41,7 @@ class Presence:
                     return record
         return None
 
-    def of(self, entity: str, track: Track) -> Record | None:
+    def of(self, entity: EntityId, track: Track) -> Record | None:
         person = self._vault.people.directory.person(entity)
         for record in self._recent:
             stayed = self._clip.time(track.times[0]) - record.end <= AWAY

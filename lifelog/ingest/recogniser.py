@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 from lifelog.capture.clip import Clip, Frame
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import RULE, Kind, Record
 from lifelog.ingest.consent_filter import Screen
 from lifelog.people.match import Identifier
@@ -67,7 +68,7 @@ class Job:
     """Work on one record that was stored before the present model was there."""
 
     task: Task
-    record: str
+    record: RecordId
     run: Callable[[], None]
 
 

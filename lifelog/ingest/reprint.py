@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from lifelog.domain.ids import RecordId
 from lifelog.ingest.recogniser import Context, Job
 from lifelog.vault.records.backlog import Task
 from lifelog_models.types import Role, Vectors
@@ -18,7 +19,7 @@ def reprints(
     if model not in encoders:
         vault.state.encoders.set(encoders | {model: context.models.choice(role)})
 
-    def remake(old: str, record: str) -> None:
+    def remake(old: str, record: RecordId) -> None:
         vector = print_of(vault.media.read(record))
         with vault.transaction():
             vault.prints.replace(old, str(context.models.name(role)), vector)

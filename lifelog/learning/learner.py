@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from datetime import datetime
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.policies import PolicyKind
 from lifelog.domain.record import Filter, Kind
 from lifelog.learning import ranking_weights, rules, search_policy
@@ -74,7 +75,7 @@ class Learner:
 
         return rules.propose_rules(marks, records, names, written, rules_of(vault))
 
-    def _retrieval(self, questions: dict[str, dict[str, float]]) -> Proposing:
+    def _retrieval(self, questions: dict[str, dict[RecordId, float]]) -> Proposing:
         examples = []
         for number, (question, values) in enumerate(questions.items()):
             yield f"Learning from feedback: {len(questions) - number} searches to go"
@@ -86,7 +87,7 @@ class Learner:
             return Candidate(None, "Search comes near too few of the marked records.", {}, False)
         return ranking_weights.propose(examples, weights_of(self._vault))
 
-    def _search(self, questions: dict[str, dict[str, float]]) -> Proposing:
+    def _search(self, questions: dict[str, dict[RecordId, float]]) -> Proposing:
         cases = []
         for number, (question, values) in enumerate(questions.items()):
             yield f"Training the search policy: {len(questions) - number} questions to go"
@@ -98,9 +99,9 @@ class Learner:
         return search_policy.propose(cases, moves_of(self._vault))
 
 
-def _by_question(marks: Sequence[Mark]) -> dict[str, dict[str, float]]:
+def _by_question(marks: Sequence[Mark]) -> dict[str, dict[RecordId, float]]:
     """A later mark replaces an earlier one, unless it says less, as opening a citation does."""
-    questions: dict[str, dict[str, float]] = defaultdict(dict)
+    questions: dict[str, dict[RecordId, float]] = defaultdict(dict)
     for mark in marks:
         values = questions[" ".join(str(mark.query).split())]
         if abs(mark.value) >= abs(values.get(mark.record, 0)):

@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.policies import PolicyKind
 from lifelog.learning.validation import Candidate, held_out, probes, verdict
 from lifelog.recall.search.ranking import WEIGHTS, Hit, Weights
@@ -27,7 +28,7 @@ class Example:
     values: Array  # Above 0 for good, below for bad, and 0 where the owner said nothing.
 
     @classmethod
-    def of(cls, hits: Sequence[Hit], values: Mapping[str, float]) -> "Example | None":
+    def of(cls, hits: Sequence[Hit], values: Mapping[RecordId, float]) -> "Example | None":
         """None if the search did not come near any record that was marked."""
         kept = [h for n, h in enumerate(hits) if n < CONTENDERS or h.record.id in values]
         marks = np.array([values.get(hit.record.id, 0) for hit in kept], float)

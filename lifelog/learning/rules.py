@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.policies import PolicyKind, Rules
 from lifelog.domain.record import Record
@@ -24,7 +25,7 @@ MIN_USES = 8
 
 def propose_rules(
     marks: Sequence[Mark],
-    records: Mapping[str, Record],
+    records: Mapping[RecordId, Record],
     names: Collection[str],
     written: Counting,
     present: Rules,
@@ -41,7 +42,7 @@ def propose_rules(
 
 
 def _spellings(
-    marks: Sequence[Mark], records: Mapping[str, Record], names: Collection[str]
+    marks: Sequence[Mark], records: Mapping[RecordId, Record], names: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """Only for names: "fifty" may be "fifteen" twice, and right the third time."""
     became: dict[str, dict[str, str]] = defaultdict(dict)
@@ -62,7 +63,7 @@ def _spellings(
 
 
 def _skipped(
-    marks: Sequence[Mark], records: Mapping[str, Record], written: Counting
+    marks: Sequence[Mark], records: Mapping[RecordId, Record], written: Counting
 ) -> Iterator[str]:
     marked = defaultdict(list)
     for mark in marks:
@@ -80,7 +81,7 @@ def _skipped(
 
 
 def propose_life(
-    marks: Sequence[Mark], records: Mapping[str, Record], present: timedelta
+    marks: Sequence[Mark], records: Mapping[RecordId, Record], present: timedelta
 ) -> Candidate | None:
     """An owner who comes back to old facts has all of them fade more slowly."""
     liked = (mark for mark in marks if mark.value > 0 and records[mark.record].kind in DERIVED)

@@ -11,6 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.policies import PolicyKind
 from lifelog.learning.validation import Candidate, held_out, probes, verdict
 from lifelog.recall.answer.moves import Lead, Matrix, Move, chances, merged, signs_after
@@ -29,12 +30,12 @@ class Case:
     """A question with every move made once, which is enough to play any run through."""
 
     signs: list[float]
-    first: list[str]  # What one pass would cite.
-    adds: dict[str, list[str]]  # By each move that can be made.
-    good: list[str]
+    first: list[RecordId]  # What one pass would cite.
+    adds: dict[str, list[RecordId]]  # By each move that can be made.
+    good: list[RecordId]
 
     @classmethod
-    def of(cls, lead: Lead, tools: Tools, good: Collection[str]) -> "Case":
+    def of(cls, lead: Lead, tools: Tools, good: Collection[RecordId]) -> "Case":
         adds = {
             str(move): [f.record.id for f in lead.make(move, tools).findings[:1]]
             for move in lead.left(())

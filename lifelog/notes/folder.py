@@ -98,7 +98,9 @@ class _Update:
         for subject in self._pages.keys() - people.keys() - set(map(str, days)):
             for page in self._pages[subject]:
                 self._retire(page)
-        paths = {person: self._path(person, "People", name) for person, name in people.items()}
+        paths: dict[str, str] = {
+            person: self._path(person, "People", name) for person, name in people.items()
+        }
         paths |= {str(day): self._path(str(day), "Days", str(day)) for day in days}
         writer = Writer(vault, paths)
         for person in people:

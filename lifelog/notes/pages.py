@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from lifelog.dates.absolute import AHEAD
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.ids import EntityId
 from lifelog.domain.record import LIVE_STATUSES, NOTE, Filter, Kind, Outcome, Record, Status
 from lifelog.domain.summaries import Summary
 from lifelog.text.format import day_name, gist, presence_line
@@ -49,7 +50,7 @@ class Writer:
             *self._conversations(day),
         ]
 
-    def person(self, person: str, days: Iterable[date]) -> list[str]:
+    def person(self, person: EntityId, days: Iterable[date]) -> list[str]:
         directory = self.vault.people.directory
         label, aliases = directory.label(person), directory.aliases(person)
         theirs = self.vault.records.find(replace(FACTS, person=person, statuses=LIVE_STATUSES))

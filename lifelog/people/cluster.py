@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Bond, Directory, Tie
 from lifelog.people.similarity import are_rivals
 from lifelog.vault.people.prints import Likeness
@@ -12,12 +13,12 @@ from lifelog_models.types import Thresholds
 SETTLED_PRINTS = 4  # From this many prints on both sides, the stricter threshold holds in full.
 LONE_PAIR = 0.5  # How far towards that one it lies for two single prints, which may match by luck.
 
-Pair = tuple[str, str]
+Pair = tuple[EntityId, EntityId]
 
 
 def join_by_prints(
     directory: Directory,
-    likenesses: dict[str, Likeness],
+    likenesses: dict[EntityId, Likeness],
     thresholds: Thresholds,
     interlocutors: Iterable[Pair] = (),
 ) -> tuple[list[Bond], list[Pair]]:

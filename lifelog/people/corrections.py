@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.names import name_key
 from lifelog.domain.people import Standing, Tie
@@ -22,20 +23,20 @@ def tidy_name(name: str) -> str:
     return name
 
 
-def rename(vault: Vault, who: str, name: str) -> str:
+def rename(vault: Vault, who: str, name: str) -> EntityId:
     with vault.edits.making("name") as edit:
         person = vault.people.find(who)
         _mark(vault, edit, person, tidy_name(name), vault.people.directory.standing(person))
     return person
 
 
-def add_alias(vault: Vault, who: str, alias: str) -> str:
+def add_alias(vault: Vault, who: str, alias: str) -> EntityId:
     with vault.edits.making("alias") as edit:
         edit.alias(person := vault.people.find(who), tidy_name(alias), True)
     return person
 
 
-def mark_television(vault: Vault, who: str) -> str:
+def mark_television(vault: Vault, who: str) -> EntityId:
     with vault.edits.making("television") as edit:
         person, directory = vault.people.find(who), vault.people.directory
         if standing := directory.standing(person):
@@ -45,7 +46,7 @@ def mark_television(vault: Vault, who: str) -> str:
     return person
 
 
-def merge(vault: Vault, first: str, second: str) -> str:
+def merge(vault: Vault, first: str, second: str) -> EntityId:
     """Where both have a name, the first keeps theirs and the other becomes an alias."""
     with vault.edits.making("merge") as edit:
         a, b, directory = (
@@ -74,7 +75,7 @@ def merge(vault: Vault, first: str, second: str) -> str:
     return a
 
 
-def mark_owner(vault: Vault, who: str) -> str:
+def mark_owner(vault: Vault, who: str) -> EntityId:
     """If the owner is known already, this person is merged into them."""
     person, directory = vault.people.find(who), vault.people.directory
     if directory.owner:
@@ -87,7 +88,7 @@ def mark_owner(vault: Vault, who: str) -> str:
     return person
 
 
-def give(vault: Vault, who: str, records: Sequence[str]) -> str:
+def give(vault: Vault, who: str, records: Sequence[RecordId]) -> EntityId:
     """Make these turns or sightings this person's, whoever's they were."""
     with vault.edits.making("give") as edit:
         person, directory = vault.people.find(who), vault.people.directory
@@ -103,7 +104,7 @@ def give(vault: Vault, who: str, records: Sequence[str]) -> str:
     return person
 
 
-def hide(vault: Vault, who: str, hidden: bool) -> str:
+def hide(vault: Vault, who: str, hidden: bool) -> EntityId:
     """Take someone off the list of people, or put them back. They are recorded as before."""
     with vault.edits.making("hide" if hidden else "unhide") as edit:
         for member in vault.people.directory.members(person := vault.people.find(who)):
@@ -111,7 +112,7 @@ def hide(vault: Vault, who: str, hidden: bool) -> str:
     return person
 
 
-def choose_portrait(vault: Vault, who: str, sighting: str) -> str:
+def choose_portrait(vault: Vault, who: str, sighting: str) -> EntityId:
     with vault.edits.making("portrait") as edit:
         person, record = vault.people.find(who), vault.records.one(sighting)
         if record.kind is not Kind.SIGHTING or record.people != (person,) or not record.media:
@@ -122,13 +123,13 @@ def choose_portrait(vault: Vault, who: str, sighting: str) -> str:
     return person
 
 
-def split(vault: Vault, who: str, records: Sequence[str]) -> str:
+def split(vault: Vault, who: str, records: Sequence[RecordId]) -> EntityId:
     """The records are one other person's."""
     with vault.edits.making("split") as edit:
         return _set_apart(vault, edit, vault.people.find(who), records)
 
 
-def deny(vault: Vault, who: str, records: Sequence[str]) -> list[str]:
+def deny(vault: Vault, who: str, records: Sequence[RecordId]) -> list[EntityId]:
     """The records are not this person's. Whose each one is, its print will tell."""
     with vault.edits.making("not-them") as edit:
         person = vault.people.find(who)
@@ -136,7 +137,7 @@ def deny(vault: Vault, who: str, records: Sequence[str]) -> list[str]:
         return [_set_apart(vault, edit, person, [record]) for record in dict.fromkeys(records)]
 
 
-def enrol(vault: Vault, name: str, records: Sequence[str], guest: bool = False) -> str:
+def enrol(vault: Vault, name: str, records: Sequence[RecordId], guest: bool = False) -> EntityId:
     """The records show the owner, or a guest. Earlier faces and voices join by their prints."""
     with vault.edits.making("enrol") as edit:
         directory, standing = vault.people.directory, None if guest else Standing.OWNER
@@ -148,7 +149,7 @@ def enrol(vault: Vault, name: str, records: Sequence[str], guest: bool = False) 
     return person
 
 
-def accept(vault: Vault, wanted: str) -> str:
+def accept(vault: Vault, wanted: str) -> EntityId:
     suggestion = vault.suggestions.find(wanted)
     person = suggestion.people[0]
     if suggestion.name:
@@ -172,7 +173,7 @@ def dismiss(vault: Vault, wanted: str) -> None:
 
 
 def _mark(
-    vault: Vault, edit: Edit, person: str, name: str | None, standing: Standing | None
+    vault: Vault, edit: Edit, person: EntityId, name: str | None, standing: Standing | None
 ) -> None:
     """On the person's leading entity alone, so that an undone link takes no name with it."""
     directory = vault.people.directory
@@ -184,7 +185,9 @@ def _mark(
             edit.bond(leader, other, Tie.SAME, True)
 
 
-def _entities(vault: Vault, person: str, records: Sequence[str]) -> dict[str, str]:
+def _entities(
+    vault: Vault, person: EntityId, records: Sequence[RecordId]
+) -> dict[RecordId, EntityId]:
     directory, entities = vault.people.directory, vault.people.entities_of(records)
     if not records:
         raise LifelogError("Give at least one record.")
@@ -197,13 +200,13 @@ def _entities(vault: Vault, person: str, records: Sequence[str]) -> dict[str, st
     return entities
 
 
-def _bind(edit: Edit, entities: Sequence[str]) -> None:
+def _bind(edit: Edit, entities: Sequence[EntityId]) -> None:
     """All of them, so that no later guess takes back a part of what the owner has joined."""
     for entity in entities[1:]:
         edit.bond(entities[0], entity, Tie.SAME, True)
 
 
-def _move(vault: Vault, edit: Edit, records: Sequence[str]) -> list[str]:
+def _move(vault: Vault, edit: Edit, records: Sequence[RecordId]) -> list[EntityId]:
     """To a new face and a new voice. In one entity, no undo could part them after later clips."""
     found = vault.records.get(list(dict.fromkeys(records)))
     entities = {kind: vault.people.add() for kind in dict.fromkeys(record.kind for record in found)}
@@ -212,7 +215,7 @@ def _move(vault: Vault, edit: Edit, records: Sequence[str]) -> list[str]:
     return list(entities.values())
 
 
-def _set_apart(vault: Vault, edit: Edit, person: str, records: Sequence[str]) -> str:
+def _set_apart(vault: Vault, edit: Edit, person: EntityId, records: Sequence[RecordId]) -> EntityId:
     before = {person, *_entities(vault, person, records).values()}
     _bind(edit, after := _move(vault, edit, records))
     for a, b in product(before, after):

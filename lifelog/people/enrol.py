@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from lifelog.domain.boxes import area
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.errors import LifelogError
 
 RIVAL_SHARE = 0.5  # Anyone else must be less than half as large, or speak less than half as long.
 
 
-def owners_records(records: Sequence[Record]) -> list[str]:
+def owners_records(records: Sequence[Record]) -> list[RecordId]:
     chosen = _leading(records, Kind.SPEECH, "voice", lambda r: (r.end - r.start).total_seconds())
     for clip in dict.fromkeys(record.clip for record in records):
         own = [record for record in records if record.clip == clip]
@@ -24,7 +25,7 @@ def owners_records(records: Sequence[Record]) -> list[str]:
 
 def _leading(
     records: Sequence[Record], kind: Kind, what: str, size: Callable[[Record], float]
-) -> list[str]:
+) -> list[RecordId]:
     by_person = defaultdict(list)
     for record in records:
         if record.kind is kind and record.people:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Bond, Directory, Tie
 from lifelog.people.cluster import Pair
 from lifelog.vault.people.stats import Vote
@@ -16,7 +17,7 @@ LEAD_ODDS = 3  # Over any other face that may be someone else's.
 def link_by_votes(
     directory: Directory,
     votes: Iterable[Vote],
-    with_faces: Collection[str],
+    with_faces: Collection[EntityId],
     near: Iterable[Pair],
     interlocutors: Collection[Pair],
 ) -> tuple[list[Bond], list[Vote]]:
@@ -34,11 +35,11 @@ def link_by_votes(
     likely = sorted((v for v in sums if v.log_odds >= ASK_ODDS), key=lambda v: -v.log_odds)
     near = [*near, *((b, a) for a, b in near)]
 
-    def joins(pairs: Iterable[Pair], a: str, b: str) -> bool:
+    def joins(pairs: Iterable[Pair], a: EntityId, b: EntityId) -> bool:
         first, second = set(directory.members(a)), set(directory.members(b))
         return any(x in first and y in second for x, y in pairs)
 
-    def are_alike(a: str, b: str) -> bool:
+    def are_alike(a: EntityId, b: EntityId) -> bool:
         alike_faces = ((x, y) for x, y in near if x in with_faces)
         return joins(alike_faces, a, b) and not directory.are_apart(a, b)
 

@@ -7,6 +7,7 @@ match starts a new entity, which upkeep can join to a person, and part again, by
 from collections.abc import Collection
 from datetime import datetime
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.people.similarity import are_rivals
 from lifelog.vault.people.prints import Likeness
 from lifelog.vault.vault import Vault
@@ -20,11 +21,11 @@ class Identifier:
         self.thresholds = models.thresholds(role)
         self._model = str(models.name(role))
 
-    def identify(self, vector: Vectors, others: Collection[str] = ()) -> str:
+    def identify(self, vector: Vectors, others: Collection[EntityId] = ()) -> EntityId:
         """Return an entity that is none of the `others`' people. A stranger gets a new one."""
         return self.recognise(vector, others) or self.stranger()
 
-    def recognise(self, vector: Vectors, others: Collection[str]) -> str | None:
+    def recognise(self, vector: Vectors, others: Collection[EntityId]) -> EntityId | None:
         directory, thresholds = self._vault.people.directory, self.thresholds
         likenesses = self._vault.prints.likenesses(self._role, self._model)
         taken = set(map(directory.person, others))
@@ -45,16 +46,16 @@ class Identifier:
                 return entity
         return None
 
-    def stranger(self) -> str:
+    def stranger(self) -> EntityId:
         return self._vault.people.add()
 
-    def heard_in(self, records: Collection[str]) -> dict[str, Likeness]:
+    def heard_in(self, records: Collection[RecordId]) -> dict[EntityId, Likeness]:
         """Return each entity's likeness, by the prints of these records alone."""
         return self._vault.prints.likenesses_in(records, self._role, self._model)
 
-    def is_among(self, entity: str, others: Collection[str]) -> bool:
+    def is_among(self, entity: EntityId, others: Collection[EntityId]) -> bool:
         person = self._vault.people.directory.person
         return person(entity) in map(person, others)
 
-    def learn(self, entity: str, vector: Vectors, quality: float, record: str) -> None:
+    def learn(self, entity: EntityId, vector: Vectors, quality: float, record: RecordId) -> None:
         self._vault.prints.add(entity, self._role, self._model, vector, quality, record, self._now)

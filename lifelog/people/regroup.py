@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import combinations
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.names import name_key
 from lifelog.domain.people import GUESSES, Directory, Standing, Tie
 from lifelog.people.cluster import join_by_prints
@@ -29,7 +30,7 @@ def expire_strangers(vault: Vault, before: datetime) -> None:
         vault.prints.delete([entity for p in strangers - recent for entity in directory.members(p)])
 
 
-def regroup(vault: Vault, models: Models, grown: Collection[str]) -> None:
+def regroup(vault: Vault, models: Models, grown: Collection[EntityId]) -> None:
     """Replace all guesses about who is who. Entities in `grown` are also checked for a split."""
     used = {role for role, _ in vault.prints.models_of(vault.people.directory.entities)}
     encoders = {role: found for role in ROLES if role in used and (found := _encoder(role, models))}
@@ -99,5 +100,5 @@ def _namesakes(directory: Directory) -> Iterator[Doubt]:
 def _is_open(doubt: Doubt, directory: Directory) -> bool:
     if doubt.kind not in OF_TWO:
         return True
-    a, b = doubt.subject, doubt.proposal
+    a, b = EntityId(doubt.subject), EntityId(doubt.proposal)
     return directory.person(a) != directory.person(b) and not directory.are_apart(a, b)

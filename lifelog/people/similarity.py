@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Directory
 from lifelog.vault.people.prints import Likeness
 from lifelog_models.types import Thresholds, Vectors, unit
@@ -31,7 +32,11 @@ def two_groups(
 
 
 def are_rivals(
-    a: str, b: str, likenesses: dict[str, Likeness], directory: Directory, thresholds: Thresholds
+    a: EntityId,
+    b: EntityId,
+    likenesses: dict[EntityId, Likeness],
+    directory: Directory,
+    thresholds: Thresholds,
 ) -> bool:
     """True if being close to both is a real dilemma, and not just two pieces of one person."""
     if directory.person(a) == directory.person(b):

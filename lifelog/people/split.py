@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import GUESSES
 from lifelog.people.similarity import two_groups
 from lifelog.vault.people.suggestions import Doubt, Question
@@ -14,7 +15,7 @@ MIN_UNASKED = 3  # The prints that a group needs to be split off without asking.
 
 
 def split_or_ask(
-    vault: Vault, entities: Collection[str], role: Role, model: str, thresholds: Thresholds
+    vault: Vault, entities: Collection[EntityId], role: Role, model: str, thresholds: Thresholds
 ) -> Iterator[Doubt]:
     """Split the strangers among `entities`, and yield a question for each of the others."""
     for entity in entities:
@@ -36,7 +37,7 @@ def split_or_ask(
         vault.prints.choose_again([entity, other])
 
 
-def _is_the_owners_word(vault: Vault, entity: str) -> bool:
+def _is_the_owners_word(vault: Vault, entity: EntityId) -> bool:
     """True if the owner has said anything of this person, which a split might make untrue."""
     directory = vault.people.directory
     members = set(directory.members(entity))

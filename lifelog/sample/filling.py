@@ -9,7 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from lifelog.dates.absolute import dated
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, new_id, new_record_id
 from lifelog.domain.people import Standing
 from lifelog.domain.record import (
     IMPORT,
@@ -75,7 +75,7 @@ def _talk(
     talk: dict[str, Any],
     number: int,
     start: datetime,
-    people: dict[str, str],
+    people: dict[str, EntityId],
     media: ZipFile,
 ) -> None:
     frame = Record(
@@ -85,12 +85,16 @@ def _talk(
     seen, turns, leaves = [], [], start + timedelta(minutes=talk["minutes"])
     for who in dict(talk["lines"]):
         whose = (people[who],)
-        seen.append(replace(frame, id=new_id(), kind=Kind.SIGHTING, end=leaves, people=whose))
+        seen.append(
+            replace(frame, id=new_record_id(), kind=Kind.SIGHTING, end=leaves, people=whose)
+        )
         vault.media.add(seen[-1].id, Format.JPEG, media.read(f"{who}-{talk['scene']}.jpg"))
     for line, (who, text) in enumerate(talk["lines"]):
         opus, begins = media.read(f"{number}-{line}.opus"), start + BETWEEN_TURNS * (line + 1)
         ends = begins + timedelta(seconds=len(from_opus(opus)) / SAMPLE_RATE)
-        turn = replace(frame, id=new_id(), kind=Kind.SPEECH, start=begins, end=ends, text=text)
+        turn = replace(
+            frame, id=new_record_id(), kind=Kind.SPEECH, start=begins, end=ends, text=text
+        )
         turns.append(replace(turn, people=(people[who],)))
         vault.media.add(turn.id, Format.OPUS, opus)
     vault.records.add([frame, *seen, *turns])

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.domain.summaries import Summary
 from lifelog.text.format import due_day, presence_line
@@ -15,7 +16,7 @@ from lifelog.vault.vault import Vault
 @dataclass(frozen=True)
 class Line:
     text: str
-    evidence: tuple[str, ...]
+    evidence: tuple[RecordId, ...]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import datetime, timedelta
 
 from lifelog.dates.absolute import DATE_NOTE
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import LIVE_STATUSES, OWNER, Kind, Record
 from lifelog.logs import log_failure
 from lifelog.text.grounding import content_terms
@@ -32,7 +33,7 @@ class Reviser:
         """`judging` says whether the language model is trusted to judge."""
         self._vault, self._models, self._judging = vault, models, judging
 
-    def steps(self, only: Collection[str] | None = None) -> Iterator[str]:
+    def steps(self, only: Collection[RecordId] | None = None) -> Iterator[str]:
         """Judges one fact each time that it is resumed."""
         vault, model = self._vault, self._models.name(Role.TEXT)
         waiting = [f for f in vault.queues.unjudged(Kind.FACT) if only is None or f in only]
@@ -63,7 +64,7 @@ class Reviser:
             elif all(f.status not in LIVE_STATUSES for f in vault.records.get([fact])):
                 vault.queues.set_judged(fact)
 
-    def _revise(self, new: str, cosines: dict[str, float]) -> bool:
+    def _revise(self, new: RecordId, cosines: dict[RecordId, float]) -> bool:
         vault = self._vault
         for other in (other for other in cosines if cosines[other] >= WORTH_JUDGING):
             pair = self._pair(other, new)
@@ -80,7 +81,7 @@ class Reviser:
                         self._mark(edit, *pair)
         return True
 
-    def _pair(self, *ids: str) -> list[Record] | None:
+    def _pair(self, *ids: RecordId) -> list[Record] | None:
         """The earlier first. None unless both still hold."""
         pair = [fact for fact in self._vault.records.get(ids) if fact.status in LIVE_STATUSES]
         return sorted(pair, key=lambda fact: fact.end) if len(pair) == 2 else None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from lifelog.dates.absolute import DATE_NOTE
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record, by_model, with_references
 from lifelog.domain.summaries import Gist, Summary
 from lifelog.llm.calls import dialogue, one_line
@@ -96,7 +97,7 @@ def put_gist(vault: Vault, summary: Record, gist: Gist | None, writer: str) -> N
     vault.queues.set_judged(summary.id)
 
 
-def _material(vault: Vault, summary: Record) -> tuple[str, list[str]]:
+def _material(vault: Vault, summary: Record) -> tuple[str, list[RecordId]]:
     """Return what the model reads, and the records in it. A sum of one part needs no gist."""
     if summary.category != "conversation":
         within = Filter((Kind.SUMMARY,), summary.start, summary.end, category="conversation")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from lifelog.dates.periods import day_bounds
-from lifelog.domain.ids import id_at, lasting_id
+from lifelog.domain.ids import RecordId, id_at, lasting_id
 from lifelog.domain.people import Standing
 from lifelog.domain.record import LIVE, Filter, Kind, Record, with_references
 from lifelog.domain.summaries import Summary, conversation_heading, profile_id
@@ -123,7 +123,7 @@ def _week(vault: Vault, monday: date, anew: bool) -> None:
     _put(vault, _id("week", monday), "week", _within(monday, 7), parts, [d.id for d in days], anew)
 
 
-def _profiles(vault: Vault, new: Sequence[str]) -> None:
+def _profiles(vault: Vault, new: Sequence[RecordId]) -> None:
     changed = [record for record in vault.records.get(new) if record.kind is Kind.FACT]
     directory = vault.people.directory
     ids = {profile_id(person): person for fact in changed for person in fact.people}
@@ -143,11 +143,11 @@ def _profiles(vault: Vault, new: Sequence[str]) -> None:
 
 def _put(
     vault: Vault,
-    summary: str,
+    summary: RecordId,
     category: str,
     span: tuple[datetime, datetime] | None,
     parts: Summary,
-    evidence: Sequence[str],
+    evidence: Sequence[RecordId],
     anew: bool = False,
     source: str = LIVE,
 ) -> bool:
@@ -179,7 +179,7 @@ def _within(first: date, days: int) -> tuple[datetime, datetime]:
     return day_bounds(first)[0], day_bounds(first + timedelta(days))[0] - timedelta(seconds=1)
 
 
-def _id(category: str, day: date) -> str:
+def _id(category: str, day: date) -> RecordId:
     """Return an id that is the same in any time zone, so citations survive a rebuild."""
     return lasting_id(f"{category} {day}", id_at(datetime.combine(day, time(), UTC)))
 

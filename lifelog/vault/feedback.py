@@ -9,6 +9,7 @@ from enum import StrEnum
 
 from pydantic import TypeAdapter
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.policies import Policies, PolicyBody, PolicyKind
 from lifelog.vault.storage.database import Database, lived
 
@@ -37,7 +38,7 @@ class Fate(StrEnum):
 class Mark:
     id: str
     signal: Signal
-    record: str
+    record: RecordId
     value: float  # Above 0 for good.
     query: str | None
     at: datetime
@@ -57,7 +58,9 @@ class Feedback:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, mark: str, signal: Signal, record: str, value: float, query: str | None) -> None:
+    def add(
+        self, mark: str, signal: Signal, record: RecordId, value: float, query: str | None
+    ) -> None:
         self._db.run(
             "INSERT INTO feedback SELECT ?, ?, ?, id, ?, ? FROM records WHERE id = ?",
             *(mark, signal, query, value, time.time_ns() // 1000, record),

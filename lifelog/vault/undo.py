@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, RecordId, new_id
 from lifelog.domain.kinds import STATED
 from lifelog.domain.people import Bond, Tie
 from lifelog.domain.record import Filter, Kind, Status
@@ -58,24 +58,24 @@ class Edit:
         self._stores, self._people = stores, stores.people
         self.id = new_id()
         self.opposites: list[tuple[Any, ...]] = []
-        self.reprinted: set[str] = set()
+        self.reprinted: set[EntityId] = set()
 
-    def mark(self, entity: str, name: str | None, standing: str | None) -> None:
+    def mark(self, entity: EntityId, name: str | None, standing: str | None) -> None:
         was = self._people.directory.entities[entity]
         self.opposites.append(("mark", entity, was.name, was.standing))
         self._people.set_marks(entity, name, standing)
 
-    def alias(self, entity: str, alias: str, present: bool) -> None:
+    def alias(self, entity: EntityId, alias: str, present: bool) -> None:
         was = alias in self._people.directory.entities[entity].aliases
         self.opposites.append(("alias", entity, alias, was))
         self._people.set_alias(entity, alias, present)
 
-    def bond(self, a: str, b: str, kind: str, present: bool) -> None:
+    def bond(self, a: EntityId, b: EntityId, kind: str, present: bool) -> None:
         bond = Bond(a, b, Tie(kind))
         self.opposites.append(("bond", a, b, kind, bond in self._people.directory.bonds))
         self._people.set_bond(bond, present)
 
-    def move(self, record: str, entity: str) -> None:
+    def move(self, record: RecordId, entity: EntityId) -> None:
         was = self._people.entities_of([record])[record]
         self.opposites.append(("move", record, was))
         self._people.attribute(record, entity)
@@ -86,27 +86,27 @@ class Edit:
         self.opposites.append(("dismiss", suggestion, not dismissed))
         self._stores.suggestions.set_dismissed(suggestion, dismissed)
 
-    def amend(self, record: str, values: Amendment) -> None:
+    def amend(self, record: RecordId, values: Amendment) -> None:
         was = self._stores.revisions.amend(record, values)
         self.opposites += [("amend", record, was)] if was else []
         if "text" in was and self._stores.records.one(record).kind in STATED:
             self._stores.removal.unsettle(record)
 
-    def remind(self, fact: str, accepted: bool, snoozed_until: datetime | int | None) -> None:
+    def remind(self, fact: RecordId, accepted: bool, snoozed_until: datetime | int | None) -> None:
         was = self._stores.reminders.choices()[fact]
         until = was.snoozed_until and micros(was.snoozed_until)
         self.opposites.append(("remind", fact, was.accepted, until))
         self._stores.reminders.choose(fact, accepted, snoozed_until)
 
-    def list_as(self, entity: str, hidden: bool, portrait: str | None) -> None:
+    def list_as(self, entity: EntityId, hidden: bool, portrait: RecordId | None) -> None:
         self.opposites.append(("list_as", entity, *self._stores.listings.of(entity)))
         self._stores.listings.set(entity, hidden, portrait)
 
-    def cite(self, fact: str, evidence: str, present: bool) -> None:
+    def cite(self, fact: RecordId, evidence: RecordId, present: bool) -> None:
         if self._stores.revisions.cite(fact, evidence, present):
             self.opposites.append(("cite", fact, evidence, not present))
 
-    def release(self, fact: str, but: Collection[str]) -> None:
+    def release(self, fact: RecordId, but: Collection[RecordId]) -> None:
         """Make the facts that this one replaced current again, and return their evidence."""
         for other in self._stores.records.find(Filter((Kind.FACT,), replaced_by=(fact,))):
             if other.id not in but:
@@ -114,19 +114,21 @@ class Edit:
                     self.cite(fact, evidence, False)
                 self.amend(other.id, HOLDS)
 
-    def reworded(self, fact: str) -> None:
+    def reworded(self, fact: RecordId) -> None:
         """Make an undo also release the facts that upkeep supersedes by the new wording."""
         overruled = self._stores.records.ids(Filter((Kind.FACT,), replaced_by=(fact,)))
         self.opposites.append(("release", fact, overruled))
 
-    def added(self, fact: str) -> None:
+    def added(self, fact: RecordId) -> None:
         self.opposites.append(("retract", fact))
 
-    def retract(self, fact: str) -> None:
+    def retract(self, fact: RecordId) -> None:
         """Remove a stated fact. Only an undo does this, so it has no opposite."""
         self._stores.removal.retract(fact)
 
-    def signal(self, signal: Signal, record: str, value: float, query: str | None = None) -> None:
+    def signal(
+        self, signal: Signal, record: RecordId, value: float, query: str | None = None
+    ) -> None:
         self._stores.feedback.add(mark := new_id(), signal, record, value, query)
         self.opposites.append(("unsignal", mark))
 
@@ -138,9 +140,9 @@ class Edit:
 class Edits:
     def __init__(self, db: Database, stores: Stores) -> None:
         self._db, self._stores = db, stores
-        self._reprinted: set[str] = set()
+        self._reprinted: set[EntityId] = set()
 
-    def take_reprinted(self) -> set[str]:
+    def take_reprinted(self) -> set[EntityId]:
         """The entities that have gained or lost prints through edits since the last call."""
         with self._db.lock:
             taken, self._reprinted = self._reprinted, set()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from lifelog.crypto.sealing import new_key
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import RecordId, new_id
 from lifelog.errors import Damaged, LifelogError
 from lifelog.home import Home
 from lifelog.vault.facts.graph import Graph
@@ -188,17 +188,17 @@ class Vault:
         finally:
             remove_other_databases(self.home, self.keys)
 
-    def _reworded(self, ids: list[str]) -> None:
+    def _reworded(self, ids: list[RecordId]) -> None:
         self.epoch += 1
         self.vectors.remove(ids, [Role.TEXT])
 
-    def _renamed(self, ids: list[str]) -> None:
+    def _renamed(self, ids: list[RecordId]) -> None:
         # Derived text is embedded with names in it.
         self.vectors.remove(self.records.derived_among(ids), [Role.TEXT])
         self.queues.set_summarized(ids, False)
         self.changes.note(ids)
 
-    def _removed(self, ids: list[str]) -> None:
+    def _removed(self, ids: list[RecordId]) -> None:
         note_removed(self.db, ids)
         self.vectors.remove(ids)
         self.changes.note(ids)

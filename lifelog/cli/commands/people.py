@@ -9,6 +9,7 @@ import typer
 from lifelog.cli.commands.forget import Doubtful, DryRun, erase
 from lifelog.cli.output import notice, record_line, show
 from lifelog.cli.shared import Image, Json, Yes, connect, read
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.summaries import Summary
 
 if TYPE_CHECKING:
@@ -23,6 +24,10 @@ Records = Annotated[list[str], typer.Argument(metavar="RECORD...", help="Speech 
 Asked = Annotated[str, typer.Argument(metavar="ID", help="A suggestion's id.")]
 
 EVIDENCE_SHOWN = 4
+
+
+def _ids(typed: list[str]) -> list[RecordId]:
+    return list(map(RecordId, typed))
 
 
 def _line(person: "Person") -> str:
@@ -68,7 +73,7 @@ def people(
             yield "Nobody yet."
 
     if not context.invoked_subcommand:
-        none: tuple[list[Person], list[str]] = [], []
+        none: tuple[list[Person], list[EntityId]] = [], []
         everyone, hidden = read(
             lambda service: (service.people.all(), service.people.hidden()), none
         )
@@ -147,14 +152,14 @@ def merge(context: typer.Context, first: Who, second: Who, as_json: Json = False
 @app.command()
 def split(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
     """These records are one other person's."""
-    _correct(context, as_json, lambda service: service.people.split(person, records))
+    _correct(context, as_json, lambda service: service.people.split(person, _ids(records)))
 
 
 @app.command("not-them")
 def deny(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
     """These records are not this person's, whoever's they are."""
     with connect() as service:
-        moved = service.people.deny(person, records)
+        moved = service.people.deny(person, _ids(records))
     show(moved, as_json or context.obj, lambda _: map(record_line, moved))
 
 
@@ -167,7 +172,7 @@ def mark_owner(context: typer.Context, person: Who, as_json: Json = False) -> No
 @app.command()
 def give(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
     """These records are this person's."""
-    _correct(context, as_json, lambda service: service.people.give(person, records))
+    _correct(context, as_json, lambda service: service.people.give(person, _ids(records)))
 
 
 @app.command()

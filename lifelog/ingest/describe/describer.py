@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Sequence
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import SENSED
 from lifelog.domain.record import NOTE, RULE, Filter, Kind, Record, by_model
 from lifelog.errors import TRANSIENT_ERRORS
@@ -74,7 +75,7 @@ class Describer:
             clip=records[0].clip,
         )
 
-    def _sight(self, frames: list[str]) -> str:
+    def _sight(self, frames: list[RecordId]) -> str:
         """Caption the middle frame. A caption that names someone is a guess, and is dropped."""
         pictures = list(self._vault.media.readable(frames).values())
         if not pictures or not self._trusted():

@@ -9,6 +9,7 @@ from itertools import accumulate, takewhile
 
 from lifelog.dates.absolute import dated
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import RecordId
 from lifelog.domain.people import Standing
 from lifelog.domain.record import LIVE, Kind, Record, by_model, reference, with_references
 from lifelog.errors import TRANSIENT_ERRORS
@@ -139,7 +140,7 @@ class Extractor:
         turns = [t for t in window.turns if Standing.TELEVISION not in map(standing, t.people)]
         return replace(window, turns=[turn for turn in turns if turn.category != COMPUTER])
 
-    def _fact(self, note: Note, window: Window) -> tuple[Record, Relation | None, list[str]]:
+    def _fact(self, note: Note, window: Window) -> tuple[Record, Relation | None, list[RecordId]]:
         """Return a note's record, its edge, and the uncited turns that it has words from."""
         main, kind = note.evidence[0], note.type
         cited = list(note.evidence)
@@ -172,7 +173,7 @@ class Extractor:
         return fact, relation, window.borrowed(note.text, evidence)
 
 
-def _first_window(run: Sequence[Record], unread: Collection[str]) -> Sequence[Record]:
+def _first_window(run: Sequence[Record], unread: Collection[RecordId]) -> Sequence[Record]:
     """Return the unread turns that open the run, as far as they fit one window."""
     turns = list(takewhile(lambda turn: turn.id in unread, run))
     sizes = list(accumulate(len(turn.text.encode()) for turn in turns[:MOST_TURNS]))

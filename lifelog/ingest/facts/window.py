@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Record
 from lifelog.text.grounding import QUESTION_MARKS, content_terms, is_grounded, only_asks, sentences
 from lifelog.text.speaker import FIRST_PERSON
@@ -25,12 +26,12 @@ SUPPOSING = re.compile(
 @dataclass(frozen=True)
 class Window:
     turns: Sequence[Record]  # With a few from before, so that "it" and "she" can be understood.
-    fresh: Collection[str]  # The ids of those that can give a fact.
+    fresh: Collection[RecordId]  # The ids of those that can give a fact.
     following: Sequence[Record] = ()  # The next turn may take a statement back.
     known: Sequence[str] = ()  # Everyone's name.
 
     @cached_property
-    def speakers(self) -> dict[str, str]:
+    def speakers(self) -> dict[str, EntityId]:
         """Map each speaker's label, and their given name unless it is shared, to their id."""
         labels = {turn.who: turn.people[0] for turn in self.turns if turn.people}
         given = [label.split()[0] for label in labels]
@@ -41,7 +42,7 @@ class Window:
         }
         return short | labels
 
-    def named_in(self, line: str) -> list[str]:
+    def named_in(self, line: str) -> list[EntityId]:
         """Return the ids of the speakers whom a line names, in its order."""
         names = "|".join(map(re.escape, sorted(self.speakers, key=len, reverse=True)))
         found = re.findall(rf"(?<!\w)(?:{names})(?!\w)", line) if names else []
@@ -93,24 +94,24 @@ class Window:
         """Return the next two turns."""
         return [*self.turns, *self.following][self.turns.index(turn) + 1 :][:2]
 
-    def borrowed(self, line: str, cited: Sequence[Record]) -> list[str]:
+    def borrowed(self, line: str, cited: Sequence[Record]) -> list[RecordId]:
         """Return the other turns that a line has words from."""
         own = set().union(*(self._terms[turn.id] for turn in cited))
         foreign = content_terms(line) - own - self._name_terms
         return [turn.id for turn in self.turns if foreign & self._terms[turn.id]]
 
-    def turn_of(self, person: str, cited: Sequence[Record]) -> Record:
+    def turn_of(self, person: EntityId, cited: Sequence[Record]) -> Record:
         """Return the turn through which a fact refers to a speaker: a cited one, if there is."""
         return next(turn for turn in (*cited, *self.turns) if turn.people[:1] == (person,))
 
-    def _involves(self, subjects: list[str], cited: Sequence[Record]) -> bool:
+    def _involves(self, subjects: list[EntityId], cited: Sequence[Record]) -> bool:
         """True if each subject speaks, is named or is addressed in the cited turns."""
         named = self.named_in(" ".join(turn.text for turn in cited))
         involved = {*named, *(person for turn in cited for person in turn.people)}
         return involved.issuperset(subjects) or bool(ADDRESSING.search(cited[0].text))
 
     @cached_property
-    def _terms(self) -> dict[str, set[str]]:
+    def _terms(self) -> dict[RecordId, set[str]]:
         return {turn.id: content_terms(turn.text) for turn in self.turns}
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import partial
 from typing import cast
 
 from lifelog.capture.clip import Clip
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import RULE, Format, Kind, Record, by_model
 from lifelog.ingest.consent_filter import Screen
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
@@ -57,7 +58,7 @@ class Speech:
         vault.suggestions.add(list(heard_names(self.records)))
         return self.records
 
-    def _speakers(self, computer: bool) -> dict[int | None, str]:
+    def _speakers(self, computer: bool) -> dict[int | None, EntityId]:
         turns = [turn for turn in self.turns if turn.computer == computer]
         if not self._voices or not turns:
             return {}
@@ -85,7 +86,7 @@ class SpeechRecogniser:
         vault, models = context.vault, context.models
         if models.name(Role.VOICES):
             yield from reprints(context, Role.VOICES, partial(_print_of, context))
-            for turn in vault.records.get(vault.ledger.waiting(Task.VOICES)):
+            for turn in vault.records.get(list(map(RecordId, vault.ledger.waiting(Task.VOICES)))):
                 yield Job(Task.VOICES, turn.id, partial(_identify, context, turn))
         if transcriber := models.name(Role.SPEECH):
             for record in reversed(vault.records.untranscribed(by_model(transcriber))):
@@ -115,7 +116,7 @@ def _identify(context: Context, turn: Record) -> None:
             vault.ledger.finish(Task.VOICES, turn.id)
 
 
-def _transcribe(context: Context, record: str) -> None:
+def _transcribe(context: Context, record: RecordId) -> None:
     vault, models = context.vault, context.models
     audio, known = from_opus(vault.media.read(record)), vocabulary(vault, context.words)
     words = models.transcribe(audio, context.language, known, [(0, len(audio) / SAMPLE_RATE)])

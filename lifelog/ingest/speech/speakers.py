@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from lifelog.capture.clip import Clip, run_of
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Filter, Kind
 from lifelog.ingest.speech.turns import FULL_QUALITY_S, Turn
 from lifelog.people.match import Identifier
@@ -19,7 +20,7 @@ BRIEF_S = 3
 DOUBT_SHARE = 0.8  # and so makes no new person if they fit one by this share of `nearby`.
 
 
-def conversation_before(clip: Clip, category: str | None, vault: Vault) -> list[str]:
+def conversation_before(clip: Clip, category: str | None, vault: Vault) -> list[RecordId]:
     """Return the latest turns of the same recording, from the same side of a call."""
     recent = vault.records.find(Filter((Kind.SPEECH,), clip.start - CONVERSATION, clip.end))
     run = run_of(clip.id)
@@ -27,8 +28,8 @@ def conversation_before(clip: Clip, category: str | None, vault: Vault) -> list[
 
 
 def identify_speakers(
-    turns: Sequence[Turn], earlier: Sequence[str], voices: Identifier
-) -> dict[int | None, str]:
+    turns: Sequence[Turn], earlier: Sequence[RecordId], voices: Identifier
+) -> dict[int | None, EntityId]:
     """Return the entity of each speaker whose prints tell who they are, or that they are new.
 
     The `earlier` turns were heard in the same room by the same microphone, and few people come
@@ -44,7 +45,7 @@ def identify_speakers(
     # In clear sound one voice is very like itself, and so a middling fit is someone else.
     needed = max([thresholds.nearby, *(turn.same_from for turn in turns)])
 
-    entities: dict[int | None, str] = {}
+    entities: dict[int | None, EntityId] = {}
     for speaker in longest_first:
         if entity := voices.recognise(speakers[speaker].mean, entities.values()):
             entities[speaker] = entity
@@ -63,7 +64,7 @@ def identify_speakers(
         everyone = [*present, *((entity, speakers[other]) for other, entity in entities.items())]
         fit, entity = max(
             ((_fit(likeness, theirs, thresholds), entity) for entity, theirs in everyone),
-            default=(0, ""),
+            default=(0, EntityId("")),
         )
         if speaker not in brief or fit < DOUBT_SHARE * thresholds.nearby:
             entities[speaker] = voices.stranger()

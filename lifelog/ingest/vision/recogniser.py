@@ -6,6 +6,7 @@ from functools import partial
 
 from lifelog.capture.clip import Clip, Frame
 from lifelog.domain.boxes import area
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Format, Kind, Record, by_model
 from lifelog.ingest.presence import Presence
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
@@ -40,7 +41,7 @@ class Faces:
 
     def _store_sightings(self, faces: Identifier) -> None:
         presence = Presence(self._clip, self._vault, str(self._model), faces.thresholds.nearby)
-        pairs: set[tuple[str, str]] = set()
+        pairs: set[tuple[RecordId, RecordId]] = set()
         for track in self.tracks:
             times, earlier = track.times, zip(self.tracks, self.sightings, strict=False)
             beside = [r for other, r in earlier if not set(other.times).isdisjoint(times)]
@@ -56,7 +57,7 @@ class Faces:
         for pair in pairs:
             self._vault.people.note_beside(*pair)
 
-    def _arrival(self, track: Track, entity: str, faces: Identifier) -> Record:
+    def _arrival(self, track: Track, entity: EntityId, faces: Identifier) -> Record:
         (frame, face), span = track.best, (track.times[0], track.times[-1])
         record = new_record(self._clip, Kind.SIGHTING, span, by_model(self._model))
         faces.learn(entity, track.print, face.quality, record.id)
@@ -77,7 +78,7 @@ class FaceRecogniser:
         vault = context.vault
         if context.models.name(Role.FACES):
             yield from reprints(context, Role.FACES, partial(_print_of, context))
-            for frame in vault.records.get(vault.ledger.waiting(Task.FACES)):
+            for frame in vault.records.get(list(map(RecordId, vault.ledger.waiting(Task.FACES)))):
                 yield Job(Task.FACES, frame.id, partial(_find_faces, context, frame))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Record
 from lifelog.ingest.kept_frames import unseen_frames
 from lifelog.ingest.recogniser import Context, Draft, Job
@@ -18,7 +19,7 @@ from lifelog_models.types import Regions, Role
 class Things:
     vault: Vault
     model: str
-    regions: dict[str, Regions]  # By frame.
+    regions: dict[RecordId, Regions]  # By frame.
 
     def store(self) -> list[Record]:
         for frame, regions in self.regions.items():

@@ -7,7 +7,7 @@ from functools import partial
 
 from lifelog.capture.clip import Clip
 from lifelog.domain.boxes import Box, overlap
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import new_record_id
 from lifelog.domain.record import LIVE, Filter, Kind, Record, by_model
 from lifelog.ingest.kept_frames import unseen_frames
 from lifelog.ingest.recogniser import Context, Draft, Job
@@ -98,7 +98,7 @@ def _read_stored(context: Context, model: str, frame: Record, jpeg: bytes) -> No
 def _stored(vault: Vault, model: str, frame: Record, reading: Reading) -> list[Record]:
     vault.contents.set_words(frame.id, model, "\n".join(block.text for block in reading.blocks))
     writing = replace(frame, kind=Kind.WRITING, evidence=(frame.id,), written_by=by_model(model))
-    return [replace(writing, id=new_id(), text=one.text, box=one.box) for one in reading.new]
+    return [replace(writing, id=new_record_id(), text=one.text, box=one.box) for one in reading.new]
 
 
 def _last_picture(clip: Clip, vault: Vault) -> list[bytes]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import RULE, Record, Step
 from lifelog.recall.search.ranking import Hit
 
@@ -16,7 +17,7 @@ class Reply:
     citations: tuple[Record, ...] = ()
     written_by: str = RULE
     answered: bool = True
-    uncited: tuple[str, ...] = ()  # Records that it draws on, beyond those that it can cite.
+    uncited: tuple[RecordId, ...] = ()  # Records that it draws on, beyond those that it can cite.
     quoted: bool = False  # It quotes what a search found, since no model worded an answer.
     from_calendar: bool = False  # It lists events, which are no records and cannot be cited.
 
@@ -72,11 +73,11 @@ class Inquiry:
     rounds: list[Round] = field(default_factory=list)
 
     @property
-    def seen(self) -> set[str]:
+    def seen(self) -> set[RecordId]:
         return {record.id for done in self.rounds for record in done.records}
 
     def add(self, tool: str, query: str, findings: Iterable[Finding]) -> Round:
-        unique: dict[str, Finding] = {}
+        unique: dict[RecordId, Finding] = {}
         for finding in findings:
             unique.setdefault(finding.record.id, finding)
         self.rounds.append(Round(tool, query, tuple(unique.values())))

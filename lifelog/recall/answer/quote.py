@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lifelog.dates.times import spoken
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import NOTE, Kind, Record, Status
 from lifelog.recall.answer.context import MAX_CITATIONS, Reply
 from lifelog.recall.answer.sheet import excerpt
@@ -16,7 +17,7 @@ Rivals = Callable[[Record], list[Record]]
 
 def quote(records: Sequence[Record], topics: Sequence[str], rivals: Rivals) -> Reply:
     """Quote the first few records, and only cite the rest."""
-    cited: dict[str, Record] = {}
+    cited: dict[RecordId, Record] = {}
     lines: list[str] = []
     for record in records:
         # What has changed since is told after what holds now.

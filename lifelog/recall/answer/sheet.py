@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from lifelog.dates.absolute import resolved
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import OWNER, Kind, Record, Status
 from lifelog.llm.calls import NAME_CHARACTERS, one_line
 from lifelog.text.format import near_day
@@ -48,7 +49,7 @@ def line_of(record: Record, topics: Collection[str], now: datetime, outdated: bo
 
 def within_budget(lines: Iterable[Line]) -> list[Line]:
     """Keep the first of each record's lines, for as long as they fit."""
-    kept: dict[str, Line] = {}
+    kept: dict[RecordId, Line] = {}
     room = BUDGET_BYTES
     for line in lines:
         new_day = all(line.day != other.day for other in kept.values())

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED, SENSED
 from lifelog.domain.record import Filter, Format, Kind, Outcome, Record
 from lifelog.recall.answer.context import Finding
@@ -29,7 +30,7 @@ class Tools:
         query: str,
         count: int,
         where: Filter,
-        seen: Collection[str],
+        seen: Collection[RecordId],
         photo: bytes | None = None,
     ) -> Iterator[Finding]:
         for hit in self._finder.search(query, count, where, photo, seen, answering=True):
@@ -44,7 +45,7 @@ class Tools:
         earlier = [
             f for f in lifecycle.overruled_by(vault, [record.id]) if f.outcome != Outcome.JOINED
         ]
-        later = vault.records.get([record.replaced_by or ""])
+        later = vault.records.get([record.replaced_by] if record.replaced_by else [])
         return list({fact.id: fact for fact in (*later, *earlier[:2])}.values())
 
     def open(self, record: Record) -> list[Finding]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lifelog.dates.times import Clock
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import RecordId, new_id, new_record_id
 from lifelog.domain.record import (
     Filter,
     Format,
@@ -43,7 +43,7 @@ NOTHING_TO_FORGET = "I found nothing of that kind to forget."
 
 @dataclass(frozen=True)
 class Answer:
-    id: str
+    id: RecordId
     answer: str
     answered: bool
     citations: tuple[Record, ...]
@@ -84,7 +84,7 @@ class Chat:
         finder: Finder,
         loop: Loop,
         clock: Clock,
-        revise: Callable[[Sequence[str]], None],
+        revise: Callable[[Sequence[RecordId]], None],
         obey: Obey,
     ) -> None:
         """`revise` weighs new facts against the known ones."""
@@ -189,7 +189,7 @@ class Chat:
         cited = [record.id for record in reply.citations]
         answer = replace(
             said,
-            id=new_id(),
+            id=new_record_id(),
             start=now,
             end=now,
             text="\n".join(filter(None, lines)),

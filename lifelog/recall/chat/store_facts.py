@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from lifelog.dates.absolute import dated
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import RecordId, new_record_id
 from lifelog.domain.record import (
     CHAT,
     LIVE_STATUSES,
@@ -35,8 +35,8 @@ class Told:
     relation: lifecycle.Relation | None = None
     thing: str | None = None  # What a photo with it shows.
     replaces: tuple[Record, ...] = ()
-    message: str | None = None  # An earlier one that states it, as after "remember it".
-    draws_on: tuple[str, ...] = ()  # Earlier messages that it has words from.
+    message: RecordId | None = None  # An earlier one that states it, as after "remember it".
+    draws_on: tuple[RecordId, ...] = ()  # Earlier messages that it has words from.
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def store_told(
     photo: bytes | None,
     due: datetime | None = None,
     seen_in: Record | None = None,
-) -> tuple[list[str], str | None]:
+) -> tuple[list[RecordId], str | None]:
     """Return the ids of the stored facts, and of the edit.
 
     A thing that is told of is shown in the `photo`, or else in the stored frame `seen_in`.
@@ -82,7 +82,9 @@ def store_told(
     with vault.edits.making(REMEMBER) as edit:
         shown = [seen_in] if seen_in else []
         if photo:  # The message's id as its clip makes the two one occasion.
-            shown = [replace(message, id=new_id(), kind=Kind.FRAME, text="", clip=message.id)]
+            shown = [
+                replace(message, id=new_record_id(), kind=Kind.FRAME, text="", clip=message.id)
+            ]
             vault.media.add(shown[0].id, Format.JPEG, photo)
             vault.records.add(shown)
         for one in told:
@@ -92,7 +94,7 @@ def store_told(
             vault.records.lean(message.id, earlier)
             fact = replace(
                 message,
-                id=new_id(),
+                id=new_record_id(),
                 kind=Kind.FACT,
                 text=with_references(text, anchors),
                 people=(directory.owner,) if directory.owner and FIRST_PERSON.match(text) else (),
@@ -119,12 +121,15 @@ def store_told(
     return stated, edit.id
 
 
-def changes_of(vault: Vault, stated: Sequence[str], message: Record) -> tuple[Change, ...]:
+def changes_of(vault: Vault, stated: Sequence[RecordId], message: Record) -> tuple[Change, ...]:
     """What has come of the facts, once they have been weighed against the others."""
     changes = []
     for fact in vault.records.get(stated):
         if fact.outcome:
-            changes += [Change("repeated", r) for r in vault.records.get([fact.replaced_by or ""])]
+            changes += [
+                Change("repeated", r)
+                for r in vault.records.get([fact.replaced_by] if fact.replaced_by else [])
+            ]
             continue
         new = fact.evidence[0] == message.id
         changes.append(Change("added" if new else "repeated", fact))

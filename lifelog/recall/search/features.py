@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifelog.dates.periods import DAY, Period, find_periods
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.people import Directory
 from lifelog.domain.record import Kind, Record
@@ -43,8 +44,8 @@ def closing_question(text: str) -> str:
 class Pool:
     query: Query
     records: Sequence[Record]
-    previous: Mapping[str, str]  # From a turn to the one before it.
-    cosines: Mapping[str, float]
+    previous: Mapping[RecordId, RecordId]  # From a turn to the one before it.
+    cosines: Mapping[RecordId, float]
     rarity: Mapping[str, float]
     directory: Directory
 
@@ -111,7 +112,9 @@ class Pool:
         place = {record.id: n for n, record in enumerate(self.records)}
         following = {before: after for after, before in self.previous.items()}
         return {
-            step: np.array([*(place.get(links.get(r.id, ""), -1) for r in self.records), -1])
+            step: np.array(
+                [*(place.get(links.get(r.id, RecordId("")), -1) for r in self.records), -1]
+            )
             for step, links in ((-1, self.previous), (1, following))
         }
 
@@ -204,7 +207,7 @@ class Pool:
     def _involving(self) -> list[bool]:
         return [self._involves(record) for record in self.records]
 
-    def _people_of(self, record: Record) -> set[str]:
+    def _people_of(self, record: Record) -> set[EntityId]:
         return set(record.people if record.kind in DERIVED else record.people[:1])
 
     def _involves(self, record: Record) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lifelog.dates.periods import Period, asked_period
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import SEARCHED
 from lifelog.domain.names import Mention, name_key
 from lifelog.domain.people import Directory
@@ -23,15 +24,15 @@ class Query:
     subject: str  # The text without its time and its people.
     addressed: str  # The same with "you" for each person, which is closer to what they said.
     topics: tuple[str, ...]
-    people: dict[str, str]  # Ids and labels.
+    people: dict[EntityId, str]  # Ids and labels.
     period: Period | None
     time_terms: frozenset[str]  # "Tuesday" may also be what was said, and not when.
-    frames: tuple[str, ...]  # In which the owner has shown a thing that it names.
+    frames: tuple[RecordId, ...]  # In which the owner has shown a thing that it names.
     bare: bool  # It has no topic but its time, its people or small words.
     asks_when: bool
-    asker: str | None  # The owner, if it says "I" or "my".
+    asker: EntityId | None  # The owner, if it says "I" or "my".
     compounds: Mapping[str, Sequence[str]]  # "email" for the "e" and "mail" of "e-mail".
-    namesakes: frozenset[str]  # People who share a given name with someone named, and no more.
+    namesakes: frozenset[EntityId]  # People who share a given name with someone named, and no more.
     ambiguous: Mapping[str, tuple[str, ...]]  # A name as written, and the labels that it fits.
 
     def with_caveat(self, answer: str) -> str:
@@ -84,14 +85,16 @@ def read_query(text: str, vault: Vault, now: datetime) -> Query:
     )
 
 
-def _mentions(text: str, directory: Directory) -> list[Mention]:
+def _mentions(text: str, directory: Directory) -> list[Mention[EntityId]]:
     """Return the names in a query. "Quint" alone counts here, and "the gas bill came" does not."""
     return [
         one for one in directory.matcher.mentions(text) if one.likely or text[one.start].isupper()
     ]
 
 
-def _respellings(text: str, known: Sequence[Mention], vault: Vault) -> list[Mention]:
+def _respellings(
+    text: str, known: Sequence[Mention[EntityId]], vault: Vault
+) -> list[Mention[EntityId]]:
     """Return the names that are spelled otherwise than in the memory, as Mohammed for Muhammad."""
     return [
         one
@@ -102,7 +105,7 @@ def _respellings(text: str, known: Sequence[Mention], vault: Vault) -> list[Ment
     ]
 
 
-def _with_labels(text: str, mentions: Sequence[Mention], directory: Directory) -> str:
+def _with_labels(text: str, mentions: Sequence[Mention[EntityId]], directory: Directory) -> str:
     """Replace each alias by the label under which records show the person."""
     for mention in reversed(mentions):
         label = directory.label(mention.people[0])

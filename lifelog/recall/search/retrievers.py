@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import LifelogError
@@ -17,7 +18,7 @@ from lifelog_models.models import Models
 from lifelog_models.types import Role, Vectors
 
 Result = TypeVar("Result")
-Cosines = dict[str, float]  # By record, the best first.
+Cosines = dict[RecordId, float]  # By record, the best first.
 FACE_LIKENESS = 0.8
 
 
@@ -35,9 +36,9 @@ class Paths:
     where: Filter
     depth: int  # Of each list.
     pictures: int  # The same, of a list of frames.
-    seen: Collection[str]
+    seen: Collection[RecordId]
 
-    def by_words(self) -> list[list[str]]:
+    def by_words(self) -> list[list[RecordId]]:
         query, index = self.query, self.vault.indexes
         terms = [*query.topics, *query.compounds, *query.time_terms]
         return [index.words(terms, self.depth, scope, self.seen) for scope in self._scopes()]
@@ -45,7 +46,7 @@ class Paths:
     def by_meaning(self) -> list[Cosines]:
         return self._by_vector(Role.TEXT, self._worded, self._text_vector)
 
-    def cosines_of(self, ids: Collection[str]) -> Cosines:
+    def cosines_of(self, ids: Collection[RecordId]) -> Cosines:
         """Return how close in meaning these are, which other paths have gathered."""
         if self._text_vector is None or not ids:
             return {}
@@ -58,7 +59,7 @@ class Paths:
         found = self._by_vector(Role.PICTURES, self._frames, vector)
         return {frame: cosine for near in found for frame, cosine in near.items()}
 
-    def by_time(self) -> list[str]:
+    def by_time(self) -> list[RecordId]:
         """Return the latest records of the time, for a query that names only that and people."""
         if not self.query.bare or not (period := self.query.period):
             return []

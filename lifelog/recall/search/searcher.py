@@ -10,6 +10,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED, SEARCHED
 from lifelog.domain.record import OWNER, Filter, Kind, Record, Status
 from lifelog.recall.search.features import Column, Pool, closing_question
@@ -50,7 +51,7 @@ class Finder:
         count: int | None,
         where: Filter,
         image: bytes | None = None,
-        seen: Collection[str] = (),
+        seen: Collection[RecordId] = (),
         answering: bool = False,
     ) -> list[Hit]:
         """The best first, or with no count every candidate.
@@ -71,7 +72,7 @@ class Finder:
 
     def _candidates(
         self, paths: Paths, image: bytes | None, answering: bool
-    ) -> tuple[list[Hit], dict[str, Record]]:
+    ) -> tuple[list[Hit], dict[RecordId, Record]]:
         """Return the unranked hits, and for each turn the one before it."""
         vault, query, nearest = self._vault, paths.query, paths.by_meaning()
         lists = [*paths.by_words(), *map(list, nearest)]
@@ -134,7 +135,9 @@ class Finder:
             for record in records
         ]
 
-    def _reranked(self, query: Query, hits: list[Hit], previous: Mapping[str, Record]) -> list[Hit]:
+    def _reranked(
+        self, query: Query, hits: list[Hit], previous: Mapping[RecordId, Record]
+    ) -> list[Hit]:
         def passage(record: Record) -> str:
             if record.kind is not Kind.SPEECH:
                 return typed(record)

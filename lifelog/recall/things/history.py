@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from lifelog.domain.boxes import grown, shared_area
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Record
 from lifelog.recall.things.spotter import MIN_FIT, Spot, Spotter
 from lifelog.vault.vault import Vault
@@ -42,7 +43,7 @@ def gone_since(spotter: Spotter, seen: Record, vault: Vault) -> Record | None:
     return events[-1].frame if events and events[-1].change is Change.GONE else None
 
 
-def _events(spotter: Spotter, frames: dict[str, Record]) -> Iterator[Event]:
+def _events(spotter: Spotter, frames: dict[RecordId, Record]) -> Iterator[Event]:
     there: dict[str, Spot] = {}
     for spot in spotter.spots(list(frames)[::-1]):
         frame = frames[spot.frame]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lifelog.dates.periods import EARLIEST, LATEST, Period
 from lifelog.domain.boxes import Box, area, grown, shared_area
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Record
 from lifelog.media.images import cut_out
 from lifelog.recall.things.asking import asked_thing
@@ -38,7 +39,7 @@ MIN_LANDMARK_FIT = -1.6
 class Spot:
     """The region of one frame that fits the name best."""
 
-    frame: str
+    frame: RecordId
     regions: Regions
     row: int
     fit: float
@@ -86,14 +87,14 @@ class Spotter:
         self._period = period
 
     @cached_property
-    def frames(self) -> list[str]:
+    def frames(self) -> list[RecordId]:
         """The frames to search, the latest first."""
         model, period = self._models.name(Role.THINGS), self._period
         whole = EARLIEST.astimezone(), LATEST.astimezone()
         times = (period.start, period.end) if period else whole
         return self._vault.contents.searched(model, *times) if model else []
 
-    def spots(self, frames: Sequence[str]) -> Iterator[Spot]:
+    def spots(self, frames: Sequence[RecordId]) -> Iterator[Spot]:
         for frame, regions in self._vault.contents.regions(frames):
             yield self._best(frame, regions, self._denied)
 
@@ -124,7 +125,7 @@ class Spotter:
         alike = (LIKENESS_WEIGHT * (regions.vectors @ one - ALIKE) for one in self._examples)
         return np.where(people, -np.inf, np.max([by_name, *alike], axis=0))
 
-    def _best(self, frame: str, regions: Regions, denied: Sequence[Vectors]) -> Spot:
+    def _best(self, frame: RecordId, regions: Regions, denied: Sequence[Vectors]) -> Spot:
         fits = self.fits(regions)
         for wrong in denied:
             fits[regions.vectors @ wrong >= SAME_REGION] = -np.inf

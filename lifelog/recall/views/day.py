@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.ids import RecordId
 from lifelog.domain.people import Directory
 from lifelog.domain.presence import Presence
 from lifelog.domain.record import Filter, Kind, Record
@@ -22,10 +23,10 @@ class Stretch:
     start: datetime
     end: datetime
     source: str
-    records: tuple[str, ...]
+    records: tuple[RecordId, ...]
     names: tuple[str, ...]
     turns: int
-    pictures: tuple[str, ...]  # Key frames first.
+    pictures: tuple[RecordId, ...]  # Key frames first.
     summary: Summary  # Of the conversation that begins in it, if that has one yet.
     event: str = ""  # The title of the calendar's event during which it was held.
 
@@ -77,7 +78,9 @@ def _runs(found: Sequence[Trace]) -> list[list[Trace]]:
     return runs
 
 
-def _stretch(run: Sequence[Trace], directory: Directory, summaries: dict[str, Summary]) -> Stretch:
+def _stretch(
+    run: Sequence[Trace], directory: Directory, summaries: dict[RecordId, Summary]
+) -> Stretch:
     turns = [trace for trace in run if trace.kind is Kind.SPEECH]
     pictured = [trace for trace in run if trace.media and trace.kind is not Kind.SPEECH]
     return Stretch(

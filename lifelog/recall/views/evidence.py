@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lifelog.domain.boxes import Box
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import SENSED
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.recall.answer.tools import pictured
@@ -16,7 +17,7 @@ NEIGHBOURS = 2
 @dataclass(frozen=True)
 class Evidence:
     record: Record
-    picture: str | None = None  # Its own id or, for speech, that of its clip's nearest frame.
+    picture: RecordId | None = None  # Its own id or, for speech, that of its clip's nearest frame.
     grounds: tuple["Evidence", ...] = ()  # What a derived record stands on.
 
     @property
@@ -40,7 +41,7 @@ def gather(vault: Vault, record: Record) -> Evidence:
     return Evidence(record, _picture(vault, record), grounds)
 
 
-def _picture(vault: Vault, record: Record) -> str | None:
+def _picture(vault: Vault, record: Record) -> RecordId | None:
     if record.kind is Kind.WRITING:
         shown = next(iter(vault.records.get(record.evidence)), None)
     else:

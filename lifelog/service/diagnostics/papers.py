@@ -12,6 +12,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.record import LIVE, Kind, Record
 from lifelog.ingest.describe.episode import CAPTION, caption
 from lifelog.ingest.facts.extract import CHECK, REWRITE, take_notes
@@ -67,7 +68,13 @@ def _turn(line: str, day: int = NOW.day) -> Record:
     who, text = line.split(": ", 1)
     at = NOW.replace(day=day).astimezone()
     return Record(
-        kind=Kind.SPEECH, start=at, end=at, source=LIVE, text=text, people=(who,), names=(who,)
+        kind=Kind.SPEECH,
+        start=at,
+        end=at,
+        source=LIVE,
+        text=text,
+        people=(EntityId(who),),
+        names=(who,),
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lifelog.agenda.calendars import Events
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.llm.jobs import Job
 from lifelog.notes.folder import NotesFolder
@@ -156,7 +157,7 @@ class Chats:
         loop = Loop(*stages, settings.rounds, events=self._events, by_policy=settings.search_policy)
         return Chat(*stages, loop, self._clock, self._revise, self._obey)
 
-    def _revise(self, facts: Sequence[str]) -> None:
+    def _revise(self, facts: Sequence[RecordId]) -> None:
         embed_missing(self._vault, self._models, AT_ONCE)
         with suppress(ModelError):  # Upkeep will judge them later.
             # First, since an exam that is under way would wait for the question to end.

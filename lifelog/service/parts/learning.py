@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lifelog.dates.times import Clock
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import RecordId, new_id
 from lifelog.domain.policies import LIFE_DAYS
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.errors import LifelogError
@@ -50,7 +50,7 @@ class Learning:
         return len(record.evidence)
 
     def note_opened(self, answer: str, citation: str) -> None:
-        self._mark(Signal.OPENED, self._exchange(answer)[1], [citation], OPENED_VALUE)
+        self._mark(Signal.OPENED, self._exchange(answer)[1], [RecordId(citation)], OPENED_VALUE)
 
     def policy(self) -> Policy:
         vault = self._vault
@@ -88,7 +88,7 @@ class Learning:
             raise LifelogError(f"“{answer}” is not the id of an answer whose question is kept.")
         return record, earlier[-1].text
 
-    def _mark(self, signal: Signal, query: str, records: Sequence[str], value: float) -> None:
+    def _mark(self, signal: Signal, query: str, records: Sequence[RecordId], value: float) -> None:
         with self._vault.transaction():
             for record in records:
                 self._vault.feedback.add(new_id(), signal, record, value, query)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.people import corrections
 from lifelog.service.scheduler.refresh import Refresher
@@ -24,7 +25,7 @@ PROFILE_TALKS = 20
 class Acquaintance:
     person: Person
     last_met: datetime | None
-    portrait: str | None  # A sighting's id.
+    portrait: RecordId | None  # A sighting's id.
     hidden: bool = False
 
 
@@ -48,7 +49,7 @@ class People:
     def all(self) -> list[Person]:
         return self._vault.people.all()
 
-    def hidden(self) -> list[str]:
+    def hidden(self) -> list[EntityId]:
         return self._vault.listings.hidden()
 
     def acquaintances(self) -> list[Acquaintance]:
@@ -63,7 +64,7 @@ class People:
         ]
         return sorted(found, key=lambda a: -a.last_met.timestamp() if a.last_met else 0)
 
-    def portraits(self) -> dict[str, str]:
+    def portraits(self) -> dict[EntityId, RecordId]:
         """Return the id of the sighting that the owner chose for each person, or the best one."""
         vault = self._vault
         with vault.db.lock:
@@ -85,7 +86,7 @@ class People:
         latest = vault.records.get(talks[::-1][:PROFILE_TALKS])
         return Profile(tuple(best), tuple(edges), tuple(latest))
 
-    def samples(self, person: str, kind: Kind, count: int) -> list[Record]:
+    def samples(self, person: EntityId, kind: Kind, count: int) -> list[Record]:
         """Return a person's latest sightings or turns of speech."""
         vault, directory = self._vault, self._vault.people.directory
         members = directory.members(person) if person in directory.entities else []
@@ -114,7 +115,7 @@ class People:
             entity = corrections.mark_owner(self._vault, person)
         return self._person_of(entity)
 
-    def give(self, person: str, records: list[str]) -> Person:
+    def give(self, person: str, records: list[RecordId]) -> Person:
         with self._refresher.correcting():
             entity = corrections.give(self._vault, person, records)
         return self._person_of(entity)
@@ -130,17 +131,17 @@ class People:
             entity = corrections.merge(self._vault, first, second)
         return self._person_of(entity)
 
-    def split(self, person: str, records: list[str]) -> Person:
+    def split(self, person: str, records: list[RecordId]) -> Person:
         with self._refresher.correcting():
             entity = corrections.split(self._vault, person, records)
         return self._person_of(entity)
 
-    def deny(self, person: str, records: list[str]) -> list[Record]:
+    def deny(self, person: str, records: list[RecordId]) -> list[Record]:
         with self._refresher.correcting():
             corrections.deny(self._vault, person, records)
         return self._vault.records.get(records)
 
-    def enrol(self, name: str, records: Sequence[str], guest: bool) -> Person:
+    def enrol(self, name: str, records: Sequence[RecordId], guest: bool) -> Person:
         """Give these records to the owner or a guest. `Intake.enrol` records them first."""
         with self._refresher.correcting():
             entity = corrections.enrol(self._vault, name, records, guest)
@@ -157,6 +158,6 @@ class People:
             corrections.dismiss(self._vault, suggestion)
         return self.suggestions()
 
-    def _person_of(self, entity: str) -> Person:
+    def _person_of(self, entity: EntityId) -> Person:
         person = self._vault.people.find(entity)
         return next(found for found in self.all() if found.id == person)

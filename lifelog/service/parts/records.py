@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lifelog.dates.times import Clock
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Record
 from lifelog.recall.views.evidence import Evidence, gather
 from lifelog.service.scheduler.refresh import Refresher
@@ -25,7 +26,7 @@ class Records:
         self._clock = clock
 
     def get(self, ids: Sequence[str]) -> list[Record]:
-        return self._vault.records.get(ids)
+        return self._vault.records.get(list(map(RecordId, ids)))
 
     def find(self, where: Filter) -> list[Record]:
         return self._vault.records.find(with_person_id(self._vault, where))
@@ -39,7 +40,7 @@ class Records:
         return gather(self._vault, record)
 
     def media(self, record: str) -> bytes:
-        return self._vault.media.read(record)
+        return self._vault.media.read(RecordId(record))
 
     def history(self, record: str) -> History:
         return owner_edits.history(self._vault, record)

@@ -9,6 +9,7 @@ import numpy as np
 from lifelog.capture.clip import Sound
 from lifelog.capture.files.decode import read_recording
 from lifelog.domain.folding import fold
+from lifelog.domain.ids import EntityId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.media.images import read_photo
@@ -70,7 +71,7 @@ class Search:
         self, query: str, image: Path | None = None, voice: Path | None = None
     ) -> list[Person]:
         """Find people by a photo, a voice sample, a name, or else by what is known of them."""
-        vault, found = self._vault, list[str]()
+        vault, found = self._vault, list[EntityId]()
         with self._models.question():
             if photo := load_photo(image):
                 found += people_in_photo(vault, self._models, photo)

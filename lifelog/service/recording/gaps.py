@@ -4,7 +4,7 @@ import threading
 from datetime import datetime, timedelta
 
 from lifelog.capture.clip import Gap
-from lifelog.domain.ids import id_at, lasting_id
+from lifelog.domain.ids import RecordId, id_at, lasting_id
 from lifelog.domain.record import LIVE, Kind, Record
 from lifelog.vault.vault import Vault
 
@@ -18,7 +18,7 @@ class Gaps:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._unsaved: dict[str, Gap] = {}
+        self._unsaved: dict[RecordId, Gap] = {}
         self._stored: set[str] = set()  # Those of the last saving.
         self._saved_at: datetime | None = None
 

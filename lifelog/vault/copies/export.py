@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Format, Kind, Record
 from lifelog.domain.summaries import profile_id
 from lifelog.errors import LifelogError
@@ -86,7 +87,7 @@ def _write(
     return Exported(written, media, lost, unreadable)
 
 
-def _held_about(vault: Vault, person: str) -> list[str]:
+def _held_about(vault: Vault, person: EntityId) -> list[RecordId]:
     """Return a person's records, except episodes and summaries that hold others' words too."""
     members = vault.people.directory.members(person)
     theirs = vault.records.get(sorted(of_person(vault, members)))
@@ -99,7 +100,7 @@ def _held_about(vault: Vault, person: str) -> list[str]:
     return [record.id for record in own]
 
 
-def _write_media(vault: Vault, records: Sequence[Record], folder: Path) -> dict[str, str]:
+def _write_media(vault: Vault, records: Sequence[Record], folder: Path) -> dict[RecordId, str]:
     files = {}
     for record in records:
         for data in vault.media.readable([record.id] if record.media else []).values():
@@ -109,7 +110,7 @@ def _write_media(vault: Vault, records: Sequence[Record], folder: Path) -> dict[
 
 
 def _write_records(
-    vault: Vault, records: Sequence[Record], files: dict[str, str], folder: Path
+    vault: Vault, records: Sequence[Record], files: dict[RecordId, str], folder: Path
 ) -> None:
     revised = set(vault.db.column("SELECT DISTINCT record_id FROM versions"))
     rows = (

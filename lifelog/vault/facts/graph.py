@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.text.terms import terms
 from lifelog.vault.people.store import People
 from lifelog.vault.storage.database import ANY_OF, Database
@@ -21,7 +22,7 @@ class Edge:
     subject: str
     predicate: str
     object: str
-    fact: str
+    fact: RecordId
 
 
 def _key(name: str) -> str:
@@ -33,18 +34,18 @@ class Graph:
     def __init__(self, db: Database, people: People) -> None:
         self._db, self._people = db, people
 
-    def thing(self, name: str) -> str | None:
+    def thing(self, name: str) -> EntityId | None:
         """Its entity, which is made if need be. None for a name that has no words."""
         if not _key(name):
             return None
         if found := self.called(name):
             return found[0]
-        thing = "t" + secrets.token_hex(5)
+        thing = EntityId("t" + secrets.token_hex(5))
         sql = "INSERT INTO entities VALUES (?, 'thing', 0, ?, NULL, ?)"
         self._db.run(sql, thing, " ".join(name.split()), time.time_ns() // 1000)
         return thing
 
-    def called(self, name: str) -> list[str]:
+    def called(self, name: str) -> list[EntityId]:
         key = _key(name)
         return [thing for thing, known in self._names().items() if _key(known) == key]
 
@@ -53,11 +54,11 @@ class Graph:
         sql = f"SELECT name FROM entities WHERE id IN (SELECT subject_id {SHOWINGS})"
         return self._db.column(sql)
 
-    def relate(self, fact: str, subject: str, predicate: str, other: str) -> None:
+    def relate(self, fact: RecordId, subject: str, predicate: str, other: str) -> None:
         sql = "INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)"
         self._db.run(sql, fact, subject, predicate, other)
 
-    def learn_aliases(self, fact: str, same: str) -> None:
+    def learn_aliases(self, fact: RecordId, same: RecordId) -> None:
         """Two facts say the same. If their edges differ in one thing alone, it has two names."""
         things = self._names().keys()
         ours, theirs = (
@@ -72,7 +73,7 @@ class Graph:
         if len(ours - theirs) == len(theirs - ours) == 1:
             self.relate(fact, (ours - theirs).pop(), ALIAS, (theirs - ours).pop())
 
-    def named_in(self, text: str) -> dict[str, str]:
+    def named_in(self, text: str) -> dict[EntityId, str]:
         """The things that a text names, with those that are the same under another name."""
         said, names = f" {_key(text)} ", self._names()
         found = {thing for thing, name in names.items() if f" {_key(name)} " in said}
@@ -82,16 +83,16 @@ class Graph:
             found.update(pair if found.intersection(pair) else ())
         return {thing: names[thing] for thing in sorted(found)}
 
-    def pictures_of(self, things: Collection[str]) -> list[str]:
+    def pictures_of(self, things: Collection[EntityId]) -> list[RecordId]:
         sql = f"SELECT DISTINCT object_id {SHOWINGS} AND subject_id IN {ANY_OF}"
         return self._db.column(sql, list(things)) if things else []
 
-    def taught(self) -> dict[str, str]:
+    def taught(self) -> dict[RecordId, RecordId]:
         """For each frame that the owner has named something in, the fact that does it."""
         sql = "SELECT object_id, fact_id FROM relations WHERE predicate = ?"
         return dict(self._db.run(sql, PICTURED))
 
-    def edges(self, entities: Collection[str]) -> list[Edge]:
+    def edges(self, entities: Collection[EntityId]) -> list[Edge]:
         """Those that touch the entities and still hold, with both ends by name."""
         rows = self._db.run(
             f"""SELECT * FROM (
@@ -112,5 +113,5 @@ class Graph:
             if subject in names
         ]
 
-    def _names(self) -> dict[str, str]:
+    def _names(self) -> dict[EntityId, str]:
         return dict(self._db.run("SELECT id, name FROM entities WHERE kind = 'thing'"))

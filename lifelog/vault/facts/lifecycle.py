@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import (
     LIVE_STATUSES,
     OWNER,
@@ -31,7 +32,7 @@ class Relation:
     object: str
 
 
-def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = None) -> str:
+def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = None) -> RecordId:
     """Store a fact, or add its evidence to one of the very same words. Returns the one's id."""
     vault.records.add([fact])
     (new,) = vault.records.get([fact.id])
@@ -55,12 +56,14 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
     return fact.id
 
 
-def subjects(fact: Record) -> set[str]:
+def subjects(fact: Record) -> set[EntityId]:
     """The people whom it names, and not those who merely said it."""
     return {p for p, name in zip(fact.people, fact.names, strict=True) if name in fact.text}
 
 
-def heaviest_about(known: Sequence[Record], person: str, label: str, count: int) -> list[Record]:
+def heaviest_about(
+    known: Sequence[Record], person: EntityId, label: str, count: int
+) -> list[Record]:
     """Whoever tells of something is in its fact's people, but it is not about them."""
     about = (
         f for f in known if label in f.text or (f.written_by == OWNER and f.people[0] == person)
@@ -124,6 +127,6 @@ def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: d
             edit.amend(other.id, {"replaced_by": passed} if passed else HOLDS | {"judged": False})
 
 
-def overruled_by(vault: Vault, ids: Sequence[str]) -> list[Record]:
+def overruled_by(vault: Vault, ids: Sequence[RecordId]) -> list[Record]:
     """The facts that gave way to these, or that these put in doubt. The latest is first."""
     return vault.records.find(Filter((Kind.FACT,), replaced_by=tuple(ids)))[::-1]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lifelog.dates.absolute import dated
+from lifelog.domain.ids import RecordId
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import (
     LIVE_STATUSES,
@@ -46,7 +47,7 @@ def tidy_text(text: str) -> str:
     return text
 
 
-def reword(vault: Vault, wanted: str, text: str, now: datetime) -> str:
+def reword(vault: Vault, wanted: str, text: str, now: datetime) -> RecordId:
     with vault.edits.making("edit") as edit:
         record, text = vault.records.one(wanted), tidy_text(text)
         if record.kind is Kind.SPEECH:
@@ -79,7 +80,7 @@ def _reword_fact(vault: Vault, edit: Edit, fact: Record, text: str, now: datetim
     edit.signal(Signal.EDITED, fact.id, 1)
 
 
-def pin(vault: Vault, wanted: str, pinned: bool) -> str:
+def pin(vault: Vault, wanted: str, pinned: bool) -> RecordId:
     with vault.edits.making("pin" if pinned else "unpin") as edit:
         edit.amend(record := vault.records.one(wanted).id, {"pinned": pinned})
         if pinned:
@@ -87,7 +88,7 @@ def pin(vault: Vault, wanted: str, pinned: bool) -> str:
     return record
 
 
-def close(vault: Vault, wanted: str, outcome: Outcome, now: datetime) -> str:
+def close(vault: Vault, wanted: str, outcome: Outcome, now: datetime) -> RecordId:
     with vault.edits.making(outcome) as edit:
         fact = vault.records.one(wanted)
         if fact.kind is not Kind.FACT or fact.outcome:
@@ -104,15 +105,18 @@ def close(vault: Vault, wanted: str, outcome: Outcome, now: datetime) -> str:
 def conflicts(vault: Vault) -> list[Conflict]:
     """The review list. Two facts that doubt each other stand on it once."""
     doubted = vault.records.find(Filter((Kind.FACT,), statuses=(Status.UNCERTAIN,)))
-    rivals = {r.id: r for r in vault.records.get([fact.replaced_by or "" for fact in doubted])}
-    pairs: dict[frozenset[str], Conflict] = {}
+    rivals = {
+        r.id: r
+        for r in vault.records.get([fact.replaced_by for fact in doubted if fact.replaced_by])
+    }
+    pairs: dict[frozenset[RecordId], Conflict] = {}
     for fact in doubted:
-        if rival := rivals.get(fact.replaced_by or ""):
+        if fact.replaced_by and (rival := rivals.get(fact.replaced_by)):
             pairs.setdefault(frozenset((fact.id, rival.id)), Conflict(fact, rival))
     return list(pairs.values())
 
 
-def settle(vault: Vault, wanted: str, verdict: Verdict) -> str:
+def settle(vault: Vault, wanted: str, verdict: Verdict) -> RecordId:
     with vault.edits.making("settle") as edit:
         fact = vault.records.one(wanted)
         if fact.status is not Status.UNCERTAIN or not fact.replaced_by:

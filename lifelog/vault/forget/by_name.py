@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from lifelog.domain.folding import fold
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.names import Mention, name_key
 from lifelog.domain.people import Directory
 from lifelog.domain.record import CHAT, Kind, reference
@@ -13,17 +14,17 @@ from lifelog.vault.vault import Vault
 
 @dataclass(frozen=True)
 class Named:
-    sure: set[str] = field(default_factory=set)
-    doubtful: set[str] = field(default_factory=set)
+    sure: set[RecordId] = field(default_factory=set)
+    doubtful: set[RecordId] = field(default_factory=set)
     # Stated facts that are linked to Sam, where the owner wrote "Sam Jones".
-    mislinked: set[str] = field(default_factory=set)
+    mislinked: set[RecordId] = field(default_factory=set)
 
 
-def _mentions(directory: Directory, people: set[str], text: str) -> list[Mention]:
+def _mentions(directory: Directory, people: set[EntityId], text: str) -> list[Mention[EntityId]]:
     return [one for one in directory.matcher.mentions(text) if people.intersection(one.people)]
 
 
-def _is_sure(directory: Directory, people: set[str], mention: Mention) -> bool:
+def _is_sure(directory: Directory, people: set[EntityId], mention: Mention[EntityId]) -> bool:
     """True unless the name fits someone else too. An unmerged face of the same name is no other."""
     labels = {directory.label(person) for person in people if directory.name(person)}
     return mention.likely and all(
@@ -31,12 +32,12 @@ def _is_sure(directory: Directory, people: set[str], mention: Mention) -> bool:
     )
 
 
-def names_them(directory: Directory, entities: Collection[str], text: str) -> bool:
+def names_them(directory: Directory, entities: Collection[EntityId], text: str) -> bool:
     people = set(map(directory.person, entities))
     return any(_is_sure(directory, people, one) for one in _mentions(directory, people, text))
 
 
-def named_in_text(vault: Vault, entities: Collection[str]) -> Named:
+def named_in_text(vault: Vault, entities: Collection[EntityId]) -> Named:
     directory, named = vault.people.directory, Named()
     people = set(map(directory.person, entities))
     clues = {word for p in people for name in directory.names(p) for word in name_key(name).split()}
@@ -65,7 +66,7 @@ def named_in_text(vault: Vault, entities: Collection[str]) -> Named:
     return named
 
 
-def unlink(vault: Vault, facts: Collection[str], entities: Collection[str]) -> None:
+def unlink(vault: Vault, facts: Collection[RecordId], entities: Collection[EntityId]) -> None:
     """Turn the references to a person who is about to go into plain words, in facts that stay."""
     db, directory = vault.db, vault.people.directory
     sql = f"SELECT record_id FROM mentions WHERE record_id IN {ANY_OF} AND entity_id IN {ANY_OF}"

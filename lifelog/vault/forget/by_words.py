@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import CONTENTLESS
 from lifelog.domain.record import REFERENCE, Kind
 from lifelog.text.phrase import Phrase, squeezed
@@ -32,7 +33,7 @@ IMPORTED = "kind != 'fact' AND clip_id IN (SELECT id FROM clips WHERE import_id 
 
 
 class Turn(NamedTuple):
-    id: str
+    id: RecordId
     source: str
     start: int
     end: int
@@ -44,7 +45,7 @@ def having_words(vault: Vault, phrase: Phrase) -> Choice:
     db, root = vault.db, phrase.roots[0]
     facts = vault.records.get(db.column("SELECT id FROM records WHERE kind = 'fact'"))
     rows = [*db.run(TEXTS), *((fact.id, fact.kind, fact.text) for fact in facts)]
-    kinds, similar = dict[str, str](), set[str]()
+    kinds, similar = dict[RecordId, str](), set[RecordId]()
     for record, kind, stored in rows:
         if root not in squeezed(stored):
             continue
@@ -87,7 +88,7 @@ def across_turns(phrase: Phrase, turns: Sequence[Turn]) -> Choice:
 
     It is doubtful where one speaker ends a sentence and another begins the next.
     """
-    sure, doubtful = set[str](), set[str]()
+    sure, doubtful = set[RecordId](), set[RecordId]()
     for run in _runs(phrase, turns):
         for first, last in phrase.places([turn.text for turn in run]):
             parts = run[first : last + 1]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import CONTENTLESS, DERIVED
 from lifelog.domain.record import OWNER, Kind
 from lifelog.vault.records.filter_sql import kind_in
@@ -14,8 +15,8 @@ from lifelog.vault.storage.database import ANY_OF, Database
 class Choice:
     """The records that a request surely means, and those that it may mean."""
 
-    sure: set[str] = field(default_factory=set)
-    doubtful: set[str] = field(default_factory=set)
+    sure: set[RecordId] = field(default_factory=set)
+    doubtful: set[RecordId] = field(default_factory=set)
 
     def __or__(self, other: "Choice") -> "Choice":
         sure = self.sure | other.sure
@@ -24,11 +25,11 @@ class Choice:
 
 @dataclass(frozen=True)
 class Reach:
-    gone: frozenset[str]
-    trimmed: frozenset[str]  # Facts that lose evidence, and that another occasion bears out.
+    gone: frozenset[RecordId]
+    trimmed: frozenset[RecordId]  # Facts that lose evidence, and that another occasion bears out.
 
 
-def with_evidence(db: Database, ids: Collection[str]) -> set[str]:
+def with_evidence(db: Database, ids: Collection[RecordId]) -> set[RecordId]:
     """Add the evidence of derived records, from which they could be quoted or written again."""
     found, new = set(ids), set(ids)
     while new:
@@ -45,16 +46,16 @@ def with_evidence(db: Database, ids: Collection[str]) -> set[str]:
 
 def reach_of(
     db: Database,
-    ids: Collection[str],
+    ids: Collection[RecordId],
     forgetting: bool,
-    spared: Collection[str] = (),
-    changed: Collection[str] = (),
+    spared: Collection[RecordId] = (),
+    changed: Collection[RecordId] = (),
 ) -> Reach:
     """Return the records with all that was derived from them, or from the `changed` ones.
 
     Only forgetting reaches chat, what the owner has edited or pinned, and former evidence.
     """
-    gone, trimmed, new = {*ids, *changed}, set[str](), {*ids, *changed}
+    gone, trimmed, new = {*ids, *changed}, set[RecordId](), {*ids, *changed}
     staying = set(changed).difference(ids)
     while new:
         rows = db.run(
@@ -84,12 +85,12 @@ def reach_of(
     return Reach(frozenset(gone - staying), frozenset(trimmed))
 
 
-def _borne_out(db: Database, facts: list[str], gone: set[str]) -> set[str]:
+def _borne_out(db: Database, facts: list[RecordId], gone: set[RecordId]) -> set[RecordId]:
     """Return the facts that another clip or message, of which nothing goes, attests too.
 
     Evidence taken over from a joined fact does not count, since that had other words.
     """
-    whole: dict[tuple[str, str], bool] = defaultdict(lambda: True)
+    whole: dict[tuple[RecordId, RecordId], bool] = defaultdict(lambda: True)
     borrowed = set()
     for fact, evidence, occasion, position in db.run(
         f"""SELECT record_id, id, coalesce(clip_id, id), position FROM evidence own

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, RecordId, new_record_id
 from lifelog.domain.people import Bond, Standing, Tie
 from lifelog.domain.record import Record
 from lifelog.vault.forget.by_name import unlink
@@ -66,7 +66,7 @@ def erase_excluded(vault: Vault) -> None:
             erase(vault, of_person(vault, excluded))
 
 
-def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> Receipt:
+def erase(vault: Vault, ids: Collection[RecordId], spared: Collection[RecordId] = ()) -> Receipt:
     """Erase the records, and all that was derived from them but `spared`."""
     with vault.transaction():
         reach = reach_of(vault.db, ids, forgetting=True, spared=spared)
@@ -76,7 +76,10 @@ def erase(vault: Vault, ids: Collection[str], spared: Collection[str] = ()) -> R
 
 
 def _remove(
-    vault: Vault, reach: Reach, reworded: Collection[str] = (), unwanted: Collection[str] = ()
+    vault: Vault,
+    reach: Reach,
+    reworded: Collection[RecordId] = (),
+    unwanted: Collection[RecordId] = (),
 ) -> None:
     db, gone = vault.db, reach.gone
     involved = db.column(
@@ -124,7 +127,7 @@ def _erase_copies(vault: Vault, plan: Plan) -> None:
     take_back(vault, plan.wordings, plan.texts)
 
 
-def _mark_excluded(vault: Vault, members: list[str]) -> None:
+def _mark_excluded(vault: Vault, members: list[EntityId]) -> None:
     """Keep the name and the few prints by which they are left out from now on."""
     person, *others = members
     sql = f"UPDATE prints SET record_id = NULL WHERE exemplar AND entity_id IN {ANY_OF}"
@@ -149,7 +152,7 @@ def _clear(vault: Vault) -> None:
 def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> None:
     """Keep the parts of a long sighting that lie before and after the forgotten time."""
     if selection.until and stay.end > selection.until:
-        vault.records.add([replace(stay, id=new_id(), start=selection.until, clip=None)])
+        vault.records.add([replace(stay, id=new_record_id(), start=selection.until, clip=None)])
     if keep_head:
         vault.db.run("UPDATE records SET end_at = ? - 1 WHERE id = ?", selection.since, stay.id)
         note_changed(vault.db, [stay.id])
@@ -157,7 +160,7 @@ def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> N
         vault.removal.withdraw(vault.queues.summaries_of([stay.id], "day"))
 
 
-def _keep_apart(vault: Vault, gone: Collection[str]) -> None:
+def _keep_apart(vault: Vault, gone: Collection[RecordId]) -> None:
     """Note that two faces of one frame are two people, before that frame is forgotten."""
     sql = f"SELECT a, b FROM beside WHERE a IN {ANY_OF} OR b IN {ANY_OF}"
     pairs = vault.db.run(sql, gone, gone)
@@ -167,7 +170,7 @@ def _keep_apart(vault: Vault, gone: Collection[str]) -> None:
             vault.people.set_bond(Bond(a, b, Tie.DIFFERENT), True)
 
 
-def _left_with_nothing(vault: Vault, entities: Collection[str]) -> list[str]:
+def _left_with_nothing(vault: Vault, entities: Collection[EntityId]) -> list[EntityId]:
     """Return the entities of the people who were known from the forgotten records alone."""
     directory, recorded = vault.people.directory, vault.people.with_records()
     return [
@@ -179,7 +182,7 @@ def _left_with_nothing(vault: Vault, entities: Collection[str]) -> list[str]:
     ]
 
 
-def drop_entities(vault: Vault, entities: Collection[str]) -> None:
+def drop_entities(vault: Vault, entities: Collection[EntityId]) -> None:
     _delete(vault, ENTITY_ROWS | {"entities": ("id",), "prints": ("entity_id",)}, entities)
     note_removed(vault.db, entities)
     vault.removal.drop_lists(entities)

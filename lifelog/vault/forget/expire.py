@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.record import Format
 from lifelog.vault.forget.erasure import erase
@@ -55,7 +56,7 @@ def expire_text(vault: Vault, before: datetime) -> None:
             erase(vault, ids, spared=held)
 
 
-def _expire(vault: Vault, ids: list[str]) -> None:
+def _expire(vault: Vault, ids: list[RecordId]) -> None:
     if ids:
         vault.db.run(f"UPDATE media SET key = NULL WHERE record_id IN {ANY_OF}", ids)
         vault.contents.drop(ids)

@@ -9,7 +9,7 @@ from datetime import datetime
 import numpy as np
 from pydantic import BaseModel
 
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, RecordId, new_id
 from lifelog.domain.names import name_key
 from lifelog.domain.people import Standing
 from lifelog.domain.record import RULE, Filter, Record
@@ -83,7 +83,7 @@ def _request(vault: Vault, selection: Selection, now: datetime) -> _Request:
     return _Request(names=_names(vault, members[0]), prints=prints)
 
 
-def _names(vault: Vault, entity: str) -> frozenset[str]:
+def _names(vault: Vault, entity: EntityId) -> frozenset[str]:
     """Return digests of the person's names. A label such as "Speaker 1" counts with its file."""
     directory = vault.people.directory
     sql = f"""SELECT if(written_by LIKE 'file:%', written_by || ' ', '') || alias FROM aliases
@@ -114,7 +114,7 @@ def apply_pending(vault: Vault, models: Models, clip: str, file: str | None = No
     drop_finished(vault)
 
 
-def apply_to_frame(vault: Vault, frame: str) -> None:
+def apply_to_frame(vault: Vault, frame: RecordId) -> None:
     """Erase a picture that has just been read, if its words were forgotten after it was taken."""
     sql = "SELECT request FROM pending_forgets WHERE subject = ? AND id > ?"
     text = vault.contents.words_of([frame]).get(frame, "")
@@ -126,7 +126,9 @@ def apply_to_frame(vault: Vault, frame: str) -> None:
     drop_finished(vault)
 
 
-def _selected(vault: Vault, models: Models, request: _Request, records: list[Record]) -> set[str]:
+def _selected(
+    vault: Vault, models: Models, request: _Request, records: list[Record]
+) -> set[RecordId]:
     ids = {record.id for record in records}
     if request.everything:
         return ids
@@ -144,7 +146,7 @@ def _selected(vault: Vault, models: Models, request: _Request, records: list[Rec
     return ids & linked_to(vault, members) if members else set()
 
 
-def _having(vault: Vault, phrase: Phrase, records: list[Record]) -> set[str]:
+def _having(vault: Vault, phrase: Phrase, records: list[Record]) -> set[RecordId]:
     first = records[0]
     if names_file(phrase, first.source) and vault.imports.is_imported(str(first.clip)):
         return {record.id for record in records}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.people import Standing
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import Record
@@ -57,16 +58,16 @@ class Preview:
 @dataclass(frozen=True)
 class Plan:
     selection: Selection
-    chosen: set[str]  # The records that were meant. The rest of `reach` follows from them.
+    chosen: set[RecordId]  # The records that were meant. The rest of `reach` follows from them.
     reach: Reach
-    doubtful: set[str]
-    entities: list[str]  # Of the person, if it is one.
+    doubtful: set[RecordId]
+    entities: list[EntityId]  # Of the person, if it is one.
     stays: list[Record]
     feedback: set[str]
     queries: set[tuple[str, str]]  # An answer that stays, and a step's query that it loses.
     wordings: list[Wording]
-    texts: set[tuple[str, str]]  # A record that stays, and a wording that it loses.
-    reworded: set[str]  # Records that go back to an earlier wording.
+    texts: set[tuple[RecordId, str]]  # A record that stays, and a wording that it loses.
+    reworded: set[RecordId]  # Records that go back to an earlier wording.
 
 
 def make_plan(vault: Vault, selection: Selection) -> Plan:
@@ -96,7 +97,7 @@ def make_plan(vault: Vault, selection: Selection) -> Plan:
     )
 
 
-def _entities(vault: Vault, selection: Selection) -> list[str]:
+def _entities(vault: Vault, selection: Selection) -> list[EntityId]:
     if selection.person is None:
         return []
     person, directory = vault.people.find(selection.person), vault.people.directory
@@ -105,7 +106,9 @@ def _entities(vault: Vault, selection: Selection) -> list[str]:
     return directory.members(person)
 
 
-def text_test(vault: Vault, selection: Selection, entities: list[str]) -> Callable[[str], bool]:
+def text_test(
+    vault: Vault, selection: Selection, entities: list[EntityId]
+) -> Callable[[str], bool]:
     """Return a test of whether a text has the words, or names the person, that are to go."""
     if phrase := selection.phrase:
         return phrase.is_in
@@ -113,7 +116,7 @@ def text_test(vault: Vault, selection: Selection, entities: list[str]) -> Callab
     return lambda text: bool(entities) and names_them(directory, entities, text)
 
 
-def feedback_on(vault: Vault, gone: Collection[str]) -> set[str]:
+def feedback_on(vault: Vault, gone: Collection[RecordId]) -> set[str]:
     """Return the feedback on these records, and that which holds one of them as its question."""
     sql = f"""SELECT id FROM feedback WHERE record_id IN {ANY_OF}
         OR query IN (SELECT text FROM records WHERE id IN {ANY_OF})"""
@@ -124,7 +127,7 @@ def _feedback(
     vault: Vault,
     selection: Selection,
     reach: Reach,
-    texts: set[tuple[str, str]],
+    texts: set[tuple[RecordId, str]],
     mentions: Callable[[str], bool],
 ) -> set[str]:
     since, until = selection.span or (0, 0)
@@ -175,7 +178,7 @@ def receipt_of(vault: Vault, plan: Plan) -> Receipt:
 
 
 def preview(vault: Vault, selection: Selection) -> Preview:
-    def earliest(ids: Collection[str]) -> tuple[Record, ...]:
+    def earliest(ids: Collection[RecordId]) -> tuple[Record, ...]:
         sql = f"SELECT id FROM records WHERE id IN {ANY_OF} ORDER BY start_at, added_at LIMIT ?"
         return tuple(vault.records.get(vault.db.column(sql, ids, SHOWN)))
 

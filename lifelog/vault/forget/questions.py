@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import OWNER, RULE, Filter, Kind, Record
 from lifelog.text.topics import topic_terms
 from lifelog.vault.storage.database import ANY_OF
@@ -12,11 +13,11 @@ from lifelog.vault.vault import Vault
 
 @dataclass(frozen=True)
 class Copies:
-    answers: set[str] = field(default_factory=set)
+    answers: set[RecordId] = field(default_factory=set)
     queries: set[tuple[str, str]] = field(default_factory=set)  # An answer, and a step's query.
 
 
-def copies_of_questions(vault: Vault, gone: Collection[str]) -> Copies:
+def copies_of_questions(vault: Vault, gone: Collection[RecordId]) -> Copies:
     """Return the search steps and the answers that took words from the forgotten questions."""
     sql = f"""SELECT DISTINCT conversation_id FROM records
         WHERE kind = 'message' AND written_by = ? AND conversation_id NOT NULL AND id IN {ANY_OF}"""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import reference
 from lifelog.vault.forget.cascade import Reach, reach_of
@@ -43,17 +44,17 @@ class Removal:
         revisions: Revisions,
         changes: Changes,
         encounters: Encounters,
-        removed: Callable[[list[str]], None],
+        removed: Callable[[list[RecordId]], None],
     ) -> None:
         self._db, self._revisions, self._removed = db, revisions, removed
         self._changes, self._encounters = changes, encounters
 
-    def withdraw(self, derived: Collection[str]) -> None:
+    def withdraw(self, derived: Collection[RecordId]) -> None:
         """Drop derived records, and the summaries over them. Chat keeps what it said of them."""
         with self._db.transaction():
             self.apply(reach_of(self._db, derived, forgetting=False))
 
-    def retract(self, fact: str) -> None:
+    def retract(self, fact: RecordId) -> None:
         """Drop a fact that the owner takes back, and its share in one that it was joined to."""
         with self._db.transaction():
             for kept, evidence in self._db.run(
@@ -64,7 +65,7 @@ class Removal:
                 self._revisions.cite(kept, evidence, False)
             self.withdraw([fact])
 
-    def unsettle(self, corrected: str) -> None:
+    def unsettle(self, corrected: RecordId) -> None:
         """Drop what was derived from a record as it was, and have that written anew."""
         with self._db.transaction():
             reach = reach_of(self._db, [corrected], forgetting=False)
@@ -81,19 +82,21 @@ class Removal:
         sql = f"UPDATE records SET judged = false WHERE {kind_in(STATED)} AND id IN {ANY_OF}"
         self._db.run(sql, turns)
 
-    def _ids(self, test: str, ids: Collection[str]) -> list[str]:
+    def _ids(self, test: str, ids: Collection[RecordId]) -> list[RecordId]:
         sql = f"SELECT id FROM records WHERE {test} AND id IN {ANY_OF}"
         return self._db.column(sql, list(ids)) if ids else []
 
-    def _clips(self, ids: Collection[str]) -> list[str]:
+    def _clips(self, ids: Collection[RecordId]) -> list[str]:
         sql = f"SELECT DISTINCT clip_id FROM records WHERE clip_id NOT NULL AND id IN {ANY_OF}"
         return self._db.column(sql, list(ids))
 
-    def _evidence(self, ids: Collection[str], by: str = "record_id") -> list[tuple[str, str, int]]:
+    def _evidence(
+        self, ids: Collection[RecordId], by: str = "record_id"
+    ) -> list[tuple[RecordId, RecordId, int]]:
         sql = f"SELECT record_id, evidence_id, position FROM evidence WHERE {by} IN {ANY_OF}"
         return self._db.run(sql, list(ids)) if ids else []
 
-    def apply(self, reach: Reach, lost: Collection[str] = ()) -> None:
+    def apply(self, reach: Reach, lost: Collection[RecordId] = ()) -> None:
         """`lost` are records that stay, but that the trimmed facts no longer stand on."""
         db, gone = self._db, reach.gone
         with db.transaction():
@@ -136,7 +139,7 @@ class Removal:
             )
             self._removed(list(gone))
 
-    def drop_lists(self, ids: Collection[str]) -> None:
+    def drop_lists(self, ids: Collection[RecordId | EntityId]) -> None:
         """Delete the suggestions and the undo history that involve these records or entities."""
         for table, column in LISTS.items():
             self._db.run(
@@ -146,7 +149,7 @@ class Removal:
                 list(ids),
             )
 
-    def _leave_traces(self, gone: Collection[str]) -> None:
+    def _leave_traces(self, gone: Collection[RecordId]) -> None:
         """What outlives a record inherits its evidence, so that a later forgetting finds it.
 
         And what a summary stood on is to be summarized again.
@@ -181,7 +184,7 @@ class Removal:
             {evidence for record, evidence, _ in grounds if record in summaries},
         )
 
-    def _release(self, gone: Collection[str]) -> None:
+    def _release(self, gone: Collection[RecordId]) -> None:
         """Facts that a lost one had overruled hold again, until they are judged anew."""
         freed = self._db.column(f"SELECT id FROM records WHERE replaced_by IN {ANY_OF}", gone)
         if freed:
@@ -192,7 +195,7 @@ class Removal:
             )
             self._changes.note(freed, outdating=())
 
-    def _unanchor(self, gone: Collection[str]) -> None:
+    def _unanchor(self, gone: Collection[RecordId]) -> None:
         """A fact that named someone through a lost record names their entity instead."""
         for fact, entity, via in self._db.run(
             f"""SELECT record_id, entity_id, via FROM mentions

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import CONTENTLESS, DERIVED
 from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
@@ -63,7 +64,7 @@ class Selection:
 def select(vault: Vault, selection: Selection) -> Choice:
     """Return the records themselves. `reach_of` finds what was derived from them."""
     selection.check()
-    request = vault.records.get([selection.request] if selection.request else [])
+    request = vault.records.get([RecordId(selection.request)] if selection.request else [])
     choice = _chosen(vault, selection) | Choice({message.id for message in request})
     if selection.doubtful:
         choice = Choice(choice.sure | _with_statements(vault, choice.doubtful))
@@ -84,14 +85,14 @@ def _chosen(vault: Vault, selection: Selection) -> Choice:
     return Choice(with_evidence(vault.db, [vault.records.one(one).id for one in selection.ids]))
 
 
-def during(vault: Vault, since: int, until: int) -> set[str]:
+def during(vault: Vault, since: int, until: int) -> set[RecordId]:
     """Return the evidence that overlaps the time. Gaps stay, to tell why nothing is there."""
     sql = f"""SELECT id FROM records WHERE end_at >= $1 AND start_at < $2
         AND NOT {kind_in((*DERIVED, *CONTENTLESS))} AND NOT ({ARRIVED_EARLIER})"""
     return set(vault.db.column(sql, since, until))
 
 
-def _stated_during(vault: Vault, since: int, until: int) -> set[str]:
+def _stated_during(vault: Vault, since: int, until: int) -> set[RecordId]:
     """Return what the owner wrote in the time and dated to another, as `remember --at` does."""
     sql = f"""SELECT id FROM records WHERE source = 'chat' AND conversation_id IS NULL
         AND NOT {kind_in(DERIVED)} AND added_at >= ? AND added_at < ?"""
@@ -105,18 +106,18 @@ def overlapping_stays(vault: Vault, selection: Selection) -> list[Record]:
     return vault.records.get(vault.db.column(sql, *selection.span)) if selection.span else []
 
 
-def of_person(vault: Vault, entities: Collection[str]) -> set[str]:
+def of_person(vault: Vault, entities: Collection[EntityId]) -> set[RecordId]:
     """Return the records that are surely theirs, or about them."""
     return _involving(vault, entities).sure
 
 
-def _involving(vault: Vault, entities: Collection[str]) -> Choice:
+def _involving(vault: Vault, entities: Collection[EntityId]) -> Choice:
     named = named_in_text(vault, entities)
     sure = (linked_to(vault, entities) - named.mislinked) | named.sure
     return Choice(_with_statements(vault, sure), named.doubtful | named.mislinked)
 
 
-def linked_to(vault: Vault, entities: Collection[str]) -> set[str]:
+def linked_to(vault: Vault, entities: Collection[EntityId]) -> set[RecordId]:
     """Return their records, each frame of a clip that shows them, and fragments by their turns."""
     return set(
         vault.db.column(
@@ -139,7 +140,7 @@ def linked_to(vault: Vault, entities: Collection[str]) -> set[str]:
     )
 
 
-def _with_statements(vault: Vault, ids: set[str]) -> set[str]:
+def _with_statements(vault: Vault, ids: set[RecordId]) -> set[RecordId]:
     """Add the messages in which the owner stated the facts among these records."""
     sql = f"""SELECT evidence_id FROM evidence
         WHERE record_id IN (SELECT id FROM records WHERE kind = 'fact' AND id IN {ANY_OF})
@@ -147,14 +148,14 @@ def _with_statements(vault: Vault, ids: set[str]) -> set[str]:
     return ids | set(vault.db.column(sql, ids))
 
 
-def _frames_under(vault: Vault, ids: set[str]) -> set[str]:
+def _frames_under(vault: Vault, ids: set[RecordId]) -> set[RecordId]:
     """Return the pictures in which these writings were read, since they show the same words."""
     sql = f"""SELECT evidence_id FROM evidence WHERE position >= 0
         AND record_id IN (SELECT id FROM records WHERE kind = 'writing' AND id IN {ANY_OF})"""
     return set(vault.db.column(sql, ids))
 
 
-def _parts_of_photos(vault: Vault, ids: set[str]) -> Choice:
+def _parts_of_photos(vault: Vault, ids: set[RecordId]) -> Choice:
     """Return the faces that were cut from these frames, and the photos sent with these messages.
 
     A face in a video may have been cut from another frame of the clip, so that one is doubtful.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import OWNER
 from lifelog.vault.storage.database import ANY_OF
 from lifelog.vault.storage.essentials import note_changed
@@ -25,8 +26,8 @@ class Wording:
     successors: tuple[str, ...]
 
     @property
-    def record(self) -> str | None:
-        return str(self.opposites[0][1]) if self.action == EDIT else None
+    def record(self) -> RecordId | None:
+        return RecordId(self.opposites[0][1]) if self.action == EDIT else None
 
 
 def wordings_during(vault: Vault, since: int, until: int) -> list[Wording]:
@@ -48,7 +49,7 @@ def wordings_during(vault: Vault, since: int, until: int) -> list[Wording]:
     return found
 
 
-def texts_written_during(vault: Vault, since: int, until: int) -> set[tuple[str, str]]:
+def texts_written_during(vault: Vault, since: int, until: int) -> set[tuple[RecordId, str]]:
     """Return each record with a text that the owner gave it then, also one undone since."""
     rows = vault.db.run(
         """WITH changed AS (SELECT record_id FROM versions WHERE replaced_at >= ?)
@@ -58,7 +59,7 @@ def texts_written_during(vault: Vault, since: int, until: int) -> set[tuple[str,
         ORDER BY 1, 4 NULLS LAST""",
         since,
     )
-    known, found = set[tuple[str, str]](), set[tuple[str, str]]()
+    known, found = set[tuple[RecordId, str]](), set[tuple[RecordId, str]]()
     for (record, old, _, replaced), (same, new, writer, _) in pairwise(rows):
         known.add((record, old))
         given = record == same and writer == OWNER and since <= replaced < until
@@ -67,7 +68,7 @@ def texts_written_during(vault: Vault, since: int, until: int) -> set[tuple[str,
     return found
 
 
-def take_back(vault: Vault, wordings: list[Wording], texts: set[tuple[str, str]]) -> None:
+def take_back(vault: Vault, wordings: list[Wording], texts: set[tuple[RecordId, str]]) -> None:
     db = vault.db
     edited = {step[1] for wording in wordings for step in wording.opposites}
     note_changed(db, edited.union(record for record, _ in texts))

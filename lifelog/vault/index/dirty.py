@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection
 
+from lifelog.domain.ids import RecordId
 from lifelog.vault.index.segments import Segments
 from lifelog.vault.storage.database import Database
 from lifelog_models.types import Role
@@ -17,8 +18,8 @@ class Changes:
 
     def __init__(self, db: Database, segments: Segments) -> None:
         self._db, self._segments = db, segments
-        self._unread: dict[object, set[str]] = {}
-        self._latest: deque[str] = deque(maxlen=LATEST)
+        self._unread: dict[object, set[RecordId]] = {}
+        self._latest: deque[RecordId] = deque(maxlen=LATEST)
         self._notes = 0
 
     @property
@@ -26,7 +27,7 @@ class Changes:
         """A value that differs after any change to a record, for caches to compare."""
         return self._notes, self._db.rollbacks
 
-    def note(self, ids: Collection[str], outdating: Collection[str] = SAVED) -> None:
+    def note(self, ids: Collection[RecordId], outdating: Collection[str] = SAVED) -> None:
         """Call it in the transaction that adds, changes or removes a record, or a vector of it.
 
         A change that leaves words, people and vectors as they are need outdate no saved index.
@@ -38,12 +39,12 @@ class Changes:
             for unread in self._unread.values():
                 unread.update(ids)
 
-    def latest(self) -> list[str]:
+    def latest(self) -> list[RecordId]:
         """The last one first."""
         with self._db.lock:
             return list(reversed(self._latest))
 
-    def take(self, reader: object) -> set[str] | None:
+    def take(self, reader: object) -> set[RecordId] | None:
         """What was noted since this reader last asked. None the first time."""
         with self._db.lock:
             unread, self._unread[reader] = self._unread.get(reader), set()

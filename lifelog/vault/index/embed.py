@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.errors import LifelogError
 from lifelog.logs import tolerating
@@ -29,7 +30,7 @@ def embed_missing(vault: Vault, models: Models, most: int | None = None) -> None
                 _embed(vault, models, role, ids[start : start + BATCH])
 
 
-def _embed(vault: Vault, models: Models, role: Role, ids: list[str]) -> None:
+def _embed(vault: Vault, models: Models, role: Role, ids: list[RecordId]) -> None:
     model = models.name(role)
     records = vault.records.get(ids) if model else []  # Some may have been forgotten since.
     if not records or not model:

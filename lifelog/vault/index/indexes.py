@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter
 from lifelog.vault.index.dirty import Changes
 from lifelog.vault.index.lazy import Filled, Matches
@@ -46,27 +47,27 @@ class Indexes:
         with self._current():
             return bool(self._mask(where).any())
 
-    def latest(self, where: Filter, count: int) -> list[str]:
+    def latest(self, where: Filter, count: int) -> list[RecordId]:
         with self._current():
             rows = np.flatnonzero(self._mask(where))
             return self._outline.ids(
                 rows[self._outline.starts[rows].argsort(kind="stable")[-count:]]
             )
 
-    def matching(self, where: Filter, ids: Collection[str]) -> set[str]:
+    def matching(self, where: Filter, ids: Collection[RecordId]) -> set[RecordId]:
         with self._current():
             rows = self._outline.rows(ids)
             rows = rows[rows >= 0]
             return set(self._outline.ids(rows[self._mask(where)[rows]]))
 
-    def neighbours(self, ids: Sequence[str], reach: int) -> dict[str, list[str]]:
+    def neighbours(self, ids: Sequence[RecordId], reach: int) -> dict[RecordId, list[RecordId]]:
         """For each turn of speech, the run of turns around it, with itself, in their order."""
         with self._current():
             return self._outline.neighbours(ids, reach)
 
     def words(
-        self, terms: Collection[str], count: int, where: Filter, without: Collection[str] = ()
-    ) -> list[str]:
+        self, terms: Collection[str], count: int, where: Filter, without: Collection[RecordId] = ()
+    ) -> list[RecordId]:
         with self._current():
             return self._outline.ids(self._words.search(terms, count, self._mask(where, without)))
 
@@ -81,8 +82,8 @@ class Indexes:
         query: Vectors,
         count: int,
         where: Filter,
-        without: Collection[str] = (),
-    ) -> dict[str, float]:
+        without: Collection[RecordId] = (),
+    ) -> dict[RecordId, float]:
         """Ids with their cosines, the best first."""
         with self._current():
             among = self._mask(where, without)
@@ -90,8 +91,8 @@ class Indexes:
             return dict(zip(self._outline.ids(rows), cosines, strict=True))
 
     def cosines(
-        self, role: Role, model: str, query: Vectors, ids: Collection[str]
-    ) -> dict[str, float]:
+        self, role: Role, model: str, query: Vectors, ids: Collection[RecordId]
+    ) -> dict[RecordId, float]:
         """Return the cosine of each of these records that has a vector."""
         with self._current():
             rows, among = self._outline.rows(ids), np.zeros(self._outline.size, bool)
@@ -147,7 +148,7 @@ class Indexes:
             )
         return self._vectors[role, model]
 
-    def _mask(self, where: Filter, without: Collection[str] = ()) -> Mask:
+    def _mask(self, where: Filter, without: Collection[RecordId] = ()) -> Mask:
         """The outline decides kinds and times. SQL decides the rest, and its answers are kept."""
         rest, directory = replace(where, kinds=(), since=None, until=None), self._people.directory
         key = repr(condition(rest, directory))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind
 from lifelog.vault.records.context import ONE_TALK
 from lifelog.vault.records.filter_sql import Condition
@@ -64,10 +65,10 @@ class Outline:
     ends = property(lambda self: self._column(3))
     sources = property(lambda self: self._column(4))
 
-    def ids(self, rows: Rows) -> list[str]:
-        return [f"{number:016x}" for number in self.numbers[rows].tolist()]
+    def ids(self, rows: Rows) -> list[RecordId]:
+        return [RecordId(f"{number:016x}") for number in self.numbers[rows].tolist()]
 
-    def rows(self, ids: Collection[str]) -> Rows:
+    def rows(self, ids: Collection[RecordId]) -> Rows:
         """-1 for a record that has none."""
         return self.find(np.array([int(record, 16) for record in ids], np.uint64))
 
@@ -80,7 +81,7 @@ class Outline:
         rows[others] = [self._later.get(number, -1) for number in numbers[others].tolist()]
         return rows
 
-    def update(self, ids: Collection[str]) -> Rows:
+    def update(self, ids: Collection[RecordId]) -> Rows:
         """Read these records again, and return their rows."""
         found = self._db.arrays(f"SELECT {COLUMNS} FROM records WHERE id IN {ANY_OF}", list(ids))
         for number in np.sort(found[0][self.find(found[0]) < 0]).tolist():
@@ -117,7 +118,7 @@ class Outline:
             return Part(rows, ("BETWEEN ? AND ?", *self.ids(rows[[0, -1]])))
         return Part(rows, (f"IN {ANY_OF}", self.ids(rows)))
 
-    def neighbours(self, ids: Sequence[str], reach: int) -> dict[str, list[str]]:
+    def neighbours(self, ids: Sequence[RecordId], reach: int) -> dict[RecordId, list[RecordId]]:
         if self._turns is None:
             speech = np.flatnonzero(self.kinds == CODES[Kind.SPEECH])
             ordered = speech[np.argsort(self.starts[speech], kind="stable")]

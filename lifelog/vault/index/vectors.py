@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifelog.domain import kinds
+from lifelog.domain.ids import RecordId
 from lifelog.vault.index.dirty import Changes
 from lifelog.vault.records.filter_sql import PICTURED, kind_in
 from lifelog.vault.storage.database import ANY_OF, Database, among
@@ -32,9 +33,9 @@ def unpack(packed: Sequence[bytes]) -> NDArray[np.int8]:
 class VectorStore:
     def __init__(self, db: Database, changes: Changes) -> None:
         self._db, self._changes = db, changes
-        self._missing: dict[tuple[Role, str], list[str]] = {}
+        self._missing: dict[tuple[Role, str], list[RecordId]] = {}
 
-    def add(self, role: Role, model: str, ids: Sequence[str], vectors: Vectors) -> None:
+    def add(self, role: Role, model: str, ids: Sequence[RecordId], vectors: Vectors) -> None:
         rows = [
             {"record_id": record, "role": role, "model": model, "vector": pack(vector)}
             for record, vector in dict(zip(ids, vectors, strict=True)).items()
@@ -43,7 +44,7 @@ class VectorStore:
             self.remove(ids, [role])
             self._db.insert("vectors", rows)
 
-    def missing(self, role: Role, model: str) -> list[str]:
+    def missing(self, role: Role, model: str) -> list[RecordId]:
         """Records without a vector of this model, the newest first."""
         with self._db.lock:
             changed = self._changes.take((role, model))
@@ -53,7 +54,7 @@ class VectorStore:
             found = self._missing[role, model] = self._without(role, model, suspects)
             return found
 
-    def _without(self, role: Role, model: str, suspects: list[str] | None) -> list[str]:
+    def _without(self, role: Role, model: str, suspects: list[RecordId] | None) -> list[RecordId]:
         if suspects == []:
             return []
         test = f"IN {ANY_OF.replace('?', '$3')}" if suspects else "NOT NULL"
@@ -64,14 +65,14 @@ class VectorStore:
             *(role, model, *([suspects] if suspects else ())),
         )
 
-    def remove(self, ids: Collection[str], roles: Collection[Role] = tuple(EMBEDDED)) -> None:
+    def remove(self, ids: Collection[RecordId], roles: Collection[Role] = tuple(EMBEDDED)) -> None:
         listed, *values = among(roles)
         sql = f"DELETE FROM vectors WHERE role IN {listed} AND record_id IN {ANY_OF}"
         with self._db.transaction():
             self._db.run(sql, *values, list(ids))
             self._changes.note(ids, roles)
 
-    def of(self, role: Role, model: str, ids: Collection[str]) -> dict[str, Vectors]:
+    def of(self, role: Role, model: str, ids: Collection[RecordId]) -> dict[RecordId, Vectors]:
         """From the vault, so that a few vectors do not cost the whole index."""
         rows = self._db.run(
             f"""SELECT record_id, vector FROM vectors

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import numpy as np
 
-from lifelog.domain.ids import new_id
+from lifelog.domain.ids import EntityId, RecordId, new_id
 from lifelog.vault.index.vectors import pack, unpack
 from lifelog.vault.storage.database import ANY_OF, Database, among
 from lifelog_models.types import Role, Vectors, unit
@@ -19,10 +19,10 @@ CANDIDATES = 500  # The most prints of an entity that are weighed at once.
 @dataclass(frozen=True)
 class Print:
     id: str
-    entity: str
+    entity: EntityId
     vector: Vectors
     quality: float
-    record: str
+    record: RecordId
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ class Prints:
 
     def add(
         self,
-        entity: str,
+        entity: EntityId,
         role: Role,
         model: str,
         vector: Vectors,
         quality: float,
-        record: str | None,
+        record: RecordId | None,
         now: datetime,
     ) -> None:
         row = {
@@ -81,30 +81,30 @@ class Prints:
         rivals = self._read("exemplar AND entity_id = ?", role, model, entity)
         self._mark({rival.id for rival in rivals}.difference(_good_and_varied(rivals)), False)
 
-    def likenesses(self, role: Role, model: str) -> dict[str, Likeness]:
+    def likenesses(self, role: Role, model: str) -> dict[EntityId, Likeness]:
         """Return each entity's likeness, by its exemplars."""
         return _by_entity(self._read("exemplar", role, model))
 
     def likenesses_in(
-        self, records: Collection[str], role: Role, model: str
-    ) -> dict[str, Likeness]:
+        self, records: Collection[RecordId], role: Role, model: str
+    ) -> dict[EntityId, Likeness]:
         """Return each entity's likeness, by its prints from these records."""
         return _by_entity(self._read(f"record_id IN {ANY_OF}", role, model, list(records)))
 
-    def of(self, entity: str, role: Role, model: str) -> list[Print]:
+    def of(self, entity: EntityId, role: Role, model: str) -> list[Print]:
         """Exemplars or not, the best first."""
         return self._read("entity_id = ?", role, model, entity, limit=CANDIDATES)
 
-    def grown_since(self, when: datetime | None) -> list[str]:
+    def grown_since(self, when: datetime | None) -> list[EntityId]:
         return self._db.column(
             "SELECT DISTINCT entity_id FROM prints WHERE added_at >= ?", when or 0
         )
 
-    def models_of(self, entities: Collection[str]) -> list[tuple[Role, str]]:
+    def models_of(self, entities: Collection[EntityId]) -> list[tuple[Role, str]]:
         sql = f"SELECT DISTINCT role, model FROM prints WHERE entity_id IN {ANY_OF}"
         return [(Role(role), model) for role, model in self._db.run(sql, list(entities))]
 
-    def outdated(self, role: Role, model: str) -> list[tuple[str, str]]:
+    def outdated(self, role: Role, model: str) -> list[tuple[str, RecordId]]:
         """The id and record of each print of another model whose media is still there."""
         sql = "SELECT id, record_id FROM prints WHERE role = ? AND model != ?"
         old = self._db.run(sql, role, model)
@@ -121,23 +121,23 @@ class Prints:
                 "UPDATE prints SET model = ?, vector = ? WHERE id = ?", model, pack(vector), old
             )
 
-    def move(self, record: str, entity: str) -> None:
+    def move(self, record: RecordId, entity: EntityId) -> None:
         """Follow with `choose_again` for both entities."""
         self._db.run("UPDATE prints SET entity_id = ? WHERE record_id = ?", entity, record)
 
-    def choose_again(self, entities: Collection[str]) -> None:
+    def choose_again(self, entities: Collection[EntityId]) -> None:
         for entity in entities:
             sql = "UPDATE prints SET exemplar = false WHERE exemplar AND entity_id = ?"
             self._db.run(sql, entity)
             for role, model in self.models_of([entity]):
                 self._mark(_good_and_varied(self.of(entity, role, model)), True)
 
-    def exemplified_by(self, records: Collection[str]) -> list[str]:
+    def exemplified_by(self, records: Collection[RecordId]) -> list[EntityId]:
         """The entities that have an exemplar from one of these records."""
         sql = f"SELECT DISTINCT entity_id FROM prints WHERE exemplar AND record_id IN {ANY_OF}"
         return self._db.column(sql, list(records))
 
-    def delete(self, entities: Collection[str]) -> None:
+    def delete(self, entities: Collection[EntityId]) -> None:
         self._db.run(f"DELETE FROM prints WHERE entity_id IN {ANY_OF}", list(entities))
 
     def _read(
@@ -160,7 +160,7 @@ class Prints:
             self._db.run(f"UPDATE prints SET exemplar = ? WHERE id IN {listed}", exemplar, *values)
 
 
-def _by_entity(prints: Sequence[Print]) -> dict[str, Likeness]:
+def _by_entity(prints: Sequence[Print]) -> dict[EntityId, Likeness]:
     own = defaultdict(list)
     for found in prints:
         own[found.entity].append((found.vector, found.quality))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.vault.records.filter_sql import kind_in
 from lifelog.vault.storage.database import ANY_OF, Database
@@ -35,8 +36,8 @@ Sums = dict[tuple[Any, ...], tuple[int, float]]
 class Vote(NamedTuple):
     """The summed evidence that a face's mouth kept time with a voice."""
 
-    voice: str
-    face: str
+    voice: EntityId
+    face: EntityId
     log_odds: float
 
 
@@ -46,21 +47,21 @@ class Encounters:
         self._sums: dict[str, Sums] = {}
         self._added: dict[str, set[str]] = defaultdict(set)
 
-    def days(self) -> list[tuple[str, int]]:
+    def days(self) -> list[tuple[EntityId, int]]:
         return list(self._summed(DAYS))
 
-    def interlocutors(self) -> list[tuple[str, str]]:
+    def interlocutors(self) -> list[tuple[EntityId, EntityId]]:
         """Entities that were told apart as two speakers of one clip."""
         return list(self._summed(INTERLOCUTORS))
 
-    def beside(self) -> list[tuple[str, str]]:
+    def beside(self) -> list[tuple[EntityId, EntityId]]:
         return list(self._summed(BESIDE))
 
     def votes(self) -> list[Vote]:
         """Sum the votes between the entities that their records belong to now."""
         return [Vote(voice, face, odds) for (voice, face), (_, odds) in self._summed(VOTES).items()]
 
-    def best_vote(self, voice: str, face: str) -> list[str]:
+    def best_vote(self, voice: EntityId, face: EntityId) -> list[RecordId]:
         """Return the turn and the sighting that speak most for a link between two entities."""
         sql = """SELECT speech_id, sighting_id FROM votes
             WHERE speech_id IN (SELECT record_id FROM mentions WHERE entity_id = ?)
@@ -68,12 +69,14 @@ class Encounters:
             ORDER BY log_odds DESC LIMIT 1"""
         return [record for row in self._db.run(sql, voice, face) for record in row]
 
-    def add_vote(self, speech: str, sighting: str, seconds: float, log_odds: float) -> None:
+    def add_vote(
+        self, speech: RecordId, sighting: RecordId, seconds: float, log_odds: float
+    ) -> None:
         """Store a vote. Call it in the transaction that stores the turn."""
         self._db.run("INSERT INTO votes VALUES (?, ?, ?, ?)", speech, sighting, seconds, log_odds)
         self.added([speech], (VOTES,))
 
-    def added(self, ids: Collection[str], to: Collection[str] = (DAYS, INTERLOCUTORS)) -> None:
+    def added(self, ids: Collection[RecordId], to: Collection[str] = (DAYS, INTERLOCUTORS)) -> None:
         with self._db.lock:
             for sql in self._sums.keys() & to:
                 self._added[sql].update(ids)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.names import Mention, Part
 from lifelog.domain.people import GUESSES, Bond, Directory, Entity, Standing, Tie
 from lifelog.domain.problems import Remedy
@@ -24,7 +25,7 @@ KNOWN_AFTER_DAYS = 3  # Someone met on this many different days is no stranger, 
 
 @dataclass(frozen=True)
 class Person:
-    id: str
+    id: EntityId
     name: str | None
     label: str  # The name, or "Person 3".
     aliases: tuple[str, ...]
@@ -34,7 +35,7 @@ class Person:
     voices: int
 
 
-def _is_whole(mention: Mention, label: str) -> bool:
+def _is_whole(mention: Mention[EntityId], label: str) -> bool:
     """False for the "Ana" of "ana lima", who may be another than the one known as Ana."""
     alone = not label[: mention.start].strip() and not label[mention.end :][:2].strip().isalpha()
     return alone or " " in label[mention.start : mention.end]
@@ -42,7 +43,7 @@ def _is_whole(mention: Mention, label: str) -> bool:
 
 class People:
     def __init__(
-        self, db: Database, changes: Changes, renamed: Callable[[list[str]], None]
+        self, db: Database, changes: Changes, renamed: Callable[[list[RecordId]], None]
     ) -> None:
         """`renamed` gets the records in which someone's name has changed."""
         self._db, self._changes, self._renamed = db, changes, renamed
@@ -99,9 +100,9 @@ class People:
                 people.append(Person(person, name, label, aliases, standing or known, *counts))
         return people
 
-    def find(self, wanted: str) -> str:
+    def find(self, wanted: str) -> EntityId:
         """A person's id, from any id that they have had, or from a name, alias or label."""
-        directory, entity = self.directory, wanted.strip().lower()
+        directory, entity = self.directory, EntityId(wanted.strip().lower())
         by_id = [directory.person(entity)] if entity in directory.entities else []
         listed = {person.id for person in self.all()}
         found = [p for p in by_id or directory.called(wanted) if entity and p in listed]
@@ -110,8 +111,8 @@ class People:
             raise LifelogError(f"{count} known as “{wanted}”.", Remedy.LIST_PEOPLE)
         return found[0]
 
-    def add(self, name: str | None = None) -> str:
-        entity = "p" + secrets.token_hex(5)
+    def add(self, name: str | None = None) -> EntityId:
+        entity = EntityId("p" + secrets.token_hex(5))
         self._write(
             """INSERT INTO entities
             SELECT ?, 'person', coalesce(max(number), 0) + 1, ?, NULL, ? FROM entities""",
@@ -119,7 +120,7 @@ class People:
         )
         return entity
 
-    def named(self, label: str, file: str = "") -> str:
+    def named(self, label: str, file: str = "") -> EntityId:
         """Return a transcript's speaker, who is added if need be.
 
         The owner says whether a face of that name is theirs. A placeholder is one `file`'s alone.
@@ -134,13 +135,13 @@ class People:
         self._write("INSERT INTO aliases VALUES (?, ?, ?)", *row)
         return row[0]
 
-    def _labelled(self, label: str, file: str) -> list[str]:
+    def _labelled(self, label: str, file: str) -> list[EntityId]:
         writer = IN_FILE + file if is_placeholder(speaker_name(label)) else IMPORT
         sql = "SELECT entity_id, alias FROM aliases WHERE written_by = ? ORDER BY alias"
         key = speaker_key(label)
         return [entity for entity, alias in self._db.run(sql, writer) if speaker_key(alias) == key]
 
-    def called_in_transcripts(self, label: str, file: str = "") -> list[str]:
+    def called_in_transcripts(self, label: str, file: str = "") -> list[EntityId]:
         """Return everyone whom a transcript means by this label."""
         name = speaker_name(label)
         called = [] if is_placeholder(name) else self.directory.called(name)
@@ -153,7 +154,7 @@ class People:
         # "I told Ana Lima: no" has her name too, but does not begin with it.
         return bool(self.named_within(label) and self.named_within(" ".join(label.split()[:2])))
 
-    def named_within(self, label: str) -> list[str]:
+    def named_within(self, label: str) -> list[EntityId]:
         """Return everyone whose name is a part of the label, as in "Ana Lima's iPhone"."""
         if is_placeholder(name := speaker_name(label)):
             return []
@@ -167,16 +168,16 @@ class People:
             if directory.name(person)
         ]
 
-    def entities_of(self, records: Collection[str]) -> dict[str, str]:
+    def entities_of(self, records: Collection[RecordId]) -> dict[RecordId, EntityId]:
         """The entity that speaks in each record, or is seen in it."""
         sql = f"""SELECT record_id, entity_id FROM mentions
             WHERE position = 0 AND via IS NULL AND record_id IN {ANY_OF}"""
         return dict(self._db.run(sql, list(records))) if records else {}
 
-    def with_records(self) -> set[str]:
+    def with_records(self) -> set[EntityId]:
         return set(self._db.column("SELECT DISTINCT entity_id FROM mentions"))
 
-    def note_beside(self, sighting: str, other: str) -> None:
+    def note_beside(self, sighting: RecordId, other: RecordId) -> None:
         self._db.run("INSERT INTO beside VALUES (?, ?)", sighting, other)
         # By then the sightings themselves are stored.
         self._db.on_commit(lambda: self.encounters.added([sighting], (BESIDE,)))
@@ -188,7 +189,7 @@ class People:
                 self._write(f"DELETE FROM bonds WHERE kind IN {ANY_OF}", GUESSES)
                 self._db.insert("bonds", [bond._asdict() for bond in set(guesses)])
 
-    def attribute(self, record: str, entity: str) -> None:
+    def attribute(self, record: RecordId, entity: EntityId) -> None:
         """Make a speech or sighting this entity's, and with it what was derived from it."""
         with self._db.transaction():
             self._write("UPDATE mentions SET entity_id = ? WHERE via = ?", entity, record)
@@ -200,12 +201,12 @@ class People:
             sql = "SELECT record_id FROM evidence WHERE evidence_id = ?"
             self._changes.note(self._db.column(sql, record), outdating=())
 
-    def set_marks(self, entity: str, name: str | None, standing: str | None) -> None:
+    def set_marks(self, entity: EntityId, name: str | None, standing: str | None) -> None:
         self._write(
             "UPDATE entities SET name = ?, standing = ? WHERE id = ?", name, standing, entity
         )
 
-    def set_alias(self, entity: str, alias: str, present: bool) -> None:
+    def set_alias(self, entity: EntityId, alias: str, present: bool) -> None:
         add = "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)"
         remove = "DELETE FROM aliases WHERE entity_id = ? AND alias = ? AND written_by = ?"
         self._write(add if present else remove, entity, alias, OWNER)

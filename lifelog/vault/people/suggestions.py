@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.names import name_key
 from lifelog.domain.people import Standing
 from lifelog.domain.problems import Remedy
@@ -35,7 +36,7 @@ class Doubt:
     kind: Question
     subject: str
     proposal: str
-    evidence: Sequence[str]
+    evidence: Sequence[RecordId]
 
     @property
     def id(self) -> str:
@@ -50,9 +51,9 @@ class Suggestion:
     id: str
     kind: Question
     text: str
-    people: tuple[str, ...]
+    people: tuple[EntityId, ...]
     name: str | None
-    evidence: tuple[str, ...]
+    evidence: tuple[RecordId, ...]
 
 
 class Suggestions:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON, SENSED
 from lifelog.domain.names import name_contains
 from lifelog.domain.record import Format, Kind
@@ -20,12 +21,12 @@ QUARTER_US = 900 * 10**6  # Every zone's midnight lies on a quarter of an hour.
 class Trace:
     """A record without its text."""
 
-    id: str
+    id: RecordId
     kind: Kind
     start: datetime
     end: datetime
     source: str
-    entity: str | None
+    entity: EntityId | None
     media: bool
 
 
@@ -35,7 +36,7 @@ class Portrait:
 
     quality: float
     start: int
-    sighting: str
+    sighting: RecordId
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def traces(vault: Vault, since: datetime, until: datetime) -> list[Trace]:
     return [Trace(i, Kind(k), _local(a), _local(b), *rest) for i, k, a, b, *rest in rows]
 
 
-def last_met(vault: Vault, after: int) -> dict[str, datetime]:
+def last_met(vault: Vault, after: int) -> dict[EntityId, datetime]:
     """For each entity, by the records that were stored after that many microseconds."""
     sql = f"""WITH part AS MATERIALIZED (
             SELECT id, end_at FROM records WHERE {kind_in(HAS_PERSON)} AND added_at > ?)
@@ -105,7 +106,7 @@ def last_met(vault: Vault, after: int) -> dict[str, datetime]:
     return {entity: _local(at) for entity, at in vault.db.run(sql, after)}
 
 
-def portraits(vault: Vault, after: int) -> dict[str, Portrait]:
+def portraits(vault: Vault, after: int) -> dict[EntityId, Portrait]:
     """Likewise, the sighting with the clearest face that still has its picture."""
     test = "kind = 'sighting' AND added_at > $1"
     with vault.db.lock:
@@ -123,7 +124,7 @@ def portraits(vault: Vault, after: int) -> dict[str, Portrait]:
     return {entity: Portrait(*best) for entity, best in rows}
 
 
-def samples(vault: Vault, entities: Collection[str], kind: Kind, count: int) -> list[str]:
+def samples(vault: Vault, entities: Collection[EntityId], kind: Kind, count: int) -> list[RecordId]:
     """The latest first."""
     return vault.db.column(
         f"""SELECT id FROM records JOIN mentions ON id = record_id
@@ -139,12 +140,12 @@ def spans_of_talk(vault: Vault, after: datetime) -> list[tuple[datetime, datetim
     return [(_local(since), _local(until)) for since, until in vault.db.run(sql, after)]
 
 
-def pinned(vault: Vault) -> list[str]:
+def pinned(vault: Vault) -> list[RecordId]:
     """Of any kind, the latest first."""
     return vault.db.column("SELECT id FROM records WHERE pinned ORDER BY start_at DESC")
 
 
-def facts_with(vault: Vault, word: str) -> set[str]:
+def facts_with(vault: Vault, word: str) -> set[RecordId]:
     """Those that have these letters in their text, or in the name of someone in them."""
     directory = vault.people.directory
     named = [e for e in directory.entities if name_contains(directory.label(e), word)]
@@ -170,7 +171,7 @@ def edits_after(vault: Vault, edit: str | None) -> list[str]:
     return vault.db.column(sql, edit)
 
 
-def edit_that_made(vault: Vault, ids: Sequence[str]) -> str | None:
+def edit_that_made(vault: Vault, ids: Sequence[RecordId]) -> str | None:
     """The first change from chat that touched any of these records."""
     sql = f"""SELECT id FROM (SELECT id, added_at, unnest(touches) AS touched FROM edits
         WHERE action = ?) WHERE touched IN {ANY_OF} ORDER BY added_at LIMIT 1"""

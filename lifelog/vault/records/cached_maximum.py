@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Generic, TypeVar
 
+from lifelog.domain.ids import EntityId
 from lifelog.vault.records import browse
 from lifelog.vault.records.browse import Portrait
 from lifelog.vault.vault import Vault
@@ -17,13 +18,13 @@ AFRESH_S = 3600  # For what upkeep has changed in older records.
 class CachedMaximum(Generic[Value]):
     """For each person, the greatest value that `query` gives for any of their entities."""
 
-    def __init__(self, query: Callable[[Vault, int], dict[str, Value]]) -> None:
-        self._query: Callable[[Vault, int], dict[str, Value]] = query
-        self._values: dict[str, Value] = {}
+    def __init__(self, query: Callable[[Vault, int], dict[EntityId, Value]]) -> None:
+        self._query: Callable[[Vault, int], dict[EntityId, Value]] = query
+        self._values: dict[EntityId, Value] = {}
         self._state: object = None
         self._after = -1
 
-    def read(self, vault: Vault, now: datetime) -> dict[str, Value]:
+    def read(self, vault: Vault, now: datetime) -> dict[EntityId, Value]:
         with vault.db.lock:
             _count, *corrections = browse.stamp(vault)
             retained = vault.state.retained_at.get()

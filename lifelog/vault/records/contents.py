@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from lifelog.domain.boxes import Box
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import CHAT
 from lifelog.text.terms import terms
 from lifelog.vault.records.filter_sql import PICTURED
@@ -24,7 +25,7 @@ class FrameContents:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def lacking(self, table: str, model: str) -> list[str]:
+    def lacking(self, table: str, model: str) -> list[RecordId]:
         """Return the frames that have a picture which this model has not seen, the latest first."""
         return self._db.column(
             f"""SELECT id FROM records WHERE {PICTURED}
@@ -32,14 +33,14 @@ class FrameContents:
             model,
         )
 
-    def drop(self, frames: Sequence[str]) -> None:
+    def drop(self, frames: Sequence[RecordId]) -> None:
         for table in (WORDS, REGIONS):
             self._db.run(f"DELETE FROM {table} WHERE record_id IN {ANY_OF}", frames)
 
-    def set_words(self, frame: str, model: str, text: str) -> None:
+    def set_words(self, frame: RecordId, model: str, text: str) -> None:
         self._db.insert(WORDS, [{"record_id": frame, "model": model, "text": text}], "OR REPLACE")
 
-    def words_of(self, frames: Sequence[str]) -> dict[str, str]:
+    def words_of(self, frames: Sequence[RecordId]) -> dict[RecordId, str]:
         sql = f"SELECT record_id, text FROM {WORDS} WHERE record_id IN {ANY_OF}"
         return dict(self._db.run(sql, frames))
 
@@ -52,12 +53,12 @@ class FrameContents:
         )
         return {line for text in texts for line in text.splitlines()}
 
-    def latest_frame(self, source: str, until: datetime) -> str | None:
+    def latest_frame(self, source: str, until: datetime) -> RecordId | None:
         sql = f"SELECT arg_max(id, start_at) FROM records WHERE {PICTURED} AND source = ?"
-        frame: str | None = self._db.value(f"{sql} AND start_at <= ?", source, until)
+        frame: RecordId | None = self._db.value(f"{sql} AND start_at <= ?", source, until)
         return frame
 
-    def set_regions(self, frame: str, model: str, regions: Regions) -> None:
+    def set_regions(self, frame: RecordId, model: str, regions: Regions) -> None:
         numbers = np.c_[regions.boxes, regions.shifts, regions.scales].astype("<f4")
         peaks = np.abs(regions.vectors).max(axis=1, keepdims=True, initial=1e-9)
         vectors = np.round(regions.vectors / peaks * 127).astype(np.int8)
@@ -65,7 +66,7 @@ class FrameContents:
         body = {"fits": regions.fits.tolist(), "body": numbers.tobytes() + vectors.tobytes()}
         self._db.insert(REGIONS, [row | body], "OR REPLACE")
 
-    def searched(self, model: str, since: datetime, until: datetime) -> list[str]:
+    def searched(self, model: str, since: datetime, until: datetime) -> list[RecordId]:
         """Return the frames that have regions, the latest first, less the photos sent in chat."""
         return self._db.column(
             f"""SELECT id FROM {REGIONS} JOIN records ON id = record_id WHERE model = ?
@@ -73,7 +74,7 @@ class FrameContents:
             *(model, CHAT, since, until),
         )
 
-    def regions(self, frames: Sequence[str]) -> Iterator[tuple[str, Regions]]:
+    def regions(self, frames: Sequence[RecordId]) -> Iterator[tuple[RecordId, Regions]]:
         """Yield them in the order given, and read no more than is asked for."""
         for first in range(0, len(frames), AT_ONCE):
             listed, *values = keyed(some := frames[first : first + AT_ONCE])
@@ -81,7 +82,7 @@ class FrameContents:
             rows = {frame: rest for frame, *rest in self._db.run(sql, *values) if rest[0]}
             yield from ((frame, _unpacked(*rows[frame])) for frame in some if frame in rows)
 
-    def named_boxes(self, frames: Sequence[str], name: str) -> dict[str, Box]:
+    def named_boxes(self, frames: Sequence[RecordId], name: str) -> dict[RecordId, Box]:
         """Return where in each frame the owner has pointed, when giving this name."""
         sql = f"""SELECT ref, box, text FROM records
             WHERE kind = 'message' AND box NOT NULL AND ref IN {ANY_OF} ORDER BY added_at"""
@@ -92,7 +93,7 @@ class FrameContents:
         """Return each household name that a region fits well."""
         return self._db.column(f"SELECT DISTINCT name {NAMED} AND model = ?", min_fit, model)
 
-    def showing(self, name: str, min_fit: float) -> list[str]:
+    def showing(self, name: str, min_fit: float) -> list[RecordId]:
         """Return the frames with a region that this household name fits well, the latest first."""
         sql = f"SELECT id {NAMED} AND name = ? GROUP BY id, start_at ORDER BY start_at DESC"
         return self._db.column(sql, min_fit, name)

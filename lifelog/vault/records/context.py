@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.people import Standing
 from lifelog.domain.presence import Presence, Visit
@@ -30,8 +31,8 @@ class Surroundings:
                 *(micros(since), micros(until)),
             )
             directory = self._people.directory
-        visits: dict[str, list[Visit]] = defaultdict(list)
-        turns: dict[str, int] = defaultdict(int)
+        visits: dict[EntityId, list[Visit]] = defaultdict(list)
+        turns: dict[EntityId, int] = defaultdict(int)
         for entity, record, spoke, start, end in rows:
             if directory.standing(entity) is not Standing.TELEVISION:
                 own = visits[person := directory.person(entity)]
@@ -50,7 +51,7 @@ class Surroundings:
         )
         return None if first is None else lived(first, 0)
 
-    def chats(self, count: int) -> list[str]:
+    def chats(self, count: int) -> list[RecordId]:
         """The first message of each conversation in chat, the latest conversation first."""
         return self._db.column(
             """SELECT arg_min(id, added_at) FROM records

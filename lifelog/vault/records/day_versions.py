@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.vault.records.browse import QUARTER_US
 from lifelog.vault.records.filter_sql import kind_in
@@ -27,11 +28,11 @@ PEOPLE = f"""SELECT quarter, entity_id, bool_or(met), bit_xor(hash(id, position,
 @dataclass(frozen=True)
 class DayVersion:
     digest: str  # It changes with the day's records, and with the names of their people.
-    met: frozenset[str]
+    met: frozenset[EntityId]
 
 
 def day_versions(vault: Vault) -> dict[date, DayVersion]:
-    parts, met = defaultdict[date, list[str]](list), defaultdict[date, set[str]](set)
+    parts, met = defaultdict[date, list[str]](list), defaultdict[date, set[EntityId]](set)
     with vault.db.lock:
         contents, people = vault.db.run(CONTENTS), vault.db.run(PEOPLE)
         directory = vault.people.directory

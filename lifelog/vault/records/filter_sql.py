@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Directory
 from lifelog.domain.record import Filter, Kind, Outcome
 from lifelog.vault.storage.database import ANY_OF
@@ -32,7 +33,7 @@ def condition(where: Filter, directory: Directory, within: Condition = ("true",)
         "end_at >= ?": where.since,
         "start_at < ?": where.until,
         f"id IN (SELECT record_id FROM mentions WHERE entity_id IN {ANY_OF})": where.person
-        and directory.members(where.person),
+        and directory.members(EntityId(where.person)),
         "clip_id = ?": where.clip,
         "conversation_id = ?": where.conversation,
         f"status IN {ANY_OF}": where.statuses,

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import Kind
 from lifelog.vault.records.backlog import MAX_FAILURES, Task
@@ -35,7 +36,7 @@ class Queues:
 
     def unjudged(
         self, kind: Kind, category: str | None = None, ended_before: datetime | None = None
-    ) -> list[str]:
+    ) -> list[RecordId]:
         """The oldest first."""
         return self._db.column(
             """SELECT id FROM records WHERE kind = $1 AND NOT judged
@@ -44,10 +45,10 @@ class Queues:
             *(kind, category, ended_before),
         )
 
-    def set_judged(self, record: str) -> None:
+    def set_judged(self, record: RecordId) -> None:
         self._db.run("UPDATE records SET judged = true WHERE id = ?", record)
 
-    def unread(self, now: datetime, clips: Collection[str] | None, count: int) -> list[str]:
+    def unread(self, now: datetime, clips: Collection[str] | None, count: int) -> list[RecordId]:
         """Return turns that wait for their facts: recent days in order, then older ones."""
         return self._db.column(
             f"""SELECT id FROM records WHERE {UNREAD}
@@ -60,16 +61,16 @@ class Queues:
         sql = f"SELECT count(DISTINCT {by}) FROM records WHERE {UNREAD}"
         return int(self._db.value(sql, None if clips is None else list(clips)))
 
-    def unread_among(self, ids: Collection[str]) -> set[str]:
+    def unread_among(self, ids: Collection[RecordId]) -> set[RecordId]:
         sql = f"SELECT id FROM records WHERE NOT judged AND id IN {ANY_OF}"
         return set(self._db.column(sql, list(ids)))
 
-    def set_read(self, turns: Collection[str]) -> None:
+    def set_read(self, turns: Collection[RecordId]) -> None:
         self._db.run(f"UPDATE records SET judged = true WHERE id IN {ANY_OF}", list(turns))
         sql = f"DELETE FROM backlog WHERE task = ? AND subject IN {ANY_OF}"
         self._db.run(sql, Task.EXTRACT, list(turns))
 
-    def set_unread_of(self, entities: Collection[str]) -> None:
+    def set_unread_of(self, entities: Collection[EntityId]) -> None:
         """Queue these speakers' turns again, but for those that a fact stands on."""
         self._db.run(
             f"""UPDATE records SET judged = false WHERE kind = 'speech'
@@ -83,7 +84,7 @@ class Queues:
         latest = self._db.value(f"SELECT max(start_at) FROM records WHERE {UNSUMMARIZED}")
         return None if latest is None else lived(latest, 0)
 
-    def outdated_starts(self, first: Sequence[str]) -> list[datetime]:
+    def outdated_starts(self, first: Sequence[RecordId]) -> list[datetime]:
         """Of the records that have changed under a summary: these first, and then the latest."""
         sql = f"""SELECT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
                 SELECT evidence_id FROM evidence JOIN records ON id = record_id
@@ -92,11 +93,11 @@ class Queues:
             ORDER BY min(list_position(from_json(?, '["VARCHAR"]'), id)), start_at DESC"""
         return [lived(start, 0) for start in self._db.column(sql, first)]
 
-    def unsummarized(self, since: datetime, until: datetime) -> list[str]:
+    def unsummarized(self, since: datetime, until: datetime) -> list[RecordId]:
         sql = f"SELECT id FROM records WHERE {UNSUMMARIZED} AND start_at >= ? AND start_at < ?"
         return self._db.column(sql, since, until)
 
-    def set_summarized(self, ids: Collection[str], done: bool) -> None:
+    def set_summarized(self, ids: Collection[RecordId], done: bool) -> None:
         self._db.run(f"UPDATE records SET summarized = ? WHERE id IN {ANY_OF}", done, list(ids))
 
     def unsummarized_span(self) -> tuple[datetime, datetime] | None:
@@ -105,7 +106,7 @@ class Queues:
         ((first, last),) = self._db.run(sql)
         return None if first is None else (lived(first, 0), lived(last, 0))
 
-    def summaries_of(self, ids: Collection[str], category: str) -> list[str]:
+    def summaries_of(self, ids: Collection[RecordId], category: str) -> list[RecordId]:
         return self._db.column(
             f"""SELECT DISTINCT id FROM records JOIN evidence ON id = record_id
             WHERE kind = 'summary' AND category = ? AND position >= 0
@@ -113,16 +114,18 @@ class Queues:
             *(category, list(ids)),
         )
 
-    def overtaken_plans(self, now: datetime) -> list[str]:
+    def overtaken_plans(self, now: datetime) -> list[RecordId]:
         sql = """SELECT id FROM records
             WHERE kind = 'fact' AND category = 'plan' AND status = 'current' AND due_at <= ?"""
         return self._db.column(sql, now)
 
-    def note_use(self, ids: Collection[str], now: datetime) -> None:
+    def note_use(self, ids: Collection[RecordId], now: datetime) -> None:
         sql = f"UPDATE records SET uses = uses + 1, used_at = ? WHERE id IN {ANY_OF}"
         self._db.run(sql, now, list(ids))
 
-    def fading(self, ids: Collection[str], now: datetime, life: timedelta) -> dict[str, float]:
+    def fading(
+        self, ids: Collection[RecordId], now: datetime, life: timedelta
+    ) -> dict[RecordId, float]:
         """From 0 for what is fresh to 1 for what is due to go."""
         rows = self._db.run(
             FADING.format(f"IN {ANY_OF.replace('?', '$3')}"),
@@ -130,7 +133,7 @@ class Queues:
         )
         return {record: min(1.0, max(0.0, spent)) for record, spent in rows}
 
-    def faded(self, now: datetime, life: timedelta) -> list[str]:
+    def faded(self, now: datetime, life: timedelta) -> list[RecordId]:
         return self._db.column(
             f"""WITH spent AS (SELECT id FROM ({FADING.format("NOT NULL")}) WHERE spent >= 1)
             FROM spent WHERE id NOT IN (SELECT replaced_by FROM records

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
+from lifelog.domain.ids import RecordId
 from lifelog.vault.index.dirty import Changes
 from lifelog.vault.storage.database import Database, lived
 
@@ -26,16 +27,16 @@ class ReminderStore:
     def __init__(self, db: Database, changes: Changes) -> None:
         self._db, self._changes = db, changes
 
-    def open(self, plans_since: datetime) -> list[str]:
+    def open(self, plans_since: datetime) -> list[RecordId]:
         """Return the open promises, and the plans that were not over by then, the soonest first."""
         return self._db.column(OPEN, plans_since)
 
-    def choices(self) -> defaultdict[str, Choice]:
+    def choices(self) -> defaultdict[RecordId, Choice]:
         rows = self._db.run("FROM reminders")
         found = {fact: Choice(accepted, *map(_time, times)) for fact, accepted, *times in rows}
         return defaultdict(Choice, found)
 
-    def choose(self, fact: str, accepted: bool, snoozed_until: datetime | int | None) -> None:
+    def choose(self, fact: RecordId, accepted: bool, snoozed_until: datetime | int | None) -> None:
         self._db.run(
             """INSERT INTO reminders (record_id, accepted, snoozed_until) VALUES ($1, $2, $3)
             ON CONFLICT DO UPDATE SET accepted = $2, snoozed_until = $3""",
@@ -43,7 +44,7 @@ class ReminderStore:
         )
         self._changes.note([fact], outdating=())
 
-    def set_notified(self, fact: str, due: datetime) -> None:
+    def set_notified(self, fact: RecordId, due: datetime) -> None:
         self._db.run(
             """INSERT INTO reminders (record_id, notified_for) VALUES ($1, $2)
             ON CONFLICT DO UPDATE SET notified_for = $2""",

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import (
@@ -43,7 +44,7 @@ class Records:
         self, db: Database, people: People, vectors: VectorStore, changes: Changes
     ) -> None:
         self._db, self._people, self._vectors, self._changes = db, people, vectors, changes
-        self._overruled: tuple[object, dict[str, str]] = None, {}
+        self._overruled: tuple[object, dict[RecordId, RecordId]] = None, {}
 
     def add(self, records: Sequence[Record]) -> None:
         """Store records, unless one of them would cite nothing or something that is not there."""
@@ -106,13 +107,13 @@ class Records:
                 )
         return rows
 
-    def lean(self, record: str, on: Collection[str]) -> None:
+    def lean(self, record: RecordId, on: Collection[RecordId]) -> None:
         """It took words from these, which are not its evidence. Forgetting them takes it too."""
         sql = f"INSERT OR IGNORE INTO evidence SELECT ?, id, -1 FROM records WHERE id IN {ANY_OF}"
         if on:
             self._db.run(sql, record, set(on) - {record})
 
-    def anchors(self, ids: Sequence[str]) -> dict[str, str]:
+    def anchors(self, ids: Sequence[RecordId]) -> dict[str, str]:
         """For each person in the records: their label, and an id that derived text can use."""
         rows = self._db.run(
             f"""SELECT entity_id, coalesce(via, if(kind IN {ANY_OF}, entity_id, id)) FROM mentions
@@ -122,15 +123,15 @@ class Records:
         )
         return {self._people.directory.label(entity): anchor for entity, anchor in rows}
 
-    def stored_texts(self, ids: Sequence[str]) -> dict[str, str]:
+    def stored_texts(self, ids: Sequence[RecordId]) -> dict[RecordId, str]:
         """With references in place of names."""
         return dict(self._db.run(f"SELECT id, text FROM records WHERE id IN {ANY_OF}", ids))
 
-    def rendered(self, record: str, text: str) -> str:
+    def rendered(self, record: RecordId, text: str) -> str:
         """An earlier wording of the record, with today's names."""
         return self._named(text, self._lists("mentions", "entity_id, via", [record])[record])
 
-    def worded_like(self, fact: str) -> list[str]:
+    def worded_like(self, fact: RecordId) -> list[RecordId]:
         """Other facts with the same letters and digits, whoever they are about."""
         letters = r"regexp_replace(lower(strip_accents(text)), '@\[\w+\]|[^\pL\pN]', '', 'g')"
         return self._ids(
@@ -139,16 +140,16 @@ class Records:
             fact,
         )
 
-    def facts_on(self, evidence: Collection[str]) -> list[Record]:
+    def facts_on(self, evidence: Collection[RecordId]) -> list[Record]:
         """Return the facts that cite any of these records, oldest first."""
         test = f"""kind = 'fact' AND id IN (
             SELECT record_id FROM evidence WHERE position >= 0 AND evidence_id IN {ANY_OF})"""
         return self._read(test, list(evidence))
 
-    def derived_among(self, ids: Collection[str]) -> list[str]:
+    def derived_among(self, ids: Collection[RecordId]) -> list[RecordId]:
         return self._ids(f"kind IN {ANY_OF} AND id IN {ANY_OF}", DERIVED, list(ids))
 
-    def overruled(self, ids: Collection[str]) -> dict[str, str]:
+    def overruled(self, ids: Collection[RecordId]) -> dict[RecordId, RecordId]:
         """Map superseded facts, and the evidence that only they cite, to their successors."""
         with self._db.lock:
             if self._overruled[0] != self._changes.version:  # Finding any takes a scan.
@@ -156,7 +157,7 @@ class Records:
             known = self._overruled[1]
         return {record: known[record] for record in ids if record in known}
 
-    def steps(self, message: str) -> list[Step]:
+    def steps(self, message: RecordId) -> list[Step]:
         sql = "SELECT tool, query, found FROM steps WHERE message_id = ? ORDER BY position"
         return [
             Step(tool, query, tuple(found)) for tool, query, found in self._db.run(sql, message)
@@ -164,15 +165,15 @@ class Records:
 
     def one(self, wanted: str) -> Record:
         """By an id that the owner gave."""
-        if found := self.get([wanted.strip().lower()]):
+        if found := self.get([RecordId(wanted.strip().lower())]):
             return found[0]
         raise LifelogError(f"No record has the id “{wanted}”.", Remedy.LIST_RECORDS)
 
-    def add_steps(self, message: str, steps: Sequence[Step]) -> None:
+    def add_steps(self, message: RecordId, steps: Sequence[Step]) -> None:
         rows = [{"message_id": message, "position": n} | vars(s) for n, s in enumerate(steps)]
         self._db.insert("steps", rows)
 
-    def untranscribed(self, writer: str) -> list[str]:
+    def untranscribed(self, writer: str) -> list[RecordId]:
         """Return the turns that have sound but no words, less those that `writer` has tried."""
         return self._ids(
             """kind = ? AND text = '' AND written_by NOT IN (?, ?)
@@ -180,18 +181,18 @@ class Records:
             *(Kind.SPEECH, writer, OWNER),
         )
 
-    def set_transcript(self, record: str, text: str, writer: str) -> None:
+    def set_transcript(self, record: RecordId, text: str, writer: str) -> None:
         """Give a turn its words, unless the owner has written them in the meantime."""
         sql = "UPDATE records SET text = ?, written_by = ? WHERE id = ? AND text = ''"
         with self._db.transaction():
             self._db.run(sql, text, writer, record)
             self._changes.note([record])
 
-    def prolong(self, record: str, end: datetime) -> None:
+    def prolong(self, record: RecordId, end: datetime) -> None:
         self._db.run("UPDATE records SET end_at = greatest(end_at, ?) WHERE id = ?", end, record)
         self._changes.note([record], outdating=())
 
-    def get(self, ids: Sequence[str]) -> list[Record]:
+    def get(self, ids: Sequence[RecordId]) -> list[Record]:
         """In the order given, less those that do not exist."""
         listed, *values = keyed(ids)
         found = (
@@ -203,10 +204,10 @@ class Records:
         """Oldest first."""
         return self._read(*condition(where, self._people.directory))
 
-    def ids(self, where: Filter) -> list[str]:
+    def ids(self, where: Filter) -> list[RecordId]:
         return self._ids(*condition(where, self._people.directory))
 
-    def _ids(self, test: str, *parameters: Any) -> list[str]:
+    def _ids(self, test: str, *parameters: Any) -> list[RecordId]:
         sql = f"SELECT id FROM records WHERE {test} ORDER BY start_at, added_at"
         return self._db.column(sql, *parameters)
 
@@ -229,7 +230,7 @@ class Records:
                 for row in rows
             ]
 
-    def _lists(self, table: str, columns: str, ids: Collection[str]) -> dict[str, list[Any]]:
+    def _lists(self, table: str, columns: str, ids: Collection[RecordId]) -> dict[str, list[Any]]:
         lists: dict[str, list[Any]] = defaultdict(list)
         listed, *values = keyed(ids)
         sql = f"SELECT position, record_id, {columns} FROM {table} WHERE record_id IN {listed}"
@@ -238,7 +239,9 @@ class Records:
                 lists[record].append(rest)
         return lists
 
-    def _record(self, row: Any, mentions: list[tuple[str, str]], evidence: list[Any]) -> Record:
+    def _record(
+        self, row: Any, mentions: list[tuple[EntityId, RecordId]], evidence: list[Any]
+    ) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
         box, category, written_by, clip, conversation, pinned, *rest = rest
         due, held_until, replaced_by, outcome, media, keyless = rest
@@ -271,9 +274,11 @@ class Records:
             outcome=outcome and Outcome(outcome),
         )
 
-    def _named(self, text: str, mentions: list[tuple[str, str]]) -> str:
+    def _named(self, text: str, mentions: list[tuple[EntityId, RecordId]]) -> str:
         directory = self._people.directory
-        labels = {via or entity: directory.label(entity) for entity, via in mentions}
+        labels: dict[str, str] = {
+            via or entity: directory.label(entity) for entity, via in mentions
+        }
         return REFERENCE.sub(lambda found: labels.get(found[1], found[0]), text)
 
 

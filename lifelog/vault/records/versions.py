@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict, cast
 
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Outcome, Record, Status
 from lifelog.vault.index.dirty import SAVED, Changes
 from lifelog.vault.records.store import Records
@@ -19,7 +20,7 @@ class Amendment(TypedDict, total=False):
     status: Status
     written_by: str
     held_until: datetime | None
-    replaced_by: str | None
+    replaced_by: RecordId | None
     outcome: Outcome | None
     due_at: datetime | None
     pinned: bool
@@ -44,11 +45,11 @@ class Revisions:
         db: Database,
         records: Records,
         changes: Changes,
-        reworded: Callable[[list[str]], None],
+        reworded: Callable[[list[RecordId]], None],
     ) -> None:
         self._db, self._records, self._changes, self._reworded = db, records, changes, reworded
 
-    def amend(self, record: str, amendment: Amendment) -> Amendment:
+    def amend(self, record: RecordId, amendment: Amendment) -> Amendment:
         """Change a record's columns, and return the amendment that would undo that."""
         values: Mapping[str, object] = amendment
         names = [name for name in Amendment.__annotations__ if name in values]
@@ -79,7 +80,7 @@ class Revisions:
                 self._reworded([record])
         return cast(Amendment, was)
 
-    def cite(self, fact: str, evidence: str, present: bool) -> bool:
+    def cite(self, fact: RecordId, evidence: RecordId, present: bool) -> bool:
         """Add evidence to a fact, or take it away. True if that changed anything."""
         add = """INSERT OR IGNORE INTO evidence
             SELECT $1, id, (SELECT max(position) + 1 FROM evidence WHERE record_id = $1)
@@ -91,7 +92,7 @@ class Revisions:
             self.weigh([fact])
         return bool(changed)
 
-    def weigh(self, facts: Collection[str]) -> None:
+    def weigh(self, facts: Collection[RecordId]) -> None:
         """Set each fact's weight to the number of clips and chat messages in its evidence."""
         self._db.run(
             f"""UPDATE records SET weight = occasions, start_at = first, end_at = last,

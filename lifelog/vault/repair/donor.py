@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lifelog.errors import LifelogError
 from lifelog.home import Home
@@ -58,7 +59,7 @@ def take_rows(saved: Vault, backup: Backup, tables: Collection[str], room: Home)
 def _forget_in(donor: Vault, saved: Vault) -> bool:
     """Take out of the backup what has left the vault. True if the owner forgot nothing since."""
 
-    def listed(table: str, suffix: str = "") -> set[str]:
+    def listed(table: str, suffix: str = "") -> set[Any]:
         test = f"""{DIGEST.format("id || ?")} IN (SELECT unnest(from_json(?, '["BIGINT"]')))"""
         return set(db.column(f"SELECT id FROM {table} WHERE {test}", suffix, digests))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lifelog.domain.ids import RecordId
 from lifelog.vault.forget.removal import ROWS
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.storage.connection import Connection
@@ -38,7 +39,7 @@ def broken_references(db: Connection) -> Iterator[str]:
         yield f"Derived records without evidence: {count}."
 
 
-def lost_records(db: Connection) -> set[str]:
+def lost_records(db: Connection) -> set[RecordId]:
     """Return the ids that rows still point to, though their records are not there."""
     selects = (f"SELECT {c} {_astray(table, c, 'records')}" for table, c in TO_RECORDS)
     return set(db.column(" UNION ".join(selects)))
@@ -77,7 +78,7 @@ def reconnect(vault: Vault) -> None:
         )
 
 
-def _derive_again(vault: Vault, lost: set[str]) -> None:
+def _derive_again(vault: Vault, lost: set[RecordId]) -> None:
     """Have upkeep summarize and describe anew the records that lost ones stood on."""
     sql = f"SELECT DISTINCT evidence_id FROM evidence WHERE record_id IN {ANY_OF}"
     grounds = vault.db.column(sql, lost)

@@ -16,6 +16,7 @@ import numpy as np
 
 from lifelog.crypto.mending import is_whole, mend
 from lifelog.crypto.sealing import seal, unseal, write_private
+from lifelog.domain.ids import RecordId
 from lifelog.vault.storage.connection import Connection
 from lifelog.vault.storage.database import ANY_OF
 
@@ -78,7 +79,7 @@ class Essentials:
         text = json.dumps({"state": self.state, "exclusions": self.exclusions}).encode()
         write_private(file_of(database), seal(_own_key(key), text + b"\n" + self.removed, LABEL))
 
-    def add_removed(self, db: Connection) -> list[str]:
+    def add_removed(self, db: Connection) -> list[RecordId]:
         """Add the digests that the database lacks, and return its records among those."""
         given = "(SELECT unnest(from_json($1, '[\"BIGINT\"]')) EXCEPT FROM removed)"
         digests = np.frombuffer(self.removed, "<i8").tolist()

@@ -8,6 +8,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 
 from lifelog.crypto.sealing import new_key, seal, unseal, write_private
+from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Format
 from lifelog.errors import LifelogError
 from lifelog.vault.storage.database import ANY_OF, RECORD_ID, Database
@@ -20,7 +21,7 @@ class Media:
     def __init__(self, db: Database, folder: Path) -> None:
         self._db, self._folder = db, folder
 
-    def add(self, record: str, kind: Format, data: bytes) -> None:
+    def add(self, record: RecordId, kind: Format, data: bytes) -> None:
         # The file comes first. If the transaction then fails, its key is lost with it.
         key = new_key()
         write_private(self.path(record), seal(key, data, record))
@@ -28,7 +29,7 @@ class Media:
             "media", [{"record_id": record, "format": kind, "key": key, "bytes": len(data)}]
         )
 
-    def read(self, record: str) -> bytes:
+    def read(self, record: RecordId) -> bytes:
         keys = self._db.column("SELECT key FROM media WHERE record_id = ?", record)
         if not any(keys):
             state = "has expired" if keys else "does not exist"
@@ -38,7 +39,7 @@ class Media:
         except (OSError, InvalidTag):
             raise LifelogError(f"The media of record {record} is missing or damaged.") from None
 
-    def readable(self, ids: Iterable[str]) -> dict[str, bytes]:
+    def readable(self, ids: Iterable[RecordId]) -> dict[RecordId, bytes]:
         """Less what is lost, which need not cost the rest its use."""
         found = {}
         for record in ids:
@@ -49,7 +50,7 @@ class Media:
     def kept(self) -> list[str]:
         return self._db.column("SELECT record_id FROM media WHERE key NOT NULL")
 
-    def delete_files(self, ids: Iterable[str]) -> None:
+    def delete_files(self, ids: Iterable[RecordId]) -> None:
         for record in ids:
             _delete(self.path(record))
 
@@ -66,11 +67,11 @@ class Media:
                     if file.name not in kept:
                         _delete(file)
 
-    def path(self, record: str) -> Path:
+    def path(self, record: RecordId) -> Path:
         return self._folder / name_of(record)
 
 
-def name_of(record: str) -> str:
+def name_of(record: RecordId) -> str:
     return f"{record[-2:]}/{record}"
 
 

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from lifelog.domain.ids import EntityId
 from lifelog.domain.problems import Remedy
 from lifelog.vault.storage.connection import Connection
 
@@ -39,6 +40,7 @@ class Shape(Generic[Value]):
 FLAG = Shape(TypeAdapter(bool), False)
 TEXT = Shape[str | None](TypeAdapter(str | None), None)
 TEXTS = Shape[list[str]](TypeAdapter(list[str]), [])
+ENTITIES = Shape[list[EntityId]](TypeAdapter(list[EntityId]), [])
 TEXTS_OR_NONE = Shape[list[str] | None](TypeAdapter(list[str] | None), None)
 TABLE = Shape[dict[str, str]](TypeAdapter(dict[str, str]), {})
 TABLES = Shape[list[dict[str, str]]](TypeAdapter(list[dict[str, str]]), [])
@@ -88,7 +90,7 @@ class State:
         self.digest_shown = Entry(db, "digest_shown", DAY)
         self.guests_checked_at = Entry(db, "guests_checked_at", TIME)
         self.encoders = Entry(db, "encoders", TABLE)  # For each model of prints, its setting.
-        self.televisions = Entry(db, "televisions", TEXTS)  # As fact extraction last saw them.
+        self.televisions = Entry(db, "televisions", ENTITIES)  # As fact extraction last saw them.
 
         # Keys, in hex.
         self.spool_keys = Entry(db, "spool_keys", TEXTS)

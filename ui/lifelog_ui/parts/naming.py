@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import CHAT, LIVE, NOTE, OWNER, Format, Kind, Outcome, Record, Status
 from lifelog_ui.i18n import dotted, length, moment, tr
@@ -115,9 +116,9 @@ def when_and_where(record: Record, today: date) -> str:
     return dotted(moment(record.start, today), file_name(record.source))
 
 
-def row_of(record: Record, aside: str, portraits: Mapping[str, str] | None = None) -> Row:
+def row_of(record: Record, aside: str, portraits: Mapping[EntityId, RecordId] | None = None) -> Row:
     speech = record.kind is Kind.SPEECH
-    own = record.id if record.media is Format.JPEG else None
+    own: str | None = record.id if record.media is Format.JPEG else None
     if record.kind is Kind.WRITING and record.evidence:
         own = marked(record.evidence[0], record.box)
     return Row(

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.vault.people.store import Person
 from lifelog_ui.context import Desk, View
@@ -62,7 +63,7 @@ class Samples(View):
         self._records = {}
         self.rows.fill([])
 
-    def _find(self, person: str, count: int) -> list[tuple[Record, Row]]:
+    def _find(self, person: EntityId, count: int) -> list[tuple[Record, Row]]:
         today, found = self.desk.today, self.service.people.samples(person, self._kind, count)
         return [
             (r, replace(row_of(r, ""), title="", face="", note=when_and_where(r, today)))
@@ -102,4 +103,4 @@ class Samples(View):
         if person := self._person:
             way = self.service.people.split if together else self.service.people.deny
             said = tr("Split off as a new person.") if together else tr("Taken away from them.")
-            self.desk.correct(partial(way, person.id, self.rows.keys), said)
+            self.desk.correct(partial(way, person.id, [*map(RecordId, self.rows.keys)]), said)

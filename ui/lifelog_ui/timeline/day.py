@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.recall.views.day import Day, Stretch
 from lifelog.upkeep.digest import Digest
@@ -163,7 +164,9 @@ class DayView(View):
         elif self.day:
             self._details.load(partial(service.timeline.digest, self.day), self._show_digest)
 
-    def _show_stretch(self, stretch: Stretch, found: tuple[list[Record], dict[str, str]]) -> None:
+    def _show_stretch(
+        self, stretch: Stretch, found: tuple[list[Record], dict[EntityId, RecordId]]
+    ) -> None:
         self._sides.setCurrentWidget(self.transcript)
         self._detail.ready()
         self.transcript.put(stretch, *found)

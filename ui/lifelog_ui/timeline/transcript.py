@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import Format, Kind, Record
 from lifelog.recall.views.day import Stretch
@@ -32,7 +33,7 @@ def span_of(stretch: Stretch) -> str:
     return "–".join(dict.fromkeys((hour(stretch.start), hour(stretch.end))))
 
 
-def _row(record: Record, portraits: Mapping[str, str]) -> Row:
+def _row(record: Record, portraits: Mapping[EntityId, RecordId]) -> Row:
     plain = row_of(record, hour(record.start), portraits)
     pictured = record.kind is Kind.FRAME and record.media
     return replace(plain, picture=None, wide=record.id) if pictured else plain
@@ -65,7 +66,7 @@ class Transcript(QWidget):
         self.rows.opened.connect(self._open)
 
     def put(
-        self, stretch: Stretch, records: Sequence[Record], portraits: Mapping[str, str]
+        self, stretch: Stretch, records: Sequence[Record], portraits: Mapping[EntityId, RecordId]
     ) -> None:
         if records and records[0].id not in self._records:
             self.rows.fill([])
@@ -132,7 +133,7 @@ class Transcript(QWidget):
         )
 
     def _choose_speaker(self) -> None:
-        desk, records = self._desk, self.rows.keys
+        desk, records = self._desk, [record.id for record in self._chosen()]
         words = Choosing(
             title=tr("Whose is this?"),
             name=tr("The right person"),

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QBoxLayout, QLayout, QVBoxLayout
 
 from lifelog.agenda.today import Today
+from lifelog.domain.ids import EntityId, RecordId
 from lifelog.vault.people.suggestions import Suggestion
 from lifelog_ui.context import Desk, View
 from lifelog_ui.i18n import long_day, tr, trn
@@ -44,7 +45,7 @@ class TodayView(View):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._today: Today | None = None
-        self._portraits: dict[str, str] = {}
+        self._portraits: dict[EntityId, RecordId] = {}
         self._shown: dict[str, object] = {}
         self._counts = dict.fromkeys((*LEFT, *RIGHT), AT_FIRST)
         self._building: Iterator[None] = iter(())
@@ -108,7 +109,7 @@ class TodayView(View):
         for box in self._boxes.values():
             clear(box)
 
-    def _show(self, found: tuple[Today, dict[str, str]]) -> None:
+    def _show(self, found: tuple[Today, dict[EntityId, RecordId]]) -> None:
         today, self._portraits = found
         self._today = today
         self._nothing.setHidden(any(self._entries(today, part) for part in LEFT))
