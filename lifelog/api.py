@@ -83,7 +83,7 @@ class Memory:
         return Answer(reply.text, reply.answered and bool(reply.citations), reply.citations)
 
     def people(self) -> list[Person]:
-        """Everyone who was seen, heard or enrolled."""
+        """Return everyone who was seen, heard or enrolled."""
         with self._service() as service:
             return service.people.all()
 

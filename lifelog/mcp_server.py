@@ -163,7 +163,7 @@ def require_permission() -> None:
 
 @contextmanager
 def _memory() -> Iterator[Memory]:
-    """For one call alone, so that a waiting server holds neither the vault nor its key."""
+    """Open the memory for one call, so that a waiting server holds neither vault nor key."""
     try:
         require_permission()
         with connect() as memory:

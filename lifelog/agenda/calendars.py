@@ -146,6 +146,6 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _local(when: date) -> datetime:
-    """A time without a zone, and a day, are the owner's own."""
+    """Convert to local time. A time without a zone, and a day, are taken to be local."""
     moment = when if isinstance(when, datetime) else datetime.combine(when, time())
     return moment.astimezone(UTC).astimezone()

@@ -8,7 +8,7 @@ from lifelog.text.format import UNSAFE
 
 
 def as_ics(reminders: Sequence[Reminder], now: datetime) -> bytes:
-    """One with a time is an event, since many calendars show no tasks. The others are tasks."""
+    """Return the file. A reminder with a time is an event, since many calendars show no tasks."""
     import icalendar
 
     calendar = icalendar.Calendar()

@@ -78,7 +78,7 @@ def gather_today(vault: Vault, events: Events, now: datetime) -> Today:
 
 
 def is_overdue(reminder: Reminder, now: datetime) -> bool:
-    """A plan is never overdue: it has merely taken place."""
+    """True for a promise whose time has passed. A plan is never overdue."""
     fact = reminder.fact
     return fact.category == "promise" and fact.due is not None and fact.due <= now
 

@@ -76,10 +76,10 @@ class Clip:
         return self.time(self.seconds)
 
     def computer_side(self) -> "Clip":
-        """With the computer's own audio in place of the microphone's."""
+        """Return the clip with the computer's own audio in place of the microphone's."""
         return replace(self, audio=self.computer, speech=self.computer_speech)
 
 
 def run_of(clip: str) -> str:
-    """What the ids of all clips of one file, or of one unbroken recording, begin with."""
+    """Return what the ids of all clips of one file, or of one unbroken recording, begin with."""
     return clip.rpartition("-")[0]

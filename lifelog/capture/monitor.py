@@ -40,7 +40,7 @@ class Monitor:
         return {device: partial(self._tapped, device, feed) for device, feed in feeds.items()}
 
     def follow(self, device: str, feed: Feed, private: bool = False) -> Items:
-        """While a `private` follower listens, the recorder gets silence."""
+        """Yield a device's items. While a `private` follower listens, the recorder gets silence."""
         follower, borrowed = _Follower(device, private), self._borrowed[device]
         self._followers.append(follower)
         try:

@@ -87,7 +87,7 @@ class Recorder:
         return [problem for problem in found if problem]
 
     def working(self) -> tuple[str, ...]:
-        """The devices whose sound or frames are being kept at this moment."""
+        """Return the devices whose sound or frames are being kept at this moment."""
         giving = (d.name for d in self._devices if d.started and not self._trouble(d))
         return () if self._spooler.problem else tuple(giving)
 

@@ -68,7 +68,7 @@ class Spool:
             self._path(clip).unlink(missing_ok=True)
 
     def size(self) -> int:
-        """In bytes."""
+        """Return the spool's size in bytes."""
         total = 0
         for file in self._folder.glob("*"):
             with suppress(FileNotFoundError):  # It has just been memorized.
@@ -76,15 +76,15 @@ class Spool:
         return total
 
     def put_piece(self, piece: Clip, number: int) -> None:
-        """A piece has the id of its clip."""
+        """Store a piece of the open clip, under that clip's id."""
         self._write(self._folder / f"{piece.id}.{number:03}.piece", piece)
 
     def unfinished(self) -> list[str]:
-        """The ids of the clips that have pieces, whole or half written, the oldest first."""
+        """Return the ids of the clips that have pieces, whole or half written, the oldest first."""
         return _in_order({file.name.partition(".")[0] for file in self._folder.glob("*.piece*")})
 
     def pieces(self, clip: str) -> list[Clip]:
-        """In order, less any that a power cut has damaged."""
+        """Return a clip's pieces in order, except any that a power cut has damaged."""
         pieces = []
         for file in sorted(self._folder.glob(f"{clip}.*.piece")):
             with suppress(Unreadable):

@@ -42,7 +42,7 @@ class Spooler:
         self.problem: Problem | None = None
 
     def add(self, now: datetime, item: Audio | bytes, computer: bool = False) -> None:
-        """A JPEG frame, or a block of sound that ends now."""
+        """Add a JPEG frame, or a block of sound that ends now."""
         begins = now - timedelta(seconds=0 if isinstance(item, bytes) else len(item) / SAMPLE_RATE)
         if self._run and not self._run[0].follows(begins, MAX_DRIFT_S):
             self.end_run()
@@ -64,7 +64,7 @@ class Spooler:
                 self._keep(self._run[0].flush(), *self._run)
 
     def end_run(self) -> None:
-        """What comes next is compared with nothing that came before."""
+        """Close the clip. Later frames and sound are not compared with earlier ones."""
         self.close_clip()
         self._run = None
 

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def safe(text: str) -> str:
-    """One line that cannot steer the terminal."""
+    """Return one line that cannot steer the terminal."""
     return UNSAFE.sub(" ", text)
 
 

@@ -17,7 +17,7 @@ def new_key() -> bytes:
 
 
 def seal(key: bytes, data: bytes, label: str) -> bytes:
-    """The label is authenticated, so that one sealed thing cannot be passed off as another."""
+    """Encrypt the data. The label is authenticated, so one item cannot pass for another."""
     nonce = secrets.token_bytes(NONCE_BYTES)
     return nonce + AESGCM(key).encrypt(nonce, data, label.encode())
 

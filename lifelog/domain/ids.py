@@ -35,5 +35,5 @@ def id_at(when: datetime) -> str:
 
 
 def lasting_id(name: str, near: str = "0" * TIME_DIGITS) -> RecordId:
-    """The same each time for the same name, and sorted beside the id `near`."""
+    """Return an id that is always the same for this name, and sorts beside the id `near`."""
     return RecordId((near[:TIME_DIGITS] + hashlib.sha256(name.encode()).hexdigest())[:16])

@@ -67,7 +67,7 @@ class Directory:
                 self.join(bond.a, bond.b)
 
     def join(self, a: EntityId, b: EntityId) -> None:
-        """In this object alone. The one that the owner has marked, or else the oldest, leads."""
+        """Join two people in this object alone. A marked entity leads, or else the oldest."""
 
         def rank(member: EntityId) -> tuple[bool, bool, int]:
             entity = self.entities[member]
@@ -114,7 +114,7 @@ class Directory:
         return next(filter(None, (self.entities[m].standing for m in self._members[entity])), None)
 
     def is_approved(self, entity: EntityId) -> bool:
-        """For the stricter mode: the owner, and people who have a name."""
+        """True for the owner and for people who have a name, whom `approved_only` keeps."""
         standing = self.standing(entity)
         return standing is Standing.OWNER or (not standing and bool(self.name(entity)))
 

@@ -127,7 +127,7 @@ class Screen:
             )
 
     def _approved(self, role: Role) -> _Watched | None:
-        """None without the model, when nobody can be told to be approved."""
+        """Return the approved people's prints, or None if the role has no model."""
         if not (model := self.models.name(role)):
             return None
         directory = self.vault.people.directory
@@ -142,7 +142,7 @@ class Screen:
 def _voices(
     turns: Sequence[Turn], clip: Clip, encoder: Models
 ) -> tuple[dict[int, Vectors], dict[int, Vectors]]:
-    """By each turn's place: its own print, and that of all its speaker's turns."""
+    """Return, by each turn's index, its own print and the print of all its speaker's turns."""
     audio = amplified(clip.audio)
     alone = dict(enumerate(encoder.embed_voices([excerpt(audio, turn.span) for turn in turns])))
 

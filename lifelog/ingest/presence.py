@@ -27,7 +27,7 @@ class Presence:
             self._recent = sorted(own, key=lambda record: record.end, reverse=True)
 
     def in_place(self, track: Track, others: Collection[EntityId]) -> Record | None:
-        """By its place, as within a clip: a turned head alone might be taken for a stranger."""
+        """Match a face by its position, since a turned head alone might pass for a stranger."""
         directory = self._vault.people.directory
         taken = set(map(directory.person, others))
         for record in self._recent:
@@ -50,6 +50,6 @@ class Presence:
         return None
 
     def _is_seamless(self, record: Record, track: Track) -> bool:
-        """In view before the clips that the gate stopped, and in view after them."""
+        """True if they were in view both before and after the clips that the gate dropped."""
         follows = self._clip.follows
         return bool(follows and follows - record.end <= SEAM and track.times[0] <= SAME_PLACE_S)

@@ -100,7 +100,7 @@ class Learner:
 
 
 def _by_question(marks: Sequence[Mark]) -> dict[str, dict[RecordId, float]]:
-    """A later mark replaces an earlier one, unless it says less, as opening a citation does."""
+    """Group the marks by question. A later mark replaces an earlier one, unless it is weaker."""
     questions: dict[str, dict[RecordId, float]] = defaultdict(dict)
     for mark in marks:
         values = questions[" ".join(str(mark.query).split())]

@@ -29,7 +29,7 @@ class Example:
 
     @classmethod
     def of(cls, hits: Sequence[Hit], values: Mapping[RecordId, float]) -> "Example | None":
-        """None if the search did not come near any record that was marked."""
+        """Build an example from a search, or return None if it found no marked record."""
         kept = [h for n, h in enumerate(hits) if n < CONTENDERS or h.record.id in values]
         marks = np.array([values.get(hit.record.id, 0) for hit in kept], float)
         rows = [[hit.features.get(name, 0) for name in WEIGHTS] for hit in kept]
@@ -39,7 +39,7 @@ class Example:
         return np.argsort(np.argsort(-self.features @ weights, kind="stable")) + 1
 
     def pairs(self) -> tuple[Array, Array]:
-        """Each better record's features less a worse one's, and what that pair counts."""
+        """Return each better record's features less a worse one's, and what that pair counts."""
         order = self.values[:, None] > self.values
         # A bad record is mostly on the topic, and need not sink under all that is off it.
         unmarked = np.flatnonzero(self.values == 0)
@@ -73,7 +73,7 @@ def fit(examples: Sequence[Example]) -> Array:
 
 
 def reciprocal_rank(weights: Array, example: Example) -> float:
-    """Of the first good record or, where only bad ones are known, how far those have sunk."""
+    """Return the reciprocal rank of the first good record, or else how far the bad ones sank."""
     ranks = example.ranks(weights)
     if (example.values > 0).any():
         return float(1 / ranks[example.values > 0].min())
@@ -81,7 +81,7 @@ def reciprocal_rank(weights: Array, example: Example) -> float:
 
 
 def probed(weights: Array) -> float:
-    """The share of the probe questions whose evidence is near the top."""
+    """Return the share of the probe questions whose evidence is near the top."""
     examples = (
         Example(np.array(p["features"]), np.array(p["values"]))
         for p in probes(PolicyKind.RETRIEVAL)

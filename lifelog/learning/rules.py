@@ -44,7 +44,7 @@ def propose_rules(
 def _spellings(
     marks: Sequence[Mark], records: Mapping[RecordId, Record], names: Collection[str]
 ) -> Iterator[tuple[str, str]]:
-    """Only for names: "fifty" may be "fifteen" twice, and right the third time."""
+    """Yield the corrected spellings of names. Other words may be right the next time."""
     became: dict[str, dict[str, str]] = defaultdict(dict)
     for mark in (mark for mark in marks if mark.signal is Signal.RESPELLED):
         old, new = (
@@ -83,7 +83,7 @@ def _skipped(
 def propose_life(
     marks: Sequence[Mark], records: Mapping[RecordId, Record], present: timedelta
 ) -> Candidate | None:
-    """An owner who comes back to old facts has all of them fade more slowly."""
+    """Propose a longer life for facts, if the owner comes back to old ones."""
     liked = (mark for mark in marks if mark.value > 0 and records[mark.record].kind in DERIVED)
     ages = [(mark.at - records[mark.record].end).days for mark in liked]
     earlier, later = sorted(ages[: len(ages) // 2]), ages[len(ages) // 2 :]

@@ -53,7 +53,7 @@ class Case:
     def run(
         self, weights: Matrix, dice: np.random.Generator | None = None
     ) -> tuple[list[Move], Matrix]:
-        """The moves, drawn or else the likeliest, and the gradient of their log-probability."""
+        """Return the drawn or the likeliest moves, and the gradient of their log-probability."""
         made, gradient = list[Move](), np.zeros_like(weights)
         while True:
             signs = signs_after(self.signs, len(made))

@@ -38,7 +38,7 @@ def held_out(
     measure: Callable[[Policy, Example], float],
     present: Policy,
 ) -> tuple[bool, dict[str, float]]:
-    """Whether fitting wins. Each example is judged by a policy that was fitted without it."""
+    """Cross-validate: return whether fitting beats the present policy, with the figures."""
     pairs = []
     for fold in range(FOLDS):
         policy = fit([example for n, example in enumerate(examples) if n % FOLDS != fold])

@@ -37,7 +37,7 @@ def to_jpeg(image: Image.Image, side: int = FRAME_SIDE_PX) -> bytes:
 
 
 def thumbnail(jpeg: bytes) -> NDArray[Any]:
-    """A tiny grey copy for comparing frames, less its mean, which the camera's exposure moves."""
+    """Return a tiny grey copy for comparing frames, less its mean, which exposure moves."""
     image = Image.open(io.BytesIO(jpeg))
     image.draft("L", (64, 48))
     grey = np.asarray(image.convert("L").resize((64, 48), Image.Resampling.BOX), np.float32)
@@ -45,7 +45,7 @@ def thumbnail(jpeg: bytes) -> NDArray[Any]:
 
 
 def portrait(jpeg: bytes, box: Box) -> bytes:
-    """A face with enough around it to be found again by another model."""
+    """Return a face with enough around it to be found again by another model."""
     image = Image.open(io.BytesIO(jpeg))
     x, y, width, height = np.array(box) * np.tile(image.size, 2)
     left, top = max(0, x - width / 2), max(0, y - height / 2)
@@ -65,7 +65,7 @@ def cut_out(jpeg: bytes, box: Box) -> bytes:
 
 
 def grey_part(jpeg: bytes, box: Box, size: tuple[int, int]) -> NDArray[Any]:
-    """A part of the picture at a fixed size, less its mean."""
+    """Return a part of the picture at a fixed size, less its mean."""
     image = Image.open(io.BytesIO(jpeg))
     image.draft("L", image.size)
     grey = np.asarray(image.convert("L").resize(size, box=_edges(image, box)), np.float32)
@@ -82,7 +82,7 @@ def outlined(jpeg: bytes, box: Box) -> bytes:
 
 
 def read_photo(path: Path) -> tuple[bytes, datetime | None]:
-    """The picture, and when it was taken if it says so."""
+    """Return the picture, and when it was taken if it says so."""
     with _opened(path) as image:
         taken = photo_date(image)
         image.draft("RGB", (PHOTO_SIDE_PX, PHOTO_SIDE_PX))

@@ -59,6 +59,6 @@ def _property(page: str, name: str) -> str:
 
 
 def _unless_foreign(error: OSError) -> None:
-    """A folder that cannot be listed, such as lost+found, matters only if it is Lifelog's."""
+    """Raise if one of Lifelog's own folders cannot be listed. Others, such as lost+found, pass."""
     if Path(str(error.filename)).name in ("Days", "People"):
         raise error

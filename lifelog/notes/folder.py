@@ -52,7 +52,10 @@ class NotesFolder:
         return more
 
     def _update(self, folder: Path, chosen: str | None, most_new: int | None) -> bool:
-        """A folder that is no longer the chosen one is emptied, as forgetting would pass it by."""
+        """Update one folder.
+
+        One that is no longer chosen is emptied, or forgetting would miss it.
+        """
         known, signer = self._vault.state.notes_folders, self._vault.imports.digest("notes")[:12]
         if str(folder) not in known.get():
             folder.mkdir(mode=0o700, exist_ok=True)

@@ -90,7 +90,7 @@ def _is_task(fact: Record) -> bool:
 
 
 def _task(fact: Record) -> str:
-    """The date is in the form that Obsidian's Tasks plugin reads."""
+    """Return a task's line, with its date as Obsidian's Tasks plugin reads it."""
     done = fact.outcome is Outcome.DONE or fact.status is Status.HISTORICAL
     due = f" 📅 {(fact.due - timedelta(seconds=1)).date()}" if fact.due else ""
     return f"- [{'x' if done else ' '}] {escaped(fact.text)}{due}"

@@ -47,7 +47,7 @@ def mark_television(vault: Vault, who: str) -> EntityId:
 
 
 def merge(vault: Vault, first: str, second: str) -> EntityId:
-    """Where both have a name, the first keeps theirs and the other becomes an alias."""
+    """Make two people one. If both have a name, the second's becomes an alias."""
     with vault.edits.making("merge") as edit:
         a, b, directory = (
             vault.people.find(first),
@@ -76,7 +76,7 @@ def merge(vault: Vault, first: str, second: str) -> EntityId:
 
 
 def mark_owner(vault: Vault, who: str) -> EntityId:
-    """If the owner is known already, this person is merged into them."""
+    """Mark a person as the owner, or merge them into the owner if there is one."""
     person, directory = vault.people.find(who), vault.people.directory
     if directory.owner:
         return merge(vault, directory.owner, person)
@@ -124,13 +124,13 @@ def choose_portrait(vault: Vault, who: str, sighting: str) -> EntityId:
 
 
 def split(vault: Vault, who: str, records: Sequence[RecordId]) -> EntityId:
-    """The records are one other person's."""
+    """Give the records to one new person."""
     with vault.edits.making("split") as edit:
         return _set_apart(vault, edit, vault.people.find(who), records)
 
 
 def deny(vault: Vault, who: str, records: Sequence[RecordId]) -> list[EntityId]:
-    """The records are not this person's. Whose each one is, its print will tell."""
+    """Take the records away from this person. Each then goes to whoever its print matches."""
     with vault.edits.making("not-them") as edit:
         person = vault.people.find(who)
         _entities(vault, person, records)
@@ -138,7 +138,7 @@ def deny(vault: Vault, who: str, records: Sequence[RecordId]) -> list[EntityId]:
 
 
 def enrol(vault: Vault, name: str, records: Sequence[RecordId], guest: bool = False) -> EntityId:
-    """The records show the owner, or a guest. Earlier faces and voices join by their prints."""
+    """Give the records to the owner or a guest. Earlier faces and voices join by their prints."""
     with vault.edits.making("enrol") as edit:
         directory, standing = vault.people.directory, None if guest else Standing.OWNER
         known = directory.called(name) if guest else directory.people
@@ -175,7 +175,7 @@ def dismiss(vault: Vault, wanted: str) -> None:
 def _mark(
     vault: Vault, edit: Edit, person: EntityId, name: str | None, standing: Standing | None
 ) -> None:
-    """On the person's leading entity alone, so that an undone link takes no name with it."""
+    """Put the name and standing on the leading entity alone, so an undone link keeps them."""
     directory = vault.people.directory
     leader, *others = directory.members(person)
     edit.mark(leader, name, standing)
@@ -201,13 +201,13 @@ def _entities(
 
 
 def _bind(edit: Edit, entities: Sequence[EntityId]) -> None:
-    """All of them, so that no later guess takes back a part of what the owner has joined."""
+    """Bond all the entities, so that no later guess separates what the owner has joined."""
     for entity in entities[1:]:
         edit.bond(entities[0], entity, Tie.SAME, True)
 
 
 def _move(vault: Vault, edit: Edit, records: Sequence[RecordId]) -> list[EntityId]:
-    """To a new face and a new voice. In one entity, no undo could part them after later clips."""
+    """Move the records to a new face and a new voice, which an undo can then separate."""
     found = vault.records.get(list(dict.fromkeys(records)))
     entities = {kind: vault.people.add() for kind in dict.fromkeys(record.kind for record in found)}
     for record in found:

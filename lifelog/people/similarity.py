@@ -18,7 +18,7 @@ MAX_SPREAD = 0.7
 def two_groups(
     prints: Vectors, weights: NDArray[np.float64], below: float
 ) -> NDArray[np.bool_] | None:
-    """The lighter half, if the prints fall clearly into two, whose cosine is under `below`."""
+    """Return the lighter half, if the prints fall into two whose cosine is under `below`."""
     centred = (prints - np.average(prints, 0, weights)) * np.sqrt(weights)[:, None]
     side: NDArray[np.bool_] = np.linalg.svd(centred, full_matrices=False)[0][:, 0] > 0
     if min(side.sum(), (~side).sum()) < 2:

@@ -25,7 +25,7 @@ QUESTIONS = (
 
 @contextmanager
 def sample_day(real: Home, settings: Settings, clock: Clock = now) -> Iterator[Service]:
-    """It happened yesterday. Of the real folder, only the models are used."""
+    """Open the sample day, dated yesterday. Of the real folder, only the models are used."""
     with tempfile.TemporaryDirectory(prefix="lifelog-sample-") as folder:
         home = replace(real, folder=Path(folder))
         vault = Vault(home, create_vault(home, secrets.token_hex()))

@@ -18,7 +18,7 @@ from lifelog.vault.vault import Vault, require_vault
 
 
 def repair_vault(home: Home, access: Access, given: Backup | None, progress: Progress) -> Repaired:
-    """A backup that is given without a secret is tried with the vault's."""
+    """Repair the vault. A backup that is given without a secret is tried with the vault's."""
     require_vault(home)
     with alone_with(home):
         keys = read_keys(home)

@@ -72,7 +72,10 @@ def restore_vault(
     present_secret: str | None = None,
     start_over: bool = False,
 ) -> Restored:
-    """With `start_over`, nothing carries over from a present vault, which then needs no secret."""
+    """Make a backup the vault.
+
+    With `start_over`, nothing carries over from a present vault, which then needs no secret.
+    """
     with alone_with(home):
         if vault_exists(home) and not replacing:
             raise LifelogError(f"{home.folder} holds a vault. --replace moves that aside.")
@@ -86,7 +89,10 @@ def restore_vault(
 
 
 def restore_in_app(host: Host, file: Path, secret: str, new_passphrase: str | None) -> Restored:
-    """The present vault stays open until the backup has proved sound."""
+    """Restore a backup in the running app.
+
+    The present vault stays open until the backup has proved sound.
+    """
     with host.stepping_aside() as aside:
         restored, aside.key = _restore(host.home, file, secret, new_passphrase, aside.vacate)
     return restored

@@ -61,7 +61,7 @@ def _is_known(path: list[str]) -> bool:
 
 
 def _is_in(table: Any, path: list[str]) -> bool:
-    """A wrong name that stands in the file can be unset."""
+    """True if the file has this name. Even a wrong name can then be unset."""
     keys = [key for key in table if key.lower() == path[0]] if isinstance(table, Mapping) else []
     return bool(keys) and (len(path) == 1 or _is_in(table[keys[0]], path[1:]))
 
@@ -80,7 +80,7 @@ def _put(table: MutableMapping[str, Any], path: list[str], value: Any) -> None:
 
 
 def values_of(settings: BaseModel | Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    """By dotted names, and as `change_settings` takes them. The server's key is left out."""
+    """Return the settings by dotted names, as `change_settings` takes them, without the key."""
     values: dict[str, Any] = {}
     for name, value in dict(settings).items():
         if isinstance(value, BaseModel | Mapping):

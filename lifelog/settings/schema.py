@@ -66,12 +66,12 @@ def _hours(value: Any) -> Hours:
 
 
 def _listed(value: Any) -> Any:
-    """One text, with commas between its items, stands for a list."""
+    """Split one text at its commas into a list."""
     return [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
 def _one_or_several(value: Any) -> Any:
-    """A path may have commas, so one text is one path."""
+    """Wrap one text in a list. It is not split, since a path may have commas."""
     return [value] if isinstance(value, str) else value
 
 
@@ -202,7 +202,7 @@ class Settings(_Table):
 
 
 def load_settings(home: Home, text: str | None = None) -> Settings:
-    """From the file, or from a `text` that is to take its place."""
+    """Read the settings from the file, or from a `text` that is to replace it."""
     try:
         text = home.settings.read_text(encoding="utf-8-sig") if text is None else text
         values = _lower_keys(tomllib.loads(text))

@@ -24,12 +24,12 @@ def shortened(text: str, width: int = MAX_QUOTED) -> str:
 
 
 def quoted(text: str, width: int = MAX_QUOTED) -> str:
-    """One line in escaped quotes, so that it cannot pass for a part of the prompt around it."""
+    """Return one line in escaped quotes, which cannot pass for a part of the prompt."""
     return json.dumps(shortened(text, width), ensure_ascii=False)
 
 
 def gist(record: Record) -> str:
-    """What a record says, in a phrase."""
+    """Return what a record says, in a phrase."""
     match record.kind:
         case Kind.SPEECH | Kind.MESSAGE:
             missing = "(unclear)" if record.unclear else "(not transcribed)"
@@ -59,7 +59,7 @@ def near_day(when: datetime, now: datetime) -> str:
 
 
 def due_day(due: datetime) -> str:
-    """What runs out at midnight is due on the day before."""
+    """Name the day on which something is due. What runs out at midnight is due the day before."""
     return day_name(due - timedelta(seconds=1))
 
 
@@ -84,7 +84,7 @@ def presence_line(presence: Presence, who: str) -> str:
 
 
 def json_value(value: Any) -> Any:
-    """For `json.dumps`: a date, a time or a dataclass. A problem and a summary are text."""
+    """Convert a date, a time or a dataclass for `json.dumps`. A problem and a summary are text."""
     if isinstance(value, Problem):
         return str(value)
     if isinstance(value, Summary):

@@ -20,6 +20,6 @@ def stop_terms() -> frozenset[str]:
 
 
 def topic_terms(text: str, or_all: bool = False) -> list[str]:
-    """With `or_all`, a text of nothing but small words keeps them."""
+    """Return the text's topic stems. With `or_all`, a text of only small words keeps those."""
     every = list(dict.fromkeys(terms(text)))
     return [term for term in every if term not in stop_terms()] or (every if or_all else [])

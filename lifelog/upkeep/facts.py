@@ -82,7 +82,7 @@ class Reviser:
         return True
 
     def _pair(self, *ids: RecordId) -> list[Record] | None:
-        """The earlier first. None unless both still hold."""
+        """Return the two facts, the earlier first, or None unless both still hold."""
         pair = [fact for fact in self._vault.records.get(ids) if fact.status in LIVE_STATUSES]
         return sorted(pair, key=lambda fact: fact.end) if len(pair) == 2 else None
 
@@ -114,14 +114,14 @@ class Reviser:
                 lifecycle.join(self._vault, edit, copy, kept)
 
     def _mark(self, edit: Edit, earlier: Record, later: Record) -> None:
-        """Likeness cannot tell a repeat from a change, so the weaker one is only put in doubt."""
+        """Put the weaker fact in doubt. Likeness alone cannot tell a repeat from a change."""
         winner, loser, _ = self._vote(earlier, later, changed=True)
         lifecycle.doubt(edit, loser, winner)
         if winner.replaced_by == loser.id:
             edit.amend(winner.id, HOLDS)
 
     def _vote(self, earlier: Record, later: Record, changed: bool) -> tuple[Record, Record, bool]:
-        """The winner, the loser, and whether it was clear."""
+        """Return the winner, the loser, and whether it was clear."""
         old, new = (self._vault.records.get(fact.evidence) for fact in (earlier, later))
         if _is_owners(later, new):
             return later, earlier, True
@@ -167,12 +167,12 @@ def _differ_in_numbers(a: Record, b: Record) -> bool:
 
 
 def _may_clash(a: Record, b: Record) -> bool:
-    """Two facts of one utterance were meant to stand together."""
+    """True if two facts can conflict. Two from one utterance were meant to stand together."""
     return _same_people(a, b) and set(a.evidence).isdisjoint(b.evidence)
 
 
 def end_plans(vault: Vault, now: datetime) -> None:
-    """A plan whose date has passed is history. A promise stays open until the owner closes it."""
+    """Mark plans whose date has passed as historical. Promises stay open."""
     for plan in vault.records.get(vault.queues.overtaken_plans(now)):
         with vault.edits.applying() as edit:
             lifecycle.close(vault, edit, plan, None, plan.due or now)

@@ -84,7 +84,7 @@ def _word(vault: Vault, models: Models, summary: Record) -> None:
         if vault.epoch != epoch or vault.records.get([summary.id]) != [summary]:
             return
         put_gist(vault, summary, own, by_model(models.name(Role.LANGUAGE)))
-        vault.records.lean(summary.id, sources if own else ())
+        vault.records.add_erasure_links(summary.id, sources if own else ())
 
 
 def put_gist(vault: Vault, summary: Record, gist: Gist | None, writer: str) -> None:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from lifelog.domain.ids import RecordId
 from lifelog.domain.policies import Policies, PolicyBody, PolicyKind
-from lifelog.vault.storage.database import Database, lived
+from lifelog.vault.storage.database import Database, from_micros
 
 POLICIES = TypeAdapter(Policies)
 
@@ -76,7 +76,7 @@ class Feedback:
             f"""SELECT id, signal, record_id, value, query, added_at FROM feedback
             WHERE {condition} ORDER BY added_at"""
         )
-        return [Mark(i, Signal(s), r, v, q, lived(at, 0)) for i, s, r, v, q, at in rows]
+        return [Mark(i, Signal(s), r, v, q, from_micros(at, 0)) for i, s, r, v, q, at in rows]
 
     def heeded(self) -> list[Mark]:
         """Return the marks, except those that only rolled-back versions have learned from."""
@@ -108,7 +108,12 @@ class Feedback:
         )
         return [
             PolicyVersion(
-                n, PolicyKind(kind), reason, json.loads(figures), Fate(s), lived(at, 0).astimezone()
+                n,
+                PolicyKind(kind),
+                reason,
+                json.loads(figures),
+                Fate(s),
+                from_micros(at, 0).astimezone(),
             )
             for n, kind, reason, figures, s, at in rows
         ]

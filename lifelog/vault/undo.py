@@ -143,7 +143,7 @@ class Edits:
         self._reprinted: set[EntityId] = set()
 
     def take_reprinted(self) -> set[EntityId]:
-        """The entities that have gained or lost prints through edits since the last call."""
+        """Return the entities that have gained or lost prints through edits since the last call."""
         with self._db.lock:
             taken, self._reprinted = self._reprinted, set()
         return taken

@@ -7,5 +7,8 @@ from lifelog.vault.vault import Vault
 
 
 def vocabulary(vault: Vault, words: Sequence[str]) -> list[str]:
-    """The owner's words, then learned spellings. Not everyone's name: hints cost other words."""
+    """Return the owner's words, then learned spellings.
+
+    Not everyone's name: hints cost other words.
+    """
     return list(dict.fromkeys([*words, *rules_of(vault).spellings.values()]))

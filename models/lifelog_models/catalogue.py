@@ -62,7 +62,7 @@ class Catalogue:
         return next((m for m in self.models if m.fills(role) and m.name == name.lower()), None)
 
     def choices(self, pack: str, role: Role) -> list[Model]:
-        """The pack's models for a role, the preferred one first."""
+        """Return the pack's models for a role, the preferred one first."""
         return [model for name in self.packs[pack][role] if (model := self.find(role, name))]
 
 

@@ -23,7 +23,7 @@ LIBRARIES = {
 
 
 def preload(role: Role) -> None:
-    """Before the role's adapter is imported: a CUDA build of llama.cpp does not import without."""
+    """Load the CUDA libraries, without which a CUDA build of llama.cpp cannot be imported."""
     wheels = importlib.util.find_spec("nvidia")
     if role not in LIBRARIES or not wheels:
         return

@@ -34,12 +34,12 @@ def ram_mib() -> int:
 
 
 def gpu_load_percent() -> int:
-    """Without an NVIDIA card it is 0."""
+    """Return the GPU's load, which is 0 without an NVIDIA card."""
     return next((int(load) for load in _ask_nvidia("utilization.gpu") if load.isdigit()), 0)
 
 
 def _ask_nvidia(fields: str) -> list[str]:
-    """About the first card that CUDA may use. By itself, nvidia-smi lists the hidden ones too."""
+    """Ask nvidia-smi about the first card that CUDA may use. It would list hidden ones too."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0].strip()
     if first in ("", "-1"):
         return []

@@ -85,7 +85,7 @@ class Shelf:
             return False
 
     def origin(self, model: Model) -> Origin | None:
-        """How the model got here, or None unless all of it is here."""
+        """Return how the model got here, or None unless all of it is here."""
         folder = self.folder / model.name
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -111,7 +111,7 @@ def write_manifest(folder: Path, origin: Origin) -> None:
 
 
 def find_parts(role: Role, path: Path) -> dict[str, Path]:
-    """A role's files in a folder, or the given file with its companions beside it."""
+    """Return a role's files in a folder, or the given file with its companions beside it."""
     folder = path if path.is_dir() else path.parent
     left, parts = set(folder.iterdir()), {}
     for part, pattern in catalogue().files[role].items():

@@ -84,7 +84,7 @@ class Models:
         self._language.restart()
 
     def choice(self, role: Role) -> str:
-        """What `former` takes to bring the role's present model back."""
+        """Return what `former` takes to bring the role's present model back."""
         return self._locate(role).choice
 
     def former(self, role: Role, choice: str) -> "Models":
@@ -94,7 +94,7 @@ class Models:
         return self._former[choice]
 
     def name(self, role: Role) -> str | None:
-        """The id of the role's model, or None while the role is switched off."""
+        """Return the id of the role's model, or None while the role is switched off."""
         if self._endpoint and self._is_served(role):
             return self._endpoint.id
         try:
@@ -118,11 +118,11 @@ class Models:
         return found
 
     def running(self, role: Role) -> Running | None:
-        """Where the role's model last ran, if it has."""
+        """Return where the role's model last ran, if it has."""
         return self._worker(role).running.get(self._filled_by(role))
 
     def usage(self) -> Usage:
-        """Of the built-in language model."""
+        """Return the built-in language model's token counts."""
         return cast(Usage, self._call(Role.LANGUAGE, "usage"))
 
     @contextmanager
@@ -337,7 +337,7 @@ class Models:
                 return result
 
     def _blamed(self, role: Role, model: Installed, error: ModelError) -> ModelError:
-        """A model that does not even load on the CPU is switched off."""
+        """Return the error to raise, and switch off a model that does not even load on the CPU."""
         if not isinstance(error, Unavailable):
             return error
         folder = next(iter(model.parts.values())).parent

@@ -43,7 +43,7 @@ class Placer:
         return self._plans.get(role) or self._fresh(role, model, loaded)
 
     def settle(self, role: Role, plan: Plan, step: int, running: Running | None) -> None:
-        """The role has run on that step of its plan, and stays there."""
+        """Note that the role has run on this step of its plan, where it then stays."""
         excuse = FAILED if step else plan.excuse
         self._plans[role] = Plan(plan.offers[step:], excuse)
         if not running:  # Another thread is loading it anew.
@@ -99,7 +99,10 @@ class Placer:
 
 
 def _is_served(role: Role, card: Card) -> bool:
-    """Of the three runtimes, llama.cpp alone uses Metal."""
+    """True if the role's runtime can use this card.
+
+    Of the three runtimes, llama.cpp alone uses Metal.
+    """
     return role is Role.LANGUAGE or card.driver is not None
 
 

@@ -26,7 +26,7 @@ STALL_S = 900  # Far beyond a large model reading a full context on a slow proce
 
 
 def child_environment() -> dict[str, str]:
-    """Without the passphrase."""
+    """Return the environment for a child process, without the passphrase."""
     return {name: value for name, value in os.environ.items() if not name.startswith("LIFELOG_")}
 
 

@@ -33,7 +33,7 @@ def find_speech(audio: Audio) -> list[Span]:
 
 
 def voice_chances(audio: Audio) -> NDArray[Any]:
-    """For each step, the chance that it holds a voice."""
+    """Return, for each step, the chance that it holds a voice."""
     return np.ravel(_detector().get_vad_model()(np.pad(audio, (0, STEP - len(audio) % STEP))))
 
 

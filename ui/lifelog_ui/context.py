@@ -76,7 +76,7 @@ class Desk(QObject):
         self.tasks.run(self, partial(self.service.edits.tracked, work), done, failed)
 
     def undo(self, edit: str | None = None) -> None:
-        """The last change, provided that it is `edit` where that is given."""
+        """Undo the last change, provided that it is `edit` if that is given."""
 
         def done(action: str) -> None:
             self.changed.emit()
@@ -103,7 +103,7 @@ class Desk(QObject):
         self.tasks.run(self, work, lambda _: self.configured.emit(), refused)
 
     def notice_erasure(self) -> None:
-        """Also one by a command, or by retention."""
+        """Wipe the views if anything was erased, also by a command or by retention."""
         if self._erasures != self.service.forgetting.erasures:
             self._erasures = self.service.forgetting.erasures
             self.player.stop()
@@ -124,7 +124,7 @@ class View(QWidget):
         desk.changed.connect(self.outdate)
 
     def loader(self, failed: Callable[[str], object]) -> Loader:
-        """What it is fetching as something is forgotten never arrives."""
+        """Return a loader whose pending result is dropped when something is forgotten."""
         made = Loader(self.desk.tasks, self, failed)
         self._loaders.append(made)
         return made
@@ -136,7 +136,7 @@ class View(QWidget):
         """Drop all remembered content. A refresh follows."""
 
     def go(self, place: str) -> None:
-        """The owner comes here, perhaps for a place within."""
+        """Show a place within the view, as the owner comes to it."""
 
     def outdate(self) -> None:
         self._stale = not self.isVisible()

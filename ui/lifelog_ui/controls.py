@@ -58,7 +58,7 @@ def headline(status: Status) -> str:
 
 
 def can_pause(status: Status) -> bool:
-    """Also during another hold, which would otherwise end in recording."""
+    """True while recording, and during another hold, which would end in recording."""
     held = bool(status.paused_by) and Hold.OWNER not in status.paused_by
     return held or status.state in ("recording", "degraded")
 

@@ -45,7 +45,7 @@ def moment(when: datetime, today: date) -> str:
 
 
 def due_words(due: datetime, today: date) -> str:
-    """What runs out at midnight is due on the day before, at no hour."""
+    """Word a due time. What runs out at midnight is due on the day before."""
     if due.time() == time():
         return tr("Due: {when}", when=short_day(due.date() - timedelta(1), today))
     return tr("Due: {when}", when=moment(due, today))

@@ -10,7 +10,7 @@ def for_the_window(problem: Problem) -> str:
 
 
 def _advice() -> dict[Remedy, str]:
-    """The `LIST_` remedies need none, since the owner types no ids here."""
+    """Return each remedy's wording. The `LIST_` ones need none, since no ids are typed here."""
     return {
         Remedy.INSTALL_MODELS: tr("Install it in Settings, under Models."),
         Remedy.RUN_UPKEEP: tr(

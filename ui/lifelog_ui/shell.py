@@ -147,7 +147,7 @@ class Shell(QObject):
         self._replace_vault(tr("Repairing…"), tr("Your memory is repaired"), work)
 
     def _replace_vault(self, doing: str, title: str, work: Callable[[], str]) -> None:
-        """The window goes while the vault is closed, and comes back with what the work says."""
+        """Close the window while the work replaces the vault, and reopen it with the result."""
 
         def ended(text: str, failed: bool = False) -> None:
             self._replacing = False

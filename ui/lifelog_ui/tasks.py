@@ -28,7 +28,7 @@ class Tasks(QObject):
         call()
 
     def post(self, receiver: QObject, call: Callable[[], object]) -> None:
-        """From any thread: make the call on the UI thread, unless the receiver is gone by then."""
+        """Make a call on the UI thread from any thread, unless the receiver is gone by then."""
         if isValid(self):
             self._posted.emit(lambda: isValid(receiver) and call())
 
@@ -53,7 +53,7 @@ class Tasks(QObject):
         threading.Thread(target=attempt, daemon=True).start()
 
     def later(self, receiver: QObject, call: Callable[[], object]) -> None:
-        """On the UI thread, once waiting input has had its turn. For building in small steps."""
+        """Make a call on the UI thread after waiting input, for building in small steps."""
 
         def step() -> None:
             self._ended()

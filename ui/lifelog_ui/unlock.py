@@ -43,7 +43,7 @@ def _why(refusal: Locked, new: bool, first: bool, home: Home) -> str:
 
 
 def open_vault(home: Home, tasks: Tasks) -> Opened | None:
-    """None if the owner gives up. The vault opens in a thread, which turns to the UI to ask."""
+    """Open the vault in a thread that asks through the UI. Return None if the owner gives up."""
     loop, opened, keys, asked = QEventLoop(), list[Host](), list[str](), list[str]()
     typed: list[str] = []
     waiting = QProgressDialog(tr("Opening your memory…"), tr("Quit"), 0, 0, minimumDuration=1500)

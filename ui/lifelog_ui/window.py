@@ -178,7 +178,7 @@ class Window(QWidget):
         )
 
     def _offer_key(self, owed: bool) -> None:
-        """A command has started the recording, past the set-up."""
+        """Offer the recovery key, if a command started recording before set-up showed it."""
         if owed:
             self.present()
             settle_key(self.desk, self, lambda: None)
@@ -190,7 +190,7 @@ class Window(QWidget):
             self.present()
 
     def _offer_digest(self, day: date) -> None:
-        """Where there is no tray, there is no notification."""
+        """Offer the digest in the window, since without a tray there is no notification."""
         if self.isVisible():
             read = tr("Read it"), partial(self.go, "timeline", day.isoformat())
             self.toast.tell(tr("Today's digest is ready"), read)

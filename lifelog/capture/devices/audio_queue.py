@@ -32,7 +32,7 @@ class Blocks:
         self._queue: queue.Queue[NDArray[Any]] = queue.Queue(QUEUED_BLOCKS)
 
     def put(self, block: NDArray[Any]) -> None:
-        """With a column for each channel. A block that nobody comes for is dropped."""
+        """Queue a block, which has a column for each channel. One that nobody reads is dropped."""
         with suppress(queue.Full):
             self._queue.put_nowait(block.T.copy())
 

@@ -29,7 +29,7 @@ def watch(name: str, sound: SoundWatch | None = None) -> Generator[bytes | None,
 
 
 def cameras() -> list[tuple[str, int]]:
-    """Each one's name, and the number that it has at present."""
+    """Return each one's name, and the number that it has at present."""
     from cv2_enumerate_cameras import enumerate_cameras
 
     found = sorted(enumerate_cameras(_backend()), key=lambda camera: camera.index)
@@ -37,7 +37,7 @@ def cameras() -> list[tuple[str, int]]:
 
 
 def locate(name: str, present: Sequence[tuple[str, int]]) -> int | str | None:
-    """What OpenCV is to open. It never gets a name, which it would take for a URL."""
+    """Return what OpenCV is to open. It never gets a name, which it would take for a URL."""
     if name.isdecimal():
         return int(name[:4])
     if Path(name).is_char_device():

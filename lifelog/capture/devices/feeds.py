@@ -51,7 +51,7 @@ def _overheard(name: str, sound: SoundWatch) -> Generator[Audio | None, None, No
 
 
 def _microphone(name: str) -> Generator[Audio | None, None, None]:
-    """Through the sound server if that knows the name: opened directly, a call could not use it."""
+    """Open the microphone, through the sound server if possible, so that a call can use it too."""
     general = name.isdecimal() or name.lower() in ("default", "pulse", "pipewire")
     shown = {} if general else pulse.microphones()
     found = matching(name, ((label, source) for source, label in shown.items()))

@@ -28,7 +28,7 @@ LIST_S = 10
 
 
 def listen(name: str, what: str, may_be_silent: bool) -> Generator[Audio | None, None, None]:
-    """Until the source fails or the name comes to mean another. "default" is the loudspeaker."""
+    """Yield what a source plays, until it fails or its name comes to mean another source."""
     yield from macos.consent(MICROPHONE)  # A virtual device counts as one.
     blocks, channels = Blocks(what), []
 
@@ -56,7 +56,7 @@ def listen(name: str, what: str, may_be_silent: bool) -> Generator[Audio | None,
 
 
 def loudspeakers() -> list[str]:
-    """Those whose sound the system offers for recording."""
+    """Return the outputs whose sound the system offers for recording."""
     with _start() as process:
         try:
             return process.communicate(timeout=LIST_S)[0].decode().splitlines()

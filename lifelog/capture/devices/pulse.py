@@ -13,7 +13,7 @@ ASK_EVERY_S = 2
 
 @contextmanager
 def _server() -> Iterator[Any]:
-    """None where there is no such server."""
+    """Connect to the sound server, or give None if there is none."""
     with ExitStack() as stack:
         try:
             import pulsectl
@@ -29,7 +29,7 @@ def _server() -> Iterator[Any]:
 
 
 def microphones() -> dict[str, str]:
-    """The names that the desktop shows, by the server's ids."""
+    """Return the names that the desktop shows, by the server's ids."""
     with _server() as server:
         sources = server.source_list() if server else ()
         return {s.name: s.description for s in sources if not s.monitor_of_sink_name}

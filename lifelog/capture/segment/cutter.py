@@ -55,13 +55,13 @@ class Cutter:
             yield clip
 
     def extent(self) -> Span:
-        """Of the open clip."""
+        """Return the start and the end of the open clip."""
         starts = [items[0].at for items in (self._sounds, self._frames) if items]
         ends = [*self._heard_until.values(), *(frame.at for frame in self._frames[-1:])]
         return (min(starts), max(ends)) if starts else (0, 0)
 
     def excerpt(self, start: float, end: float) -> Clip:
-        """A part of the open clip, under that clip's id."""
+        """Return a part of the open clip, under that clip's id."""
         frames = (frame for frame in self._frames if start <= frame.at < end)
         return Clip(
             id=f"{self._name}-{self._count}",
@@ -74,7 +74,7 @@ class Cutter:
         )
 
     def _best_cut(self, audio: Audio) -> float:
-        """The middle of the longest pause or, where there is none, the quietest moment."""
+        """Return the middle of the longest pause or, where there is none, the quietest moment."""
         length = MAX_S - MIN_S
         speech = self._find_speech(audio) if audio.any() else []
         if not speech:
@@ -102,7 +102,7 @@ class Cutter:
 
 
 def render(sounds: Iterable[Sound], start: float, end: float) -> Audio:
-    """Their sum between two times, with silence in the holes. Where there is no sound, nothing."""
+    """Mix the sounds between two times, with silence in the holes. Without sound it is empty."""
     first = _sample(start)
     audio = np.zeros(_sample(end - start), np.float32)
     for sound in (sound for sound in sounds if sound.at < end and _end(sound) > start):

@@ -25,7 +25,7 @@ MARGIN_STEPS = 12  # Kept on both sides, for the soft beginnings and ends of wor
 
 
 def without_echo(audio: Audio, computer: Audio) -> Audio:
-    """Both are of the same stretch of time, or empty."""
+    """Silence the echo of what was played. Both sounds cover the same time, or are empty."""
     if min(len(audio), len(computer)) < SAMPLE_RATE:
         return audio
     heard, played = _bands(audio), _bands(computer)
@@ -50,7 +50,7 @@ def _bands(audio: Audio) -> Bands:
 
 
 def _delay(heard: Bands, played: Bands) -> int | None:
-    """In steps, or None if the onsets of the two line up at no delay, as with headphones."""
+    """Return the echo's delay in steps, or None if the onsets never line up, as with headphones."""
     size = len(heard) + 2 * MAX_DELAY_STEPS
     a, b = (np.fft.rfft(_onsets(bands), size, axis=0) for bands in (heard, played))
     fits = np.roll(np.fft.irfft((a * b.conj()).sum(axis=1), size), MAX_DELAY_STEPS)
@@ -68,7 +68,7 @@ def _onsets(bands: Bands) -> Bands:
 
 
 def _expected(heard: Bands, played: Bands) -> Bands:
-    """The played sound as the room drags it out, at the level at which it is heard."""
+    """Return the played sound as the room drags it out, at the level at which it is heard."""
     ringing = np.maximum(played, np.roll(played, -1, axis=0)) + 1e-12
     for step in range(1, len(ringing)):
         ringing[step] = np.maximum(ringing[step], DECAY * ringing[step - 1])

@@ -145,19 +145,19 @@ def add_alias(context: typer.Context, person: Who, alias: str, as_json: Json = F
 
 @app.command()
 def merge(context: typer.Context, first: Who, second: Who, as_json: Json = False) -> None:
-    """These two are one person."""
+    """Make two people one."""
     _correct(context, as_json, lambda service: service.people.merge(first, second))
 
 
 @app.command()
 def split(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
-    """These records are one other person's."""
+    """Make these records one other person's."""
     _correct(context, as_json, lambda service: service.people.split(person, _ids(records)))
 
 
 @app.command("not-them")
 def deny(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
-    """These records are not this person's, whoever's they are."""
+    """Take these records away from this person, whoever's they are."""
     with connect() as service:
         moved = service.people.deny(person, _ids(records))
     show(moved, as_json or context.obj, lambda _: map(record_line, moved))
@@ -165,13 +165,13 @@ def deny(context: typer.Context, person: Who, records: Records, as_json: Json = 
 
 @app.command("me")
 def mark_owner(context: typer.Context, person: Who, as_json: Json = False) -> None:
-    """This person is you."""
+    """Mark this person as you."""
     _correct(context, as_json, lambda service: service.people.mark_owner(person))
 
 
 @app.command()
 def give(context: typer.Context, person: Who, records: Records, as_json: Json = False) -> None:
-    """These records are this person's."""
+    """Give these records to this person."""
     _correct(context, as_json, lambda service: service.people.give(person, _ids(records)))
 
 
@@ -199,7 +199,7 @@ def portrait(
 
 @app.command()
 def television(context: typer.Context, person: Who, as_json: Json = False) -> None:
-    """This is the television: its words yield no facts about anyone."""
+    """Mark this voice as the television. Its words then yield no facts about anyone."""
     _correct(context, as_json, lambda service: service.people.mark_television(person))
 
 

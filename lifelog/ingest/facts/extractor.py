@@ -93,7 +93,7 @@ class Extractor:
         return None
 
     def _read_or_set_aside(self, window: Window) -> bool:
-        """False if the reading failed."""
+        """Note a window's facts. Return False, and count a failure, if that fails."""
         try:
             self._read(window)
         except (*TRANSIENT_ERRORS, Unavailable):
@@ -129,7 +129,7 @@ class Extractor:
                 return  # It may quote what was forgotten or corrected meanwhile, and is read again.
             for fact, relation, borrowed in facts:
                 if lifecycle.state(vault, edit, fact, relation) == fact.id:
-                    vault.records.lean(fact.id, borrowed)
+                    vault.records.add_erasure_links(fact.id, borrowed)
             vault.suggestions.add(names)
             vault.queues.set_read(whole.fresh)
         embed(vault, models, vault.records.get([fact.id for fact, _, _ in facts]))

@@ -99,7 +99,7 @@ def _prolong(tracks: list[Track], frame: Frame, boxes: list[Box]) -> bool:
 
 
 def _fit(track: Track, frame: Frame, face: Face, thresholds: Thresholds) -> float:
-    """Above 0 if the face continues the track."""
+    """Score a face against a track. Above 0, it continues the track."""
     last_frame, last_face = track.looks[-1]
     recent = frame.at - last_frame.at <= SAME_PLACE_S
     in_place = recent and overlap(last_face.box, face.box) >= SAME_PLACE_OVERLAP

@@ -45,7 +45,10 @@ def showings(frames: Sequence[Frame], read: Sequence[bytes], models: Models) -> 
 def _new_writing(
     frames: Sequence[Frame], read: Sequence[bytes], models: Models
 ) -> Iterator[tuple[Frame, Box | None]]:
-    """The detector runs only once enough of the picture has changed since it last did."""
+    """Find new writing in a frame.
+
+    The detector runs only once enough of the picture has changed since it last did.
+    """
     known, examined, box = list(map(thumbnail, read)), None, None
     for frame in spaced(frames, LOOK_EVERY_S):
         small = thumbnail(frame.jpeg)

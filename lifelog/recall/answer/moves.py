@@ -60,7 +60,7 @@ def signs_after(signs: Sequence[float], moves: int) -> NDArray[np.float64]:
 
 
 def merged(first: Sequence[Cited], added: Sequence[Cited]) -> list[Cited]:
-    """What the moves add comes right after the best hit, and pushes the weakest out."""
+    """Return the citations: the best hit, what the moves added, and then the other hits."""
     return list(dict.fromkeys([*first[:1], *added, *first[1:]]))[:MAX_CITATIONS]
 
 
@@ -94,7 +94,7 @@ class Lead:
         return next((name for name in found if set(topic_terms(name)) - asked), None)
 
     def signs(self) -> list[float]:
-        """All of SIGNS but the last."""
+        """Return all of SIGNS but the last."""
         close = [hit for hit in self.hits if hit.score > self.hits[0].score - CLOSE_MARGIN]
         return [
             1,
@@ -115,7 +115,7 @@ class Lead:
         return list(Move)[int(chances(weights, signs, self.left(made)).argmax())]
 
     def make(self, move: Move, tools: Tools) -> Round:
-        """Its first finding is the one that it adds to the answer."""
+        """Make a move. The round's first finding is the one that it adds to the answer."""
         seen, best, query = {record.id for record in self.cited(())}, self.best, self.query
         if move is Move.WIDEN:
             turns = [f for f in tools.open(best) if f.record.kind is Kind.SPEECH]

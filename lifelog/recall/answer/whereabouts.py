@@ -88,7 +88,7 @@ def _company(name: str, seen: Sighting, vault: Vault) -> Reply | None:
 
 
 def _joined(first: Reply, second: Reply) -> Reply:
-    """The answer holds a model's words if either part does, so that forgetting finds it."""
+    """Join two replies. The result counts as a model's if either does, so forgetting finds it."""
     leading = [*first.citations[: MAX_CITATIONS - 2], *second.citations]
     cited = list({record.id: record for record in (*leading, *first.citations)}.values())
     whole = Reply.citing(f"{first.text}\n{second.text}".strip(), cited)

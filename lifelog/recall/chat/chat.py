@@ -177,7 +177,7 @@ class Chat:
         )
 
     def _still_stands(self, turn: _Turn) -> bool:
-        """What was forgotten or corrected meanwhile must not come back in an answer."""
+        """False if anything was forgotten or corrected while the reply was being made."""
         cited = [record.id for record in turn.reply.citations]
         return self._vault.epoch == turn.epoch and len(self._vault.records.get(cited)) == len(cited)
 
@@ -200,7 +200,7 @@ class Chat:
             ref=QUOTED if reply.quoted else None,
         )
         vault.records.add([answer])
-        vault.records.lean(answer.id, reply.uncited)
+        vault.records.add_erasure_links(answer.id, reply.uncited)
         vault.records.add_steps(answer.id, turn.steps)
         vault.queues.note_use(cited, now)
         return Answer(

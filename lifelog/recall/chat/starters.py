@@ -18,7 +18,7 @@ def starters(vault: Vault, now: datetime) -> list[str]:
 
 
 def _answerable(vault: Vault, now: datetime) -> Iterator[str]:
-    """Each is one that code answers in full, and so with any pack."""
+    """Yield questions that code answers in full, and that therefore work in any pack."""
     today = now.astimezone().date()
     names = {today: "today", today - timedelta(1): "yesterday", today + timedelta(1): "tomorrow"}
     reminders = open_reminders(vault, day_bounds(today)[0])

@@ -91,7 +91,7 @@ def store_told(
             text, category, by = dated(one.text, message.start, one.type)
             # Both messages go together, or the fact would still stand on the other.
             earlier = [one.message] if one.message else []
-            vault.records.lean(message.id, earlier)
+            vault.records.add_erasure_links(message.id, earlier)
             fact = replace(
                 message,
                 id=new_record_id(),
@@ -114,7 +114,7 @@ def store_told(
             name = (one.thing or one.text)[:MAX_THING_CHARACTERS]
             if shown and (thing := vault.graph.thing(name)):
                 vault.graph.relate(stored, thing, PICTURED, shown[0].id)
-            vault.records.lean(stored, one.draws_on if stored == fact.id else ())
+            vault.records.add_erasure_links(stored, one.draws_on if stored == fact.id else ())
             for old in vault.records.get([record.id for record in one.replaces]):
                 if old.id != stored and old.status in LIVE_STATUSES:
                     lifecycle.supersede(edit, old, vault.records.one(stored))
@@ -122,7 +122,7 @@ def store_told(
 
 
 def changes_of(vault: Vault, stated: Sequence[RecordId], message: Record) -> tuple[Change, ...]:
-    """What has come of the facts, once they have been weighed against the others."""
+    """Return what has come of the facts, once they have been weighed against the others."""
     changes = []
     for fact in vault.records.get(stated):
         if fact.outcome:

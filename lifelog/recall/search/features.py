@@ -35,7 +35,7 @@ MIN_COSINE_SPREAD = 0.25  # Among few records, the last is not far off for being
 
 
 def closing_question(text: str) -> str:
-    """The last question that a turn puts, if any."""
+    """Return the last question that a turn puts, if any."""
     asked = [sentence for sentence in SENTENCE_END.split(text) if sentence.endswith(QUESTION_MARKS)]
     return asked[-1] if asked else ""
 
@@ -77,7 +77,7 @@ class Pool:
         }
 
     def ages(self, matches: Column) -> Column:
-        """Only among those that match about as well as the best, so that it outweighs no match."""
+        """Return each record's relative age, weighted to count only among close matches."""
         starts = np.array([record.start.timestamp() for record in self.records])
         ages, closeness = _shares(starts.max() - starts), _shares(matches) ** 4
         return np.asarray(closeness * (ages - closeness @ ages / max(closeness.sum(), 1e-9)))

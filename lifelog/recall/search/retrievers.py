@@ -68,7 +68,7 @@ class Paths:
         return [found for scope in scopes for found in self.vault.indexes.latest(scope, self.depth)]
 
     def by_likeness(self, image: bytes | None) -> Cosines:
-        """To a given picture, and to those in which the owner has shown a thing that is named."""
+        """Find frames that look like the given picture, or like one that shows a named thing."""
         vault, model, found = self.vault, self.models.name(Role.PICTURES), Cosines()
         if not model:
             if image:
@@ -105,7 +105,10 @@ class Paths:
         return self._embedded(Role.TEXT, self._worded, lambda: self.models.embed_texts([text])[0])
 
     def _scopes(self) -> list[Filter]:
-        """A named day has lists of its own, since what was said then might not make the others."""
+        """Return the filters to search with.
+
+        A named time gets its own, so that it is not crowded out.
+        """
         where, period = self.where, self.query.period
         if not period:
             return [where] if self.query.text else []

@@ -54,7 +54,7 @@ class Finder:
         seen: Collection[RecordId] = (),
         answering: bool = False,
     ) -> list[Hit]:
-        """The best first, or with no count every candidate.
+        """Return the best hits in order or, with no count, every candidate.
 
         What was `seen` is left out before the cut, so that it costs no place. When
         `answering`, so is what concerns other people than those whom the text names.
@@ -117,7 +117,7 @@ class Finder:
         return hits, {after: by_id[before] for after, before in previous.items() if before in by_id}
 
     def _standing(self, records: list[Record]) -> list[dict[str, float]]:
-        """The features that do not depend on the query."""
+        """Return the features that do not depend on the query."""
         vault, ids = self._vault, [record.id for record in records]
         derived = [record.id for record in records if record.kind in DERIVED]
         faded = vault.queues.fading(derived, self._clock(), life_of(vault)) if derived else {}
@@ -181,6 +181,6 @@ def _scaled(cosines: list[float], between: tuple[float, float]) -> Column:
 
 
 def _is_latin(text: str) -> bool:
-    """The reranker was trained on English, and its tokenizer reads little of other scripts."""
+    """True if most letters are Latin. The reranker's tokenizer reads little of other scripts."""
     letters = [letter for letter in text if letter.isalpha()]
     return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)

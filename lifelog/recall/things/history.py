@@ -60,7 +60,7 @@ def _events(spotter: Spotter, frames: dict[RecordId, Record]) -> Iterator[Event]
 
 
 def _stays(last: Spot, now: Spot, spotter: Spotter) -> bool:
-    """With two cups in view, either may fit best. One that is still in its place has not moved."""
+    """True if the thing is still in its place, though another of its kind may now fit better."""
     fits = spotter.fits(now.regions)
     return any(
         fit >= MIN_FIT and shared_area(grown(last.box, 0.1), tuple(box))

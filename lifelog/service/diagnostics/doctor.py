@@ -100,7 +100,7 @@ def diagnose(home: Home, access: Access, sample: Path, progress: Progress) -> Re
 
 
 def anonymous(text: str, home: Home, account: str) -> str:
-    """Without the folders of this machine, and without the account's name in a path or a device."""
+    """Replace this machine's folders, and the account's name, in a text."""
     folders = {home.folder: "$LIFELOG_HOME", home.models: "$LIFELOG_MODELS", Path.home(): "~"}
     for folder in sorted(folders, key=lambda path: -len(str(path))):
         text = re.sub(rf"{re.escape(str(folder))}(?![\w-])", folders[folder], text)

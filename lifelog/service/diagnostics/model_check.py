@@ -71,7 +71,7 @@ def _sample_of(recording: Path) -> Sample:
 
 
 def _check(role: Role, sample: Sample, models: Models) -> Checked:
-    """Each adapter checks itself, but for the two roles that the owner's server may fill."""
+    """Run the adapter's own check. The two roles that a server may fill are checked here."""
     if role is Role.LANGUAGE:
         return _count(models), "tokens a second"
     if role is Role.VISION:

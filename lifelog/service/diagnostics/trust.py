@@ -23,7 +23,10 @@ class Trust:
         self.examiner = Examiner(self._models, self._folder, self._settings.value.trust)
 
     def allows(self, job: Job) -> bool:
-        """For background work. Raises `Unavailable` if the exam cannot run, so the work waits."""
+        """Say whether the model has a background job.
+
+        Raises `Unavailable` if the exam cannot run.
+        """
         try:
             return bool(self.examiner.trusted(job))
         except (Interrupted, Unavailable):
@@ -32,7 +35,7 @@ class Trust:
             raise Unavailable(str(error)) from None
 
     def allowed(self, jobs: Sequence[Job], progress: Progress) -> set[Job]:
-        """For a question. None is allowed if the exam cannot run: each job has a fallback."""
+        """Return the jobs that the model has for a question: none if the exam cannot run."""
         try:
             return self.examiner.trusted(*jobs, progress=progress)
         except Interrupted:

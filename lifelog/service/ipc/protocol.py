@@ -33,7 +33,7 @@ def from_plain(method: Method, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def error_to_plain(error: Exception) -> dict[str, Any]:
-    """Only Lifelog's own errors keep their type and message: others may quote the memory."""
+    """Convert an error. Only Lifelog's own keep their message, since others may quote memory."""
     kind = type(error) if isinstance(error, LifelogError | ModelError) else LifelogError
     return {"type": kind.__name__, **vars(problem_of(error))}
 

@@ -149,5 +149,5 @@ class Server:
 
 
 def _call_back(connection: Connection, name: str, text: str) -> None:
-    """Once the caller is gone this raises, which ends the work that it asked for."""
+    """Send a callback's text. Once the caller is gone this raises, which ends its work."""
     connection.send_bytes(encode(**{name: text}))

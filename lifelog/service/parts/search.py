@@ -46,7 +46,7 @@ class Search:
             return [hit.record for hit in self._finder.search(query, count, where, photo)]
 
     def matches(self, query: str, count: int, where: Filter) -> list[Record]:
-        """As `records`, but without what is merely the nearest. A word may be half typed."""
+        """Search, and leave out what is merely the nearest. A word may be half typed."""
         with self._models.question():
             hits = self._finder.search(query, count, with_person_id(self._vault, where))
         if (asked := self._finder.read(query)).bare and asked.period:

@@ -91,7 +91,7 @@ class Things:
 
 
 def _is_short(name: str) -> bool:
-    """A photo sent without a name for its thing is filed under the whole message."""
+    """False for a whole message, under which a photo without a thing's name is filed."""
     return bool(asked_thing(f"Where is {name}"))
 
 

@@ -249,7 +249,7 @@ class Recording:
                 log_failure("keeping to the holds", error)
 
     def _note_absence(self, since: datetime) -> None:
-        """The time since the last run, of which the first part may have been a pause."""
+        """Store the time since the last run as gaps. Its first part may have been a pause."""
         now = self._clock()
         resumed = max(since, min(now, self.paused_until or now)) if self._pause else since
         self._gaps.note(Gap(since, resumed, GAP_REASONS[Hold.OWNER]))

@@ -23,7 +23,7 @@ class Gaps:
         self._saved_at: datetime | None = None
 
     def note(self, gap: Gap) -> None:
-        """This never waits for the vault. One with the same start and reason is the same gap."""
+        """Note a gap without waiting for the vault. The same start and reason mean the same gap."""
         if gap.end - gap.start >= MIN_GAP:
             name = lasting_id(f"{gap.start.timestamp()} {gap.reason}", id_at(gap.start))
             with self._lock:

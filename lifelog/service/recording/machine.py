@@ -28,7 +28,7 @@ class Machine:
         return battery is not None and battery.power_plugged is False
 
     def gpu_busy(self) -> bool:
-        """With another program. Ask only while the language model rests."""
+        """True if another program keeps the GPU busy. Ask only while the language model rests."""
         if gpu_load_percent() < BUSY_PERCENT:
             return False
         time.sleep(SETTLE_S)

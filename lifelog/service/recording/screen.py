@@ -30,7 +30,10 @@ else:
     ANSWER_S = 1
 
     def is_locked(bus: str = "SYSTEM") -> bool:
-        """By logind's hint, which GNOME and KDE keep. Without logind or a session it is False."""
+        """True if the screen is locked, by logind's hint.
+
+        Without logind or a session it is False.
+        """
         from jeepney import DBusAddress, Properties
         from jeepney.io.blocking import open_dbus_connection
 

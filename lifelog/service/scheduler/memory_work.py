@@ -78,7 +78,10 @@ class MemoryWork:
     def _upkeep_steps(
         self, describe: bool, lull: bool, new_signals: int, most_gists: int | None = None
     ) -> Iterator[str]:
-        """Each step is a transaction, and finds its work in the vault, so any can be the last."""
+        """Yield the steps of upkeep.
+
+        Each step is a transaction, and finds its work in the vault, so any can be the last.
+        """
         vault, models = self._vault, self._models
         may_word = partial(self._trust.allows, Job.WORD)
         embed_missing(vault, models)

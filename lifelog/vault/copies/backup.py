@@ -60,7 +60,7 @@ def scheduled_file(folder: Path, keys: KeyFile) -> Path:
 def write_backup(
     vault: Vault, target: Path, progress: Callable[[str], None], portable: bool = True
 ) -> BackedUp:
-    """Unless it is `portable`, this machine's keyring opens it too, if that opens the vault."""
+    """Write a backup. Unless it is `portable`, this machine's keyring can open it too."""
     if not target.parent.is_dir():
         raise LifelogError(f"The folder {target.parent} does not exist.")
     with vault.db.copying, unfinished(vault, partial_of(target)):

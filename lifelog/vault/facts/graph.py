@@ -26,7 +26,7 @@ class Edge:
 
 
 def _key(name: str) -> str:
-    """The same for "my bikes" and "the Bike"."""
+    """Return what a name is compared by, which is the same for "my bikes" and "the Bike"."""
     return " ".join(term for term in terms(name) if term not in ARTICLES)
 
 
@@ -35,7 +35,7 @@ class Graph:
         self._db, self._people = db, people
 
     def thing(self, name: str) -> EntityId | None:
-        """Its entity, which is made if need be. None for a name that has no words."""
+        """Return a thing's entity, which is made if need be, or None for a name without words."""
         if not _key(name):
             return None
         if found := self.called(name):
@@ -59,7 +59,7 @@ class Graph:
         self._db.run(sql, fact, subject, predicate, other)
 
     def learn_aliases(self, fact: RecordId, same: RecordId) -> None:
-        """Two facts say the same. If their edges differ in one thing alone, it has two names."""
+        """Note two names as one thing, if two equal facts differ in that thing alone."""
         things = self._names().keys()
         ours, theirs = (
             things
@@ -74,7 +74,7 @@ class Graph:
             self.relate(fact, (ours - theirs).pop(), ALIAS, (theirs - ours).pop())
 
     def named_in(self, text: str) -> dict[EntityId, str]:
-        """The things that a text names, with those that are the same under another name."""
+        """Return the things that a text names, with those that are the same under another name."""
         said, names = f" {_key(text)} ", self._names()
         found = {thing for thing, name in names.items() if f" {_key(name)} " in said}
         sql = """SELECT subject_id, object_id FROM relations JOIN records ON id = fact_id
@@ -88,12 +88,12 @@ class Graph:
         return self._db.column(sql, list(things)) if things else []
 
     def taught(self) -> dict[RecordId, RecordId]:
-        """For each frame that the owner has named something in, the fact that does it."""
+        """Map each frame in which the owner has named something to the fact that names it."""
         sql = "SELECT object_id, fact_id FROM relations WHERE predicate = ?"
         return dict(self._db.run(sql, PICTURED))
 
     def edges(self, entities: Collection[EntityId]) -> list[Edge]:
-        """Those that touch the entities and still hold, with both ends by name."""
+        """Return the edges that touch the entities and still hold, with both ends by name."""
         rows = self._db.run(
             f"""SELECT * FROM (
                 SELECT coalesce(a.entity_id, subject_id) AS subject, predicate,

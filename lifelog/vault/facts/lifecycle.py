@@ -57,14 +57,14 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
 
 
 def subjects(fact: Record) -> set[EntityId]:
-    """The people whom it names, and not those who merely said it."""
+    """Return the people whom a fact names, without those who merely said it."""
     return {p for p, name in zip(fact.people, fact.names, strict=True) if name in fact.text}
 
 
 def heaviest_about(
     known: Sequence[Record], person: EntityId, label: str, count: int
 ) -> list[Record]:
-    """Whoever tells of something is in its fact's people, but it is not about them."""
+    """Return the heaviest facts about a person, without those that they only told."""
     about = (
         f for f in known if label in f.text or (f.written_by == OWNER and f.people[0] == person)
     )
@@ -72,7 +72,7 @@ def heaviest_about(
 
 
 def _can_repeat(vault: Vault, known: Record, new: Record) -> bool:
-    """A fact that held once and returns is a new one. One that never won gathers its votes."""
+    """True if `new` adds evidence to `known`. A fact that held once and returns is stored anew."""
     winners = vault.records.get(
         [known.replaced_by] if known.replaced_by and not known.outcome else []
     )
@@ -111,12 +111,12 @@ def supersede(edit: Edit, loser: Record, winner: Record) -> None:
 
 
 def doubt(edit: Edit, fact: Record, rival: Record) -> None:
-    """It goes on the owner's review list."""
+    """Put a fact on the owner's review list."""
     edit.amend(fact.id, {"status": Status.UNCERTAIN, "replaced_by": rival.id})
 
 
 def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: datetime) -> None:
-    """Done, dismissed or, with no outcome, past its date."""
+    """Close a fact as done or dismissed or, with no outcome, as past its date."""
     status = Status.SUPERSEDED if outcome is Outcome.DISMISSED else Status.HISTORICAL
     edit.amend(fact.id, HOLDS | {"status": status, "outcome": outcome, "held_until": at})
     for other in overruled_by(vault, [fact.id]):
@@ -128,5 +128,5 @@ def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: d
 
 
 def overruled_by(vault: Vault, ids: Sequence[RecordId]) -> list[Record]:
-    """The facts that gave way to these, or that these put in doubt. The latest is first."""
+    """Return the facts that gave way to these, or that these put in doubt. The latest is first."""
     return vault.records.find(Filter((Kind.FACT,), replaced_by=tuple(ids)))[::-1]

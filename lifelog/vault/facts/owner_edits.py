@@ -103,7 +103,7 @@ def close(vault: Vault, wanted: str, outcome: Outcome, now: datetime) -> RecordI
 
 
 def conflicts(vault: Vault) -> list[Conflict]:
-    """The review list. Two facts that doubt each other stand on it once."""
+    """Return the review list. Two facts that doubt each other stand on it once."""
     doubted = vault.records.find(Filter((Kind.FACT,), statuses=(Status.UNCERTAIN,)))
     rivals = {
         r.id: r

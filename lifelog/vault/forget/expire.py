@@ -38,7 +38,7 @@ def bytes_used(vault: Vault) -> int:
 
 
 def free_media(vault: Vault, wanted_bytes: int) -> None:
-    """What was used or stored longest ago goes first."""
+    """Expire media until it fits, beginning with what was used or stored longest ago."""
     with vault.transaction():
         sql = f"""SELECT id {EXPIRABLE} QUALIFY sum(bytes) OVER (
             ORDER BY greatest(added_at, coalesce(used_at, 0)), id) - bytes < ?"""

@@ -150,7 +150,7 @@ class Removal:
             )
 
     def _leave_traces(self, gone: Collection[RecordId]) -> None:
-        """What outlives a record inherits its evidence, so that a later forgetting finds it.
+        """Pass a removed record's evidence on to what cited it, so a later forgetting finds that.
 
         And what a summary stood on is to be summarized again.
         """
@@ -196,7 +196,7 @@ class Removal:
             self._changes.note(freed, outdating=())
 
     def _unanchor(self, gone: Collection[RecordId]) -> None:
-        """A fact that named someone through a lost record names their entity instead."""
+        """Make facts that referred to someone through a removed record refer to their entity."""
         for fact, entity, via in self._db.run(
             f"""SELECT record_id, entity_id, via FROM mentions
             WHERE via IN {ANY_OF} AND record_id NOT IN {ANY_OF}""",

@@ -40,17 +40,17 @@ class Changes:
                 unread.update(ids)
 
     def latest(self) -> list[RecordId]:
-        """The last one first."""
+        """Return the records that changed last, the latest first."""
         with self._db.lock:
             return list(reversed(self._latest))
 
     def take(self, reader: object) -> set[RecordId] | None:
-        """What was noted since this reader last asked. None the first time."""
+        """Return what was noted since this reader last asked. None the first time."""
         with self._db.lock:
             unread, self._unread[reader] = self._unread.get(reader), set()
             return unread
 
     def drop(self, reader: object) -> None:
-        """For a reader that failed to read what it took, and has to start over."""
+        """Make a reader start over, after it has failed to read what it took."""
         with self._db.lock:
             self._unread.pop(reader, None)

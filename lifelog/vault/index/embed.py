@@ -15,7 +15,7 @@ AT_ONCE = 512  # While someone waits. Naming a person can leave a year of record
 
 
 def embed(vault: Vault, models: Models, records: Sequence[Record]) -> None:
-    """For records just stored. What fails here is found again by `embed_missing`."""
+    """Embed records that were just stored. `embed_missing` finds any that fail here."""
     frames = [record for record in records if record.kind is Kind.FRAME]
     for role, some in ((Role.TEXT, [r for r in records if r.text]), (Role.PICTURES, frames)):
         _embed(vault, models, role, [record.id for record in some])

@@ -23,7 +23,7 @@ from lifelog.vault.index.segments import Segments
 from lifelog.vault.index.words import WordIndex
 from lifelog.vault.people.store import People
 from lifelog.vault.records.filter_sql import condition
-from lifelog.vault.storage.database import Database, lived
+from lifelog.vault.storage.database import Database, from_micros
 from lifelog_models.types import Role, Vectors
 
 Key = TypeVar("Key")
@@ -61,7 +61,7 @@ class Indexes:
             return set(self._outline.ids(rows[self._mask(where)[rows]]))
 
     def neighbours(self, ids: Sequence[RecordId], reach: int) -> dict[RecordId, list[RecordId]]:
-        """For each turn of speech, the run of turns around it, with itself, in their order."""
+        """Return, for each turn of speech, the turns around it and itself, in order."""
         with self._current():
             return self._outline.neighbours(ids, reach)
 
@@ -84,7 +84,7 @@ class Indexes:
         where: Filter,
         without: Collection[RecordId] = (),
     ) -> dict[RecordId, float]:
-        """Ids with their cosines, the best first."""
+        """Return ids with their cosines, the best first."""
         with self._current():
             among = self._mask(where, without)
             rows, cosines = self._vector_index(role, model).nearest(query, count, among)
@@ -112,7 +112,7 @@ class Indexes:
                         return
                     unread = ~np.all([i.read for i in indexes], axis=0) & (outline.kinds != GONE)
                     ends = outline.ends[unread]
-                    self.whole_since = lived(int(ends.max()) + 1, 0) if len(ends) else None
+                    self.whole_since = from_micros(int(ends.max()) + 1, 0) if len(ends) else None
                 yield
         finally:
             self.whole_since = None
@@ -149,7 +149,7 @@ class Indexes:
         return self._vectors[role, model]
 
     def _mask(self, where: Filter, without: Collection[RecordId] = ()) -> Mask:
-        """The outline decides kinds and times. SQL decides the rest, and its answers are kept."""
+        """Return a filter's rows. The outline decides kinds and times, and cached SQL the rest."""
         rest, directory = replace(where, kinds=(), since=None, until=None), self._people.directory
         key = repr(condition(rest, directory))
         if (where, key) not in self._masks:

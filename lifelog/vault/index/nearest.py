@@ -85,7 +85,7 @@ class VectorIndex(Saved):
         self._matrix[self._places[rows]] = vectors
 
     def nearest(self, query: Vectors, count: int, among: Mask) -> tuple[Rows, list[float]]:
-        """With their cosines, the best first."""
+        """Return the nearest rows with their cosines, the best first."""
         from usearch.index import search
 
         packed = unpack([pack(query)])
@@ -131,7 +131,10 @@ class VectorIndex(Saved):
 def _first_pass(
     columns: list[NDArray[np.uint64]], signs: NDArray[np.uint64], wanted: int, among: Mask
 ) -> Rows:
-    """About `wanted` rows, those with the fewest signs that differ. Half the signs sift first."""
+    """Return about `wanted` rows, those with the fewest signs that differ.
+
+    Half the signs sift first.
+    """
     half = (len(columns) + 1) // 2
     distances = _differing(columns[:half], signs[:half], np.multiply(~among, np.uint16(FAR)))
     rows = _least(distances, SIFTED * wanted)
@@ -154,7 +157,7 @@ def _differing(
 
 
 def _least(distances: NDArray[np.uint16], count: int) -> Rows:
-    """A sample gives the limit, which is many times quicker than sorting."""
+    """Return about `count` rows with the least distances. Sampling is quicker than sorting."""
     sample = np.bincount(distances[::SAMPLE_STEP]).cumsum()
     limit = min(FAR - 1, int(sample.searchsorted(count / SAMPLE_STEP)))
     rows = np.flatnonzero(distances <= limit)

@@ -27,7 +27,7 @@ COLUMNS = f"""{NUMBER.format("id")}, list_position({[k.value for k in Kind]}, ki
 
 
 def with_room(array: NDArray[Item], size: int) -> NDArray[Item]:
-    """At least this long. Room that is never written to takes no memory."""
+    """Return the array, grown to at least this length. Unwritten room takes no memory."""
     if len(array) >= size:
         return array
     longer = np.zeros((size + size // 4 + 1024, *array.shape[1:]), array.dtype)
@@ -97,7 +97,7 @@ class Outline:
         return rows[rows >= 0]
 
     def mask(self, where: Filter) -> Mask:
-        """By its kinds and times alone."""
+        """Return the rows that match a filter's kinds and times."""
         mask: Mask = self.kinds != GONE
         for kind in set(Kind).difference(where.kinds or Kind):
             mask &= self.kinds != CODES[kind]

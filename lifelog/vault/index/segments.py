@@ -165,7 +165,7 @@ class Segments:
 
 
 def _nonce(page: int) -> bytes:
-    """A key seals one file once, so counting is safe. It also ties a page to its place."""
+    """Return a page's nonce. Counting is safe, since a key seals one file once."""
     return (page - HEAD).to_bytes(NONCE_BYTES)
 
 

@@ -20,7 +20,7 @@ EMBEDDED = {
 
 
 def pack(vector: Vectors) -> bytes:
-    """As int8, scaled to fill the range: a fixed scale would cost recall."""
+    """Convert to int8, scaled to fill the range. A fixed scale would cost recall."""
     scale = 127 / max(float(np.abs(vector).max()), 1e-12)
     return bytes(np.round(vector * scale).astype(np.int8).tobytes())
 
@@ -73,7 +73,7 @@ class VectorStore:
             self._changes.note(ids, roles)
 
     def of(self, role: Role, model: str, ids: Collection[RecordId]) -> dict[RecordId, Vectors]:
-        """From the vault, so that a few vectors do not cost the whole index."""
+        """Read a few vectors from the vault, without loading the index."""
         rows = self._db.run(
             f"""SELECT record_id, vector FROM vectors
             WHERE role = ? AND model = ? AND record_id IN {ANY_OF}""",

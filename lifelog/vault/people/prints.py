@@ -105,7 +105,7 @@ class Prints:
         return [(Role(role), model) for role, model in self._db.run(sql, list(entities))]
 
     def outdated(self, role: Role, model: str) -> list[tuple[str, RecordId]]:
-        """The id and record of each print of another model whose media is still there."""
+        """Return the id and record of each print of another model whose media is still there."""
         sql = "SELECT id, record_id FROM prints WHERE role = ? AND model != ?"
         old = self._db.run(sql, role, model)
         sql = f"SELECT record_id FROM media WHERE key NOT NULL AND record_id IN {ANY_OF}"
@@ -113,7 +113,7 @@ class Prints:
         return [(found, record) for found, record in old if record in kept]
 
     def replace(self, old: str, model: str, vector: Vectors | None) -> None:
-        """Without a vector, where the new model finds no face, the print goes."""
+        """Replace a print's vector or, if the new model found no face, delete the print."""
         if vector is None:
             self._db.run("DELETE FROM prints WHERE id = ?", old)
         else:
@@ -133,7 +133,7 @@ class Prints:
                 self._mark(_good_and_varied(self.of(entity, role, model)), True)
 
     def exemplified_by(self, records: Collection[RecordId]) -> list[EntityId]:
-        """The entities that have an exemplar from one of these records."""
+        """Return the entities that have an exemplar from one of these records."""
         sql = f"SELECT DISTINCT entity_id FROM prints WHERE exemplar AND record_id IN {ANY_OF}"
         return self._db.column(sql, list(records))
 

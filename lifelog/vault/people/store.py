@@ -101,7 +101,7 @@ class People:
         return people
 
     def find(self, wanted: str) -> EntityId:
-        """A person's id, from any id that they have had, or from a name, alias or label."""
+        """Return a person's id, from any id that they have had, or from a name, alias or label."""
         directory, entity = self.directory, EntityId(wanted.strip().lower())
         by_id = [directory.person(entity)] if entity in directory.entities else []
         listed = {person.id for person in self.all()}
@@ -169,7 +169,7 @@ class People:
         ]
 
     def entities_of(self, records: Collection[RecordId]) -> dict[RecordId, EntityId]:
-        """The entity that speaks in each record, or is seen in it."""
+        """Return the entity that speaks in each record, or is seen in it."""
         sql = f"""SELECT record_id, entity_id FROM mentions
             WHERE position = 0 AND via IS NULL AND record_id IN {ANY_OF}"""
         return dict(self._db.run(sql, list(records))) if records else {}
@@ -219,7 +219,7 @@ class People:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """A transaction after which the indexes follow every name that has changed."""
+        """Open a transaction, after which the indexes follow every name that has changed."""
         with self._db.transaction():
             before = self.directory
             yield

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from lifelog.vault.storage.database import ANY_OF, Database, lived, offset_of
+from lifelog.vault.storage.database import ANY_OF, Database, from_micros, offset_of
 
 MAX_FAILURES = 3  # After these a subject is set aside, so that it cannot hold up the rest.
 
@@ -38,7 +38,7 @@ class Ledger:
     def find_import(self, digest: str) -> Import | None:
         sql = "SELECT name, start_at, utc_offset, complete FROM imports WHERE id = ?"
         for name, start, offset, complete in self._db.run(sql, digest):
-            return Import(digest, name, lived(start, offset), complete)
+            return Import(digest, name, from_micros(start, offset), complete)
         return None
 
     def save_import(self, file: Import) -> None:
@@ -81,14 +81,14 @@ class Ledger:
         return self._db.column(sql, task, MAX_FAILURES)
 
     def counts(self, task: Task) -> tuple[int, int]:
-        """How many subjects wait for this task, and how many of any task are set aside."""
+        """Return how many subjects wait for this task, and how many of any task are set aside."""
         sql = """SELECT count(*) FILTER (task = $1 AND failures < $2),
             count(*) FILTER (failures >= $2) FROM backlog"""
         ((waiting, set_aside),) = self._db.run(sql, task, MAX_FAILURES)
         return waiting, set_aside
 
     def shed_descriptions(self, keep: int) -> None:
-        """Of live clips, only the newest go on waiting. Their evidence stays as it is."""
+        """Drop the descriptions of all but the newest live clips from the backlog."""
         self._db.run(
             """DELETE FROM backlog WHERE task = $1 AND subject IN (
                 SELECT subject FROM backlog JOIN clips ON id = subject

@@ -10,7 +10,7 @@ from lifelog.domain.names import name_contains
 from lifelog.domain.record import Format, Kind
 from lifelog.text.terms import plain
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.storage.database import ANY_OF, lived
+from lifelog.vault.storage.database import ANY_OF, from_micros
 from lifelog.vault.undo import REMEMBER
 from lifelog.vault.vault import Vault
 
@@ -49,11 +49,11 @@ class Usage:
 
 
 def _local(at: int) -> datetime:
-    return lived(at, 0).astimezone()
+    return from_micros(at, 0).astimezone()
 
 
 def stamp(vault: Vault) -> tuple[int | None, ...]:
-    """It differs after records have come or gone, and after the owner's edits."""
+    """Return a value that changes when records come or go, and with the owner's edits."""
     sql = "SELECT (SELECT count(*) FROM records), count(*), max(added_at) FROM edits"
     return (*vault.db.run(sql)[0], vault.epoch)
 
@@ -77,14 +77,14 @@ def import_starts(vault: Vault, imports: Sequence[str]) -> list[datetime]:
 
 
 def _id_range(vault: Vault, test: str, *parameters: object) -> tuple[str | None, str | None]:
-    """Named outright, it lets DuckDB skip the rest of each table that is joined."""
+    """Return the lowest and highest matching id, which lets DuckDB prune row groups in joins."""
     sql = f"SELECT min(id), max(id) FROM records WHERE {test}"
     first, last = vault.db.run(sql, *parameters)[0]
     return first, last
 
 
 def traces(vault: Vault, since: datetime, until: datetime) -> list[Trace]:
-    """What was seen and heard, oldest first."""
+    """Return what was seen and heard, oldest first."""
     test = f"{kind_in(SENSED)} AND start_at >= $1 AND start_at < $2"
     with vault.db.lock:
         rows = vault.db.run(
@@ -99,7 +99,7 @@ def traces(vault: Vault, since: datetime, until: datetime) -> list[Trace]:
 
 
 def last_met(vault: Vault, after: int) -> dict[EntityId, datetime]:
-    """For each entity, by the records that were stored after that many microseconds."""
+    """Return when each entity was last met, among records stored after `after` microseconds."""
     sql = f"""WITH part AS MATERIALIZED (
             SELECT id, end_at FROM records WHERE {kind_in(HAS_PERSON)} AND added_at > ?)
         SELECT entity_id, max(end_at) FROM mentions JOIN part ON id = record_id GROUP BY 1"""
@@ -107,7 +107,7 @@ def last_met(vault: Vault, after: int) -> dict[EntityId, datetime]:
 
 
 def portraits(vault: Vault, after: int) -> dict[EntityId, Portrait]:
-    """Likewise, the sighting with the clearest face that still has its picture."""
+    """Return each entity's clearest face that has its picture, among those stored after that."""
     test = "kind = 'sighting' AND added_at > $1"
     with vault.db.lock:
         rows = vault.db.run(
@@ -125,7 +125,7 @@ def portraits(vault: Vault, after: int) -> dict[EntityId, Portrait]:
 
 
 def samples(vault: Vault, entities: Collection[EntityId], kind: Kind, count: int) -> list[RecordId]:
-    """The latest first."""
+    """Return the entities' sightings or turns, the latest first."""
     return vault.db.column(
         f"""SELECT id FROM records JOIN mentions ON id = record_id
         WHERE kind = ? AND entity_id IN {ANY_OF} ORDER BY start_at DESC, added_at DESC LIMIT ?""",
@@ -141,12 +141,12 @@ def spans_of_talk(vault: Vault, after: datetime) -> list[tuple[datetime, datetim
 
 
 def pinned(vault: Vault) -> list[RecordId]:
-    """Of any kind, the latest first."""
+    """Return the pinned records of any kind, the latest first."""
     return vault.db.column("SELECT id FROM records WHERE pinned ORDER BY start_at DESC")
 
 
 def facts_with(vault: Vault, word: str) -> set[RecordId]:
-    """Those that have these letters in their text, or in the name of someone in them."""
+    """Return the facts that have these letters in their text, or in a person's name."""
     directory = vault.people.directory
     named = [e for e in directory.entities if name_contains(directory.label(e), word)]
     return set(
@@ -172,7 +172,7 @@ def edits_after(vault: Vault, edit: str | None) -> list[str]:
 
 
 def edit_that_made(vault: Vault, ids: Sequence[RecordId]) -> str | None:
-    """The first change from chat that touched any of these records."""
+    """Return the first change from chat that touched any of these records."""
     sql = f"""SELECT id FROM (SELECT id, added_at, unnest(touches) AS touched FROM edits
         WHERE action = ?) WHERE touched IN {ANY_OF} ORDER BY added_at LIMIT 1"""
     edit: str | None = vault.db.value(sql, REMEMBER, ids)

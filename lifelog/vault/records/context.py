@@ -10,7 +10,7 @@ from lifelog.domain.people import Standing
 from lifelog.domain.presence import Presence, Visit
 from lifelog.vault.people.store import People
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.storage.database import Database, lived, micros
+from lifelog.vault.storage.database import Database, from_micros, micros
 
 ONE_TALK = timedelta(minutes=5)  # Turns further apart than this are no neighbours.
 ONE_VISIT = timedelta(minutes=10)  # Someone who is unseen and unheard for longer has left.
@@ -21,7 +21,7 @@ class Surroundings:
         self._db, self._people = db, people
 
     def presence(self, since: datetime, until: datetime) -> list[Presence]:
-        """Everyone seen or heard, in the order of their coming."""
+        """Return everyone seen or heard, in the order of their coming."""
         with self._db.lock:
             rows = self._db.run(
                 f"""SELECT entity_id, id, kind = 'speech', greatest(start_at, $1), least(end_at, $2)
@@ -36,7 +36,9 @@ class Surroundings:
         for entity, record, spoke, start, end in rows:
             if directory.standing(entity) is not Standing.TELEVISION:
                 own = visits[person := directory.person(entity)]
-                visit = Visit(lived(start, 0).astimezone(), lived(end, 0).astimezone(), record)
+                visit = Visit(
+                    from_micros(start, 0).astimezone(), from_micros(end, 0).astimezone(), record
+                )
                 if own and visit.start - own[-1].end <= ONE_VISIT:
                     own[-1] = replace(own[-1], end=max(own[-1].end, visit.end))
                 else:
@@ -45,14 +47,14 @@ class Surroundings:
         return [Presence(p, directory.label(p), tuple(visits[p]), turns[p]) for p in visits]
 
     def first_recorded(self) -> datetime | None:
-        """When live capture first left anything."""
+        """Return when live capture first left anything."""
         first = self._db.value(
             "SELECT min(start_at) FROM records WHERE source = 'live' AND kind != 'summary'"
         )
-        return None if first is None else lived(first, 0)
+        return None if first is None else from_micros(first, 0)
 
     def chats(self, count: int) -> list[RecordId]:
-        """The first message of each conversation in chat, the latest conversation first."""
+        """Return the first message of each conversation in chat, the latest conversation first."""
         return self._db.column(
             """SELECT arg_min(id, added_at) FROM records
             WHERE kind = 'message' AND conversation_id NOT NULL

@@ -8,7 +8,7 @@ from lifelog.domain.ids import EntityId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.vault.records.browse import QUARTER_US
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.storage.database import lived
+from lifelog.vault.storage.database import from_micros
 from lifelog.vault.vault import Vault
 
 WORDED = """(kind IN ('speech', 'sighting', 'fact') OR category = 'conversation'
@@ -37,7 +37,9 @@ def day_versions(vault: Vault) -> dict[date, DayVersion]:
         contents, people = vault.db.run(CONTENTS), vault.db.run(PEOPLE)
         directory = vault.people.directory
     quarters = {row[0] for row in (*contents, *people)}
-    days = {quarter: lived(quarter * QUARTER_US, 0).astimezone().date() for quarter in quarters}
+    days = {
+        quarter: from_micros(quarter * QUARTER_US, 0).astimezone().date() for quarter in quarters
+    }
     for quarter, digest in contents:
         parts[days[quarter]].append(str(digest))
     for quarter, entity, present, digest in people:

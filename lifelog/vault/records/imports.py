@@ -12,7 +12,7 @@ from datetime import datetime
 
 from lifelog.domain.kinds import STATED
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.storage.database import ANY_OF, Database, lived
+from lifelog.vault.storage.database import ANY_OF, Database, from_micros
 from lifelog.vault.storage.state import State
 
 DIGEST_DIGITS = 20
@@ -103,7 +103,7 @@ class Imports:
         """Return the time that an earlier version of the file was given, unless it is forgotten."""
         sql = """SELECT start_at, utc_offset FROM imports
             WHERE id IN (SELECT import_id FROM taken_files WHERE family = ?) ORDER BY start_at"""
-        return next((lived(*row) for row in self._db.run(sql, family)), None)
+        return next((from_micros(*row) for row in self._db.run(sql, family)), None)
 
     def without_digests(self, name: str) -> list[str]:
         """Return the imports of this name that the first format has left."""
@@ -121,7 +121,7 @@ class Imports:
             UNION SELECT start_at, versions.text FROM turns JOIN versions ON record_id = id""",
             *(file, list(families)),
         )
-        return {(lived(start, 0), text) for start, text in rows}
+        return {(from_micros(start, 0), text) for start, text in rows}
 
     def is_imported(self, clip: str) -> bool:
         return bool(self._db.value("SELECT import_id FROM clips WHERE id = ?", clip))

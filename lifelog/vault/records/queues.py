@@ -8,7 +8,7 @@ from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import Kind
 from lifelog.vault.records.backlog import MAX_FAILURES, Task
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.storage.database import ANY_OF, Database, lived, micros
+from lifelog.vault.storage.database import ANY_OF, Database, from_micros, micros
 
 UNSUMMARIZED = f"""NOT summarized AND ({kind_in((*HAS_PERSON, Kind.FACT))}
     OR category IN ('conversation', 'day'))"""
@@ -37,7 +37,7 @@ class Queues:
     def unjudged(
         self, kind: Kind, category: str | None = None, ended_before: datetime | None = None
     ) -> list[RecordId]:
-        """The oldest first."""
+        """Return the records of a kind that upkeep has not judged, the oldest first."""
         return self._db.column(
             """SELECT id FROM records WHERE kind = $1 AND NOT judged
             AND ($2 IS NULL OR category = $2) AND end_at <= coalesce($3, end_at)
@@ -82,16 +82,16 @@ class Queues:
 
     def latest_unsummarized(self) -> datetime | None:
         latest = self._db.value(f"SELECT max(start_at) FROM records WHERE {UNSUMMARIZED}")
-        return None if latest is None else lived(latest, 0)
+        return None if latest is None else from_micros(latest, 0)
 
     def outdated_starts(self, first: Sequence[RecordId]) -> list[datetime]:
-        """Of the records that have changed under a summary: these first, and then the latest."""
+        """Return the starts of records that changed under a summary: `first`, then the latest."""
         sql = f"""SELECT start_at FROM records WHERE {UNSUMMARIZED} AND id IN (
                 SELECT evidence_id FROM evidence JOIN records ON id = record_id
                 WHERE kind = 'summary' AND position >= 0)
             GROUP BY start_at
             ORDER BY min(list_position(from_json(?, '["VARCHAR"]'), id)), start_at DESC"""
-        return [lived(start, 0) for start in self._db.column(sql, first)]
+        return [from_micros(start, 0) for start in self._db.column(sql, first)]
 
     def unsummarized(self, since: datetime, until: datetime) -> list[RecordId]:
         sql = f"SELECT id FROM records WHERE {UNSUMMARIZED} AND start_at >= ? AND start_at < ?"
@@ -101,10 +101,10 @@ class Queues:
         self._db.run(f"UPDATE records SET summarized = ? WHERE id IN {ANY_OF}", done, list(ids))
 
     def unsummarized_span(self) -> tuple[datetime, datetime] | None:
-        """When the first and the last of what waits have ended."""
+        """Return when the first and the last of what waits have ended."""
         sql = f"SELECT min(end_at), max(end_at) FROM records WHERE {UNSUMMARIZED}"
         ((first, last),) = self._db.run(sql)
-        return None if first is None else (lived(first, 0), lived(last, 0))
+        return None if first is None else (from_micros(first, 0), from_micros(last, 0))
 
     def summaries_of(self, ids: Collection[RecordId], category: str) -> list[RecordId]:
         return self._db.column(
@@ -126,7 +126,7 @@ class Queues:
     def fading(
         self, ids: Collection[RecordId], now: datetime, life: timedelta
     ) -> dict[RecordId, float]:
-        """From 0 for what is fresh to 1 for what is due to go."""
+        """Return how far each record has faded, from 0 for fresh to 1 for due to go."""
         rows = self._db.run(
             FADING.format(f"IN {ANY_OF.replace('?', '$3')}"),
             *(now, life // MICROSECOND, list(ids)),

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from lifelog.domain.ids import RecordId
 from lifelog.vault.index.dirty import Changes
-from lifelog.vault.storage.database import Database, lived
+from lifelog.vault.storage.database import Database, from_micros
 
 # A plan turns historical as its time passes, and must still notify and be listed on its day.
 OPEN = """SELECT id FROM records LEFT JOIN reminders ON id = record_id
@@ -54,4 +54,4 @@ class ReminderStore:
 
 
 def _time(at: int | None) -> datetime | None:
-    return None if at is None else lived(at, 0).astimezone()
+    return None if at is None else from_micros(at, 0).astimezone()

@@ -25,7 +25,7 @@ from lifelog.vault.index.dirty import Changes
 from lifelog.vault.index.vectors import VectorStore
 from lifelog.vault.people.store import People
 from lifelog.vault.records.filter_sql import condition
-from lifelog.vault.storage.database import ANY_OF, Database, keyed, lived, offset_of
+from lifelog.vault.storage.database import ANY_OF, Database, from_micros, keyed, offset_of
 
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
     category, written_by, clip_id, conversation_id, pinned, due_at, held_until, replaced_by,
@@ -55,7 +55,7 @@ class Records:
             self._people.encounters.added([r.id for r in records if r.people])
 
     def rewrite(self, record: Record) -> None:
-        """A summary anew, under its id. Answers may have quoted what it stood on until now."""
+        """Replace a summary under its id. Its former evidence stays linked, for forgetting."""
         with self._db.transaction():
             self._db.run("DELETE FROM mentions WHERE record_id = ?", record.id)
             self._db.run("UPDATE evidence SET position = -1 WHERE record_id = ?", record.id)
@@ -90,7 +90,7 @@ class Records:
             self._changes.note(ids)
 
     def _mentions(self, records: Sequence[Record]) -> list[dict[str, Any]]:
-        """A derived record involves the people that it refers to, and those of its evidence."""
+        """Return the rows of `mentions`. A derived record also gets the people of its evidence."""
         vias = {
             r.id: [*REFERENCE.findall(r.text), *r.evidence] for r in records if r.kind in DERIVED
         }
@@ -107,14 +107,14 @@ class Records:
                 )
         return rows
 
-    def lean(self, record: RecordId, on: Collection[RecordId]) -> None:
-        """It took words from these, which are not its evidence. Forgetting them takes it too."""
+    def add_erasure_links(self, record: RecordId, sources: Collection[RecordId]) -> None:
+        """Erase `record` when any of `sources` is forgotten, without citing them."""
         sql = f"INSERT OR IGNORE INTO evidence SELECT ?, id, -1 FROM records WHERE id IN {ANY_OF}"
-        if on:
-            self._db.run(sql, record, set(on) - {record})
+        if sources:
+            self._db.run(sql, record, set(sources) - {record})
 
     def anchors(self, ids: Sequence[RecordId]) -> dict[str, str]:
-        """For each person in the records: their label, and an id that derived text can use."""
+        """Map the label of each person in the records to an id that derived text can refer to."""
         rows = self._db.run(
             f"""SELECT entity_id, coalesce(via, if(kind IN {ANY_OF}, entity_id, id)) FROM mentions
             JOIN records ON id = record_id WHERE id IN {ANY_OF}
@@ -124,11 +124,11 @@ class Records:
         return {self._people.directory.label(entity): anchor for entity, anchor in rows}
 
     def stored_texts(self, ids: Sequence[RecordId]) -> dict[RecordId, str]:
-        """With references in place of names."""
+        """Return the texts as stored, with references in place of names."""
         return dict(self._db.run(f"SELECT id, text FROM records WHERE id IN {ANY_OF}", ids))
 
     def rendered(self, record: RecordId, text: str) -> str:
-        """An earlier wording of the record, with today's names."""
+        """Return an earlier wording of the record, with today's names."""
         return self._named(text, self._lists("mentions", "entity_id, via", [record])[record])
 
     def worded_like(self, fact: RecordId) -> list[RecordId]:
@@ -164,7 +164,7 @@ class Records:
         ]
 
     def one(self, wanted: str) -> Record:
-        """By an id that the owner gave."""
+        """Return the record with an id that the owner typed, or raise."""
         if found := self.get([RecordId(wanted.strip().lower())]):
             return found[0]
         raise LifelogError(f"No record has the id “{wanted}”.", Remedy.LIST_RECORDS)
@@ -193,7 +193,7 @@ class Records:
         self._changes.note([record], outdating=())
 
     def get(self, ids: Sequence[RecordId]) -> list[Record]:
-        """In the order given, less those that do not exist."""
+        """Return the records in the order given, except those that do not exist."""
         listed, *values = keyed(ids)
         found = (
             {record.id: record for record in self._read(f"id IN {listed}", *values)} if ids else {}
@@ -201,7 +201,7 @@ class Records:
         return [found[wanted] for wanted in ids if wanted in found]
 
     def find(self, where: Filter) -> list[Record]:
-        """Oldest first."""
+        """Return the records that match, the oldest first."""
         return self._read(*condition(where, self._people.directory))
 
     def ids(self, where: Filter) -> list[RecordId]:
@@ -250,8 +250,8 @@ class Records:
         return Record(
             id=record_id,
             kind=Kind(kind),
-            start=lived(start, offset),
-            end=lived(end, offset),
+            start=from_micros(start, offset),
+            end=from_micros(end, offset),
             text=self._named(text, mentions) if kind in DERIVED else text,
             people=people,
             source=source,
@@ -268,8 +268,8 @@ class Records:
             media=None if keyless else Format(media),
             expired=bool(media and keyless),
             pinned=pinned,
-            due=due and lived(due, offset),
-            held_until=held_until and lived(held_until, offset),
+            due=due and from_micros(due, offset),
+            held_until=held_until and from_micros(held_until, offset),
             replaced_by=replaced_by,
             outcome=outcome and Outcome(outcome),
         )

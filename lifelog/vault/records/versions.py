@@ -10,7 +10,7 @@ from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Outcome, Record, Status
 from lifelog.vault.index.dirty import SAVED, Changes
 from lifelog.vault.records.store import Records
-from lifelog.vault.storage.database import ANY_OF, Database, lived, offset_of
+from lifelog.vault.storage.database import ANY_OF, Database, from_micros, offset_of
 
 
 class Amendment(TypedDict, total=False):
@@ -115,6 +115,8 @@ class Revisions:
         )
         offset = offset_of(record.start)
         return [
-            Version(self._records.rendered(record.id, text), Status(s), w, by, lived(at, offset))
+            Version(
+                self._records.rendered(record.id, text), Status(s), w, by, from_micros(at, offset)
+            )
             for text, s, w, by, at in rows
         ]

@@ -29,7 +29,7 @@ def faults(vault: Vault, progress: Callable[[str], None]) -> list[Problem]:
 
 
 def _keys(vault: Vault, _: Callable[[str], None]) -> Iterator[Problem]:
-    """The key files' checksum covers every slot, also those whose secret is not at hand."""
+    """Check the key files. Their checksum covers every slot, also those without a secret here."""
     if vault.keys.format < FORMAT:  # In a read-only folder, which has not been brought up to date.
         return
     unsound = unsound_key_files(vault.home, vault.keys)
@@ -86,7 +86,7 @@ def _files(vault: Vault, progress: Callable[[str], None]) -> Iterator[Problem]:
 
 
 def _indexes(vault: Vault, progress: Callable[[str], None]) -> Iterator[Problem]:
-    """A damaged segment is discarded and noted as an incident, and needs no repair."""
+    """Check the saved indexes. A damaged segment is discarded, and needs no repair."""
     for segment in vault.segments.listed():
         vault.db.require_running()
         progress("Reading the search indexes")

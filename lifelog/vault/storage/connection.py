@@ -82,11 +82,14 @@ class Connection:
             path.chmod(0o600)
 
     def run(self, sql: str, *parameters: Any) -> list[Any]:
-        """Rows of the result. A datetime is bound as microseconds, and a collection as JSON."""
+        """Return the result's rows.
+
+        A datetime is bound as microseconds, and a collection as JSON.
+        """
         return self._execute(sql, list(map(_bindable, parameters)), lambda rows: rows.fetchall())
 
     def arrays(self, sql: str, *parameters: Any) -> list[NDArray[Any]]:
-        """Columns of the result, for many rows of numbers."""
+        """Return the result's columns, for many rows of numbers."""
         columns = self._execute(sql, list(map(_bindable, parameters)), lambda r: r.fetchnumpy())
         return list(map(np.asarray, columns.values()))
 
@@ -97,7 +100,7 @@ class Connection:
         return next(iter(self.column(sql, *parameters)), None)
 
     def insert(self, table: str, rows: Sequence[dict[str, Any]], clash: str = "") -> None:
-        """Rows travel as one JSON parameter, which is many times faster than binding each value."""
+        """Insert rows as one JSON parameter, which is many times faster than binding each value."""
         if not rows:
             return
         if table not in self._types:

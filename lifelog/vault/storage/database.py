@@ -31,12 +31,12 @@ LOG_CUT = "The database's log was damaged, and the last changes before a crash m
 
 
 def among(ids: Collection[str]) -> tuple[Any, ...]:
-    """As ANY_OF, with its parameters. A few values named outright take half the time."""
+    """Return SQL for `IN` with its parameters. A few values bound singly take half the time."""
     return (f"({', '.join('?' * len(ids))})", *ids) if 0 < len(ids) <= FEW else (ANY_OF, list(ids))
 
 
 def keyed(ids: Collection[str]) -> tuple[Any, ...]:
-    """As `among`, for records' ids. Written out, they are fetched by key and not by a scan."""
+    """Return SQL for `IN` with records' ids written out, which DuckDB then fetches by key."""
     if 0 < len(ids) <= BY_KEY and all(map(RECORD_ID.fullmatch, ids)):
         return ("('" + "', '".join(ids) + "')",)
     return ANY_OF, list(ids)
@@ -46,7 +46,7 @@ def offset_of(when: datetime) -> int:
     return int((when.utcoffset() or timedelta()).total_seconds())
 
 
-def lived(at: int, utc_offset: int) -> datetime:
+def from_micros(at: int, utc_offset: int) -> datetime:
     return (EPOCH + timedelta(microseconds=at)).astimezone(timezone(timedelta(seconds=utc_offset)))
 
 
@@ -148,7 +148,7 @@ class Database(Connection):
 
     @contextmanager
     def snapshot(self, following: bool = False) -> Iterator[Snapshot]:
-        """With `following`, the snapshot collects all later writes, for its copy to catch up."""
+        """Open a snapshot. With `following`, it collects all later writes for its copy."""
         with self.copying:
             self.require_running()
             with self.lock:
@@ -209,7 +209,7 @@ class Database(Connection):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. One inside another joins it."""
+        """Open a transaction. One inside another joins it."""
         with self.lock:
             if self._hooks is not None:
                 yield

@@ -100,7 +100,7 @@ class KeyFile(_Json):
         return f"vault-{int(re.findall('[0-9]+', self.database)[0]) + 1}.duckdb"
 
     def sealing(self, database: str, key: bytes) -> "KeyFile":
-        """The same secrets, leading to another database."""
+        """Return a key file with the same secrets, for another database."""
         file = self.model_copy(update={"format": FORMAT, "database": database}, deep=True)
         for slot in file.slots.values():
             public = X25519PublicKey.from_public_bytes(slot.public)
@@ -108,7 +108,10 @@ class KeyFile(_Json):
         return file
 
     def locked_by(self, passphrase: str | None) -> "KeyFile":
-        """By the passphrase or else the keyring, and the recovery key. Seal it afterwards."""
+        """Return a key file for the passphrase or keyring and the recovery key.
+
+        Seal it afterwards.
+        """
         # A new name, so that the keyring's present secret stays until the new file is written.
         vault = secrets.token_hex(8)
         lock: Lock = "passphrase" if passphrase else "keyring"
@@ -124,7 +127,7 @@ class KeyFile(_Json):
         return self.model_copy(update={"slots": slots})
 
     def portable(self) -> "KeyFile":
-        """Without this machine's keyring."""
+        """Return the key file without this machine's keyring."""
         slots = {lock: slot for lock, slot in self.slots.items() if lock != "keyring"}
         return self.model_copy(update={"vault": secrets.token_hex(8), "slots": slots})
 
@@ -136,7 +139,7 @@ class KeyFile(_Json):
                 keyring.delete_password(KEYRING_SERVICE, self.vault)
 
     def _label(self) -> bytes:
-        """With every public key in it, so that nobody can add theirs and wait for a rewrite."""
+        """Return the seal's label. It has every public key, so that nobody can add their own."""
         publics = (f"{lock} {self.slots[lock].public.hex()}" for lock in sorted(self.slots))
         return " ".join((self.database, *publics)).encode()
 
@@ -190,7 +193,7 @@ def _checksum(fields: dict[str, Any]) -> str:
 
 
 def _canonical(recovery_key: str) -> str:
-    """As it was made, however it was copied: base32 has no 0, 1 or 8, so those are O, I and B."""
+    """Return a recovery key as it was made. Base32 has no 0, 1 or 8, so those are O, I and B."""
     return re.sub(r"[\W_]", "", recovery_key).upper().translate(str.maketrans("018", "OIB"))
 
 

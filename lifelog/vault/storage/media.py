@@ -40,7 +40,7 @@ class Media:
             raise LifelogError(f"The media of record {record} is missing or damaged.") from None
 
     def readable(self, ids: Iterable[RecordId]) -> dict[RecordId, bytes]:
-        """Less what is lost, which need not cost the rest its use."""
+        """Return the media of these records, except any that is lost or damaged."""
         found = {}
         for record in ids:
             with suppress(LifelogError):

@@ -23,7 +23,7 @@ DATABASE_FILE = re.compile(
 
 
 def staged_database(home: Home, keys: KeyFile) -> Path:
-    """Where a new vault's database lies until it has keys: until then there is no vault."""
+    """Return where a new vault's database lies until it has keys: until then there is no vault."""
     return home.folder / f"{keys.database}.new"
 
 

@@ -43,7 +43,7 @@ class Snapshot(Connection):
                 self.run("COMMIT")
 
     def stop(self) -> None:
-        """From another thread, make the running statement and all later ones raise."""
+        """Make the running statement and all later ones raise. Call it from another thread."""
         self._stopped = True
         with suppress(duckdb.Error):  # It has just been closed.
             self._connection.interrupt()

@@ -62,12 +62,12 @@ class Faces:
         ]
 
     def locate(self, jpeg: bytes) -> list[Box]:
-        """Without prints, each of which costs more than finding all the faces."""
+        """Return the faces' boxes without prints, each of which costs more than all the boxes."""
         image = decode_bgr(jpeg)
         return [_fractions(box, image) for _, box, _ in self._detect(image)]
 
     def follow(self, jpeg: bytes, near: Box) -> Box | None:
-        """The face close to a box, framed so that its mouth is always at the same spot.
+        """Return the face near a box, framed so that its mouth is always at the same spot.
 
         Only a small copy of that part is searched, and no print is made, so this is quick.
         """

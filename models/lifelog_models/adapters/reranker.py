@@ -15,5 +15,8 @@ class Reranker(Reader):
         return len(sample.sentences), "passages a second"
 
     def score(self, query: str, passages: list[str]) -> list[float]:
-        """Logits. One pair at a time: in int8, a pair's score would depend on its batch."""
+        """Return a logit for each passage.
+
+        They run singly, since int8 scores depend on the batch.
+        """
         return [float(self._read([(query, passage)])[0][0, 0]) for passage in passages]

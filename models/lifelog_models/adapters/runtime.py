@@ -47,7 +47,7 @@ class Session:
         return list(self._session.run(outputs, {name: feed[name] for name in self.inputs}))
 
     def __call__(self, value: NDArray[Any], output: str | None = None) -> Any:
-        """For graphs with one input."""
+        """Run a graph that has one input."""
         return self.run({next(iter(self.inputs)): value}, [output] if output else None)[0]
 
 
@@ -62,7 +62,7 @@ class Reader:
         self._tokenizer.enable_padding(pad_id=(self._tokenizer.padding or {}).get("pad_id", 0))
 
     def _read(self, batch: Sequence[str | tuple[str, str]]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The model's first output, and the mask of what is no padding."""
+        """Return the model's first output, and the mask of what is no padding."""
         encoded = self._tokenizer.encode_batch(list(batch))
         rows = np.array([(e.ids, e.attention_mask, e.type_ids) for e in encoded], np.int64)
         ids, mask, types = np.ascontiguousarray(rows.swapaxes(0, 1))
@@ -78,5 +78,5 @@ def decode_bgr(jpeg: bytes) -> NDArray[Any]:
 
 
 def planes(image: NDArray[Any]) -> NDArray[np.float32]:
-    """A batch of one picture, channels first."""
+    """Return a batch of one picture, channels first."""
     return np.ascontiguousarray(image.transpose(2, 0, 1)[None], dtype=np.float32)

@@ -25,7 +25,10 @@ def quick_chances(model: WhisperModel, sound: Audio) -> dict[str, float]:
 
 
 def language_of(model: WhisperModel, sound: Audio) -> str:
-    """An accent can pass for its home language, in which the words then loop or are unlikely."""
+    """Choose the spoken language.
+
+    An accent can pass for its home language, in which the words then loop or are unlikely.
+    """
     encoded = model.encode(pad_or_trim(model.feature_extractor(sound)))
     chances = _chances(model, encoded)
     if len(names := _candidates(chances)) == 1:

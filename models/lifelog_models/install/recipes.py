@@ -64,7 +64,7 @@ def owlvit(originals: Path, _: Path, output: Path) -> None:
     model = OwlViTForObjectDetection.from_pretrained(originals, attn_implementation="eager")
 
     def regions(self: Any, pixels: Any) -> Any:
-        """A row for each patch: its box, the shift and scale of its logits, and its vector."""
+        """Return each patch's box, the shift and scale of its logits, and its vector."""
         grid, head = self.model.image_embedder(pixels)[0], self.model.class_head
         patches = grid.flatten(1, 2)
         boxes, scale = self.model.box_predictor(patches, grid), head.elu(head.logit_scale(patches))

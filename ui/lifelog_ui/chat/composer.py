@@ -98,7 +98,7 @@ class Composer(QFrame):
         )
 
     def _heard(self, text: str) -> None:
-        """Anyone may have spoken, so only a question is sent unread, and it can change nothing."""
+        """Take dictated words. Anyone may have spoken, so only a question is sent unread."""
         self._listening, typed = None, self.entry.text().strip()
         self._level.hide()
         self._voice.show_as(tr("Ask by voice"), "microphone")

@@ -97,7 +97,7 @@ class Exchange(QWidget):
         self._desk.tasks.later(self, partial(self._add_cards, answer))
 
     def renew(self, evidence: Sequence[Evidence]) -> None:
-        """The cards show their records as they are now. The answer stays as it was given."""
+        """Show the cards' records as they are now. The answer stays as it was given."""
         if self.answer and list(evidence) != list(self.evidence):
             self.evidence = evidence
             clear(self._cards)

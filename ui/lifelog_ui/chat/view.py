@@ -222,7 +222,7 @@ class ChatView(View):
         return self._build_one()
 
     def _build_one(self) -> None:
-        """The latest first, and one for each turn of the event loop, which thus never waits."""
+        """Build one exchange, the latest first, in each turn of the event loop."""
         if not self._unshown:
             return
         one, evidence = self._unshown.pop()
@@ -233,7 +233,7 @@ class ChatView(View):
         self.desk.tasks.later(self, self._build_one)
 
     def _keep_to_the_end(self, _: int, end: int) -> None:
-        """But not so far that the latest answer leaves at the top."""
+        """Scroll to the end, but not so far that the latest answer leaves at the top."""
         last = self._exchanges.itemAt(self._exchanges.count() - 1)
         if self._following and last:
             self._scroll.verticalScrollBar().setValue(min(end, last.geometry().top() - 8))

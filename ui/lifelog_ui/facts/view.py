@@ -43,7 +43,7 @@ class MemoryView(View):
         self._list.loading()
 
     def go(self, place: str) -> None:
-        """A list's name, or a fact's id."""
+        """Open a list by its name, or a fact by its id."""
         if place in LISTS:
             self.tabs.setCurrentIndex(LISTS.index(FactList(place)))
         elif place:

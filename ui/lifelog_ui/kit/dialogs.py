@@ -64,7 +64,7 @@ def ask_text(
     save: Callable[[str], object],
     long: bool,
 ) -> None:
-    """It closes at `void`, after which its text must not be seen or saved."""
+    """Ask for a text. The dialog closes at `void`, after which its text must not be used."""
     entry: QLineEdit | QPlainTextEdit
     if long:
         entry = QPlainTextEdit(tabChangesFocus=True)

@@ -6,5 +6,5 @@ from PySide6.QtGui import QDropEvent
 
 
 def dropped_files(event: QDropEvent) -> list[Path]:
-    """A link is not one, and is never followed."""
+    """Return the local files of a drop. Links are never followed."""
     return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -18,7 +18,7 @@ Wish = tuple[str, int, int]
 
 
 def decoded(jpeg: bytes, size: QSize) -> QImage:
-    """It fills the size, and is cut to it."""
+    """Decode a picture, scaled to fill the size and cropped to it."""
     if (image := QImage.fromData(jpeg)).isNull():
         return image
     fill = Qt.AspectRatioMode.KeepAspectRatioByExpanding
@@ -53,7 +53,7 @@ class Pictures(QObject):
     def paint(
         self, painter: QPainter, rect: QRect, record: str | None, name: str = "", symbol: str = ""
     ) -> None:
-        """With a `name` it is round, and has their initial while there is no picture."""
+        """Paint a picture. With a `name` it is round, and shows an initial until it has loaded."""
         painter.save()
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -91,7 +91,7 @@ class Pictures(QObject):
         return None
 
     def _fetch(self) -> None:
-        """The latest wish first, since earlier ones may have scrolled away."""
+        """Fetch the picture that was asked for last, since earlier ones may have scrolled away."""
         if self._wishes and not self._fetching:
             record, width, height = self._fetching = self._wishes.pop()
             keep = partial(self._keep, self._fetching, self._era)

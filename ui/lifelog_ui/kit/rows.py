@@ -92,7 +92,7 @@ class Rows(QListView):
         return next(iter(self.keys), None)
 
     def fill(self, rows: Sequence[Row]) -> None:
-        """The selection and the place stay as they are, as far as they can."""
+        """Replace the rows, and keep the selection and the scroll position where possible."""
         if rows == self.rows:
             return
         keys, place = self.keys, self.verticalScrollBar().value()

@@ -52,7 +52,7 @@ def colours() -> Colours:
 
 
 def tint(of: str | int) -> QColor:
-    """A person's own colour, or the one for a place in a row, which differs from those near it."""
+    """Return a person's own colour, or a row's, which differs from those beside it."""
     hue = HUES[(of if isinstance(of, int) else zlib.crc32(of.encode())) % len(HUES)]
     return QColor.fromHsl(hue, 100, 165 if _current is DARK else 115)
 

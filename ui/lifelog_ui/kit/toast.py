@@ -30,12 +30,12 @@ class Toast(QFrame):
         self._timer.start()
 
     def remind(self, text: str, offer: tuple[str, Action]) -> None:
-        """It stays until it is closed."""
+        """Show a reminder until it is closed."""
         self._show("today", text, offer)
         self._timer.stop()
 
     def warn(self, problem: str) -> None:
-        """It stays until it is closed."""
+        """Show a problem until it is closed."""
         self._show("warning", problem, None)
         self._timer.stop()
 
@@ -48,7 +48,7 @@ class Toast(QFrame):
         self.text.clear()
 
     def drop_warning(self) -> None:
-        """It belongs to the view that the owner is leaving."""
+        """Close a warning, since it belongs to the view that the owner is leaving."""
         if self._symbol.name == "warning":
             self.dismiss()
 

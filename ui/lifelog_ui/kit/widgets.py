@@ -52,13 +52,13 @@ def label(text: str = "", look: str = "", wrap: bool = True) -> QLabel:
 
 
 def say(target: QLabel, text: str) -> None:
-    """A label with nothing to say takes no room."""
+    """Set a label's text, and hide the label if that is empty."""
     target.setText(text)
     target.setVisible(bool(text))
 
 
 def announce(source: QWidget, text: str) -> None:
-    """To a screen reader."""
+    """Have a screen reader say the text."""
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
 
 
@@ -201,7 +201,7 @@ def panel(layout: QLayout | None = None, look: str = "") -> QFrame:
 
 
 def readable(layout: QLayout, centred: bool = False, width: int = READABLE_PX) -> QHBoxLayout:
-    """No wider than a line that is pleasant to read."""
+    """Limit a layout to the width of a line that is pleasant to read."""
     inner = panel(layout)
     inner.setMaximumWidth(width)
     return row(0 if centred else None, (inner, 1), 0, gap=0)
@@ -216,7 +216,7 @@ class Scroll(QScrollArea):
             self.put(layout)
 
     def put(self, layout: QLayout, keep_place: bool = False) -> None:
-        """In place of what it held."""
+        """Replace the scrolled content."""
         place = self.verticalScrollBar().value()
         if old := self.takeWidget():
             old.setParent(self)

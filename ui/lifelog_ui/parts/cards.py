@@ -124,5 +124,5 @@ class Card(QFrame):
 
 
 def _repeats(ground: Record, record: Record) -> bool:
-    """A stated fact stands on a message of the same words."""
+    """True for the message in which a fact was stated in the same words."""
     return ground.kind is Kind.MESSAGE and plain(record.text) in plain(ground.text)

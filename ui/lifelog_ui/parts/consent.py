@@ -15,7 +15,7 @@ def consent_text() -> str:
     return tr(
         "Lifelog will watch through your camera and listen through your microphone whenever it "
         "runs and is not paused.\n\n"
-        "It keeps what is said, short recordings of it, some pictures, and prints that recognise "
+        "It keeps what is said, short recordings of it, some pictures, and samples that recognise "
         "faces and voices. It reads the words in those pictures, unless you turn that off in "
         "Settings. All of it is encrypted and stays on this machine.\n\n"
         "It records everyone nearby. Tell them: in many places the law requires their consent."

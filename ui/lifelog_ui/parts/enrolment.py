@@ -52,7 +52,7 @@ class Enrolment(QWidget):
             widget.hide()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Whoever skips it or closes it does not expect to be recorded any longer."""
+        """Stop recording, which nobody expects to go on after skipping or closing this."""
         super().hideEvent(event)
         self._cancel.set()
 

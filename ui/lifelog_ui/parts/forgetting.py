@@ -68,7 +68,7 @@ class ForgetDialog(Dialog):
         box.setFixedHeight(236)
         warning = tr("This cannot be undone. Backups that you made earlier keep it.")
         if excluding:
-            kept = tr("Only their name and prints are kept, to leave them out from now on.")
+            kept = tr("Only their name and face and voice samples stay, to leave them out.")
             warning = f"{kept} {warning}"
         yes = tr("Erase and exclude") if excluding else tr("Forget for good")
         self.doubtful = Rows(

@@ -14,7 +14,7 @@ SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.
 
 
 def sort_of(record: Record) -> str:
-    """A fact's type, or else the heading."""
+    """Return a fact's type, or else the heading."""
     return {
         "trait": tr("Trait"),
         "preference": tr("Preference"),
@@ -71,7 +71,7 @@ def status_word(status: Status, outcome: Outcome | None = None) -> str:
 
 
 def flags(record: Record) -> str:
-    """What is out of the ordinary about it."""
+    """Return what is out of the ordinary about it."""
     odd = record.status is not Status.CURRENT
     return dotted(
         status_word(record.status, record.outcome) if odd else "",

@@ -111,7 +111,7 @@ class Preview(QWidget):
             note.hide()
 
     def _show_lost(self, device: str, why: str) -> None:
-        """A last picture that stayed would look as if the camera were still on."""
+        """Replace the last picture, which would look as if the camera were still on."""
         self.picture.put(QImage()) if device == CAMERA else self.level.setValue(0)
         say(self._problems[device], why)
 

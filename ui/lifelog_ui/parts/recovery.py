@@ -19,7 +19,7 @@ WIDTH_PX = 560
 
 
 def key_is_owed(service: Service) -> bool:
-    """Where no set-up has begun, a command made the vault, and printed its key."""
+    """True if the owner has yet to see a recovery key. A command prints its own."""
     steps = service.setup.steps()
     return steps is not None and not {KEY_STEP, "ready"} & set(steps)
 
@@ -40,7 +40,7 @@ def key_sheet(key: str) -> QLayout:
 
 
 def settle_key(desk: Desk, parent: QWidget, then: Action) -> None:
-    """For a set-up that was left before its key: show the one that is held, or offer a new one."""
+    """Show the recovery key that set-up did not get to, or offer a new one."""
 
     def kept() -> None:
         desk.recovery_key = None
@@ -61,7 +61,7 @@ def settle_key(desk: Desk, parent: QWidget, then: Action) -> None:
 
 
 def renew_key(desk: Desk, parent: QWidget, then: Action) -> None:
-    """The new key is shown first, so that no quitting, lock or crash leaves the owner with none."""
+    """Show a new key before it takes effect, so that a crash never leaves the owner without."""
 
     def replace() -> None:
         def work() -> None:

@@ -200,7 +200,7 @@ class PersonPage(QWidget):
 
     def _show(self, person: Person, profile: Profile) -> None:
         if person.standing is Standing.EXCLUDED:
-            hint = tr("Only their name and prints are kept, by which Lifelog leaves them out.")
+            hint = tr("Only their name and face and voice samples stay, to leave them out.")
             self.about.empty("check", tr("Never recorded"), hint)
         elif not (profile.facts or profile.edges or profile.conversations):
             hint = tr(

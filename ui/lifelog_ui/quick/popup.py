@@ -52,7 +52,7 @@ class Popup(QWidget):
         self.entry.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Whoever opens it next must not find the last answer."""
+        """Clear the window, so that whoever opens it next does not find the last answer."""
         self._clear()
         self.entry.setText("")
         super().hideEvent(event)

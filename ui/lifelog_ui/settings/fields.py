@@ -15,7 +15,7 @@ CONTROL_PX = 230
 
 
 def entry(title: str, hint: str, *controls: QWidget) -> QWidget:
-    """A line of a group: what it is on the left, and what changes it on the right."""
+    """Return a line of a group, with its words on the left and its controls on the right."""
     for control in controls:
         if not control.accessibleName():
             control.setAccessibleName(title)
@@ -78,7 +78,7 @@ class Fields:
         return box
 
     def words(self, name: str, example: str) -> QLineEdit:
-        """A list, with commas between its items."""
+        """Return a field for a list, with commas between its items."""
         box = field("")
         box.setPlaceholderText(example)
         box.setFixedWidth(CONTROL_PX)
@@ -109,7 +109,7 @@ class Fields:
         decimals: int = 0,
         save: Callable[[str, float], object] | None = None,
     ) -> QDoubleSpinBox:
-        """Without a word for `zero`, it is at least 1."""
+        """Return a field for a number. Without a word for `zero`, it is at least 1."""
         box = _Number(decimals=decimals, minimum=0 if zero else 1, maximum=36_500)
         box.setSuffix(f" {unit}")
         box.setSpecialValueText(zero)

@@ -35,7 +35,7 @@ class PrivacyPage(View):
             ),
             entry(
                 tr("Recognise a stranger for"),
-                tr("Then the prints of their face and voice go."),
+                tr("Then their face and voice samples are deleted."),
                 fields.number("stranger_days", tr("days")),
             ),
             entry(
@@ -66,7 +66,7 @@ class PrivacyPage(View):
             BackupSchedule(desk),
             entry(
                 tr("Backup"),
-                tr("One encrypted file. It keeps what you forget later."),
+                tr("One encrypted file. Forgetting does not reach it."),
                 Button(tr("Restore…"), partial(restore, desk, self)),
                 Button(tr("Back up…"), self._back_up),
             ),

@@ -31,7 +31,7 @@ class UsageBar(QWidget):
         parts = {
             tr("Audio"): usage.audio,
             tr("Pictures"): usage.pictures,
-            tr("Text and prints"): usage.text,
+            tr("Text and indexes"): usage.text,
         }
         self.parts = [(f"{name}  {size(count)}", count) for name, count in parts.items()]
         self.setAccessibleDescription(", ".join(text for text, _ in self.parts))
@@ -121,7 +121,7 @@ class StoragePage(View):
         work_on(self.desk, self, tr("Catching up"), partial(self.service.upkeep.run, True), done)
 
     def _retain(self, name: str, value: float) -> None:
-        """A stricter rule erases at once, so it is asked about."""
+        """Save a retention rule. A stricter one erases at once, so the owner is asked first."""
         if not 0 < value < (self._fields.value(name) or float("inf")):
             self._fields.save(name, value)
         elif not any(dialog.isVisible() for dialog in self.window().findChildren(Dialog)):

@@ -130,7 +130,7 @@ class Key(Page):
         self.put(self._sheet, self._kept)
 
     def showEvent(self, event: QShowEvent) -> None:
-        """The key may have been replaced in the settings since."""
+        """Check the key again, which may have been replaced in the settings since."""
         super().showEvent(event)
         clear(self._sheet)
         if self.desk.recovery_key:

@@ -138,7 +138,7 @@ class DayView(View):
         self.pane.empty("timeline", tr("Nothing was recorded on this day"), hint, *offers)
 
     def _key_of(self, record: Record) -> str:
-        """A derived record leads to the first of its evidence."""
+        """Return the stretch that holds a record or, for a derived one, its first evidence."""
         ids = {record.id, *record.evidence[:1]} if record.kind is not Kind.GAP else set()
         holding = (key for key, one in self._stretches.items() if not ids.isdisjoint(one.records))
         return next(holding, DIGEST)

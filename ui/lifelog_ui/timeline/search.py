@@ -31,7 +31,7 @@ Found = list[tuple[Record, Row]]
 
 
 def _marked(shown: Row, marks: frozenset[str]) -> Row:
-    """A long text begins shortly before its first match, which would otherwise be cut off."""
+    """Mark a row's matches, and begin a long text shortly before the first of them."""
     first = min((start for start, _ in matching_spans(shown.text[:5000], marks)), default=0)
     cut = shown.text.rfind(" ", 0, max(0, first - LEAD_IN))
     return replace(shown, text=f"…{shown.text[cut + 1 :]}" if cut > 0 else shown.text, marks=marks)

@@ -106,7 +106,7 @@ class Transcript(QWidget):
             self._desk.player.toggle(key)
 
     def _play_all(self) -> None:
-        """From the selected line on."""
+        """Play from the selected line on, or stop playing."""
         first = list(self._records).index(self.rows.key) if self.rows.key else 0
         sounds = [r.id for r in list(self._records.values())[first:] if r.media is Format.OPUS]
         self._desk.player.play([] if self._desk.player.playing in self._records else sounds)

@@ -41,7 +41,7 @@ class Grid(QWidget):
         self.update()
 
     def blocks(self) -> Iterator[tuple[QRectF, Stretch]]:
-        """One that would cover the one before it goes below that."""
+        """Yield each conversation's rectangle. One that would cover another goes below it."""
         width = (self.width() - AXIS_PX) / 7
         for number, day in enumerate(self.days):
             free = 0.0

@@ -119,7 +119,7 @@ class TodayView(View):
         self._build(self._building)
 
     def _build(self, steps: Iterator[None]) -> None:
-        """One entry for each turn of the event loop, which thus never waits."""
+        """Build one entry in each turn of the event loop, so that input never waits."""
         if steps is self._building and next(steps, True) is None:
             self.desk.tasks.later(self, partial(self._build, steps))
 

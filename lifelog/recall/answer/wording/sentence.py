@@ -45,7 +45,7 @@ SENTENCE = Prompt(
 
 
 def with_time_since(question: str, answer: str, now: datetime) -> str:
-    """The model reads dates alone, so it gives one where the time since then is asked for."""
+    """Add the time since a date, where that is asked for. The model gives only the date."""
     date = answer.rstrip(".")
     ago = HOW_LONG_AGO.search(question) and how_long_ago(date, now)
     return f"{ago.capitalize()} ({date})." if ago else answer

@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def scripts() -> list[str]:
-    """The script at index n leads from version n to version n + 1."""
+    """Return the migrations. The script at index n leads from version n to n + 1."""
     files = sorted(Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql"))
     return [file.read_text(encoding="utf-8") for file in files]
