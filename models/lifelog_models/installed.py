@@ -113,7 +113,7 @@ def write_manifest(folder: Path, origin: Origin) -> None:
 def find_parts(role: Role, path: Path) -> dict[str, Path]:
     """Return a role's files in a folder, or the given file with its companions beside it."""
     folder = path if path.is_dir() else path.parent
-    left, parts = set(folder.iterdir()), {}
+    left, parts = set(folder.iterdir()) - {folder / MANIFEST}, {}
     for part, pattern in catalogue().files[role].items():
         matches = {file for file in left if Path(file.name.lower()).match(pattern)}
         left -= matches
