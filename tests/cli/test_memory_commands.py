@@ -1,35 +1,11 @@
 """The commands that change or hand over the memory, through a running host and with no model."""
 
-import json
 import subprocess
 
 import pytest
-from typer.testing import CliRunner
 
-from lifelog.cli import build
 from lifelog.errors import LifelogError
-from lifelog.service.ipc.host import Access, Host
-from tests.support.making import files_holding, transcript
-
-
-@pytest.fixture
-def lifelog(home, empty_vault, monkeypatch, tmp_path):
-    for name, value in (("HOME", home.folder), ("MODELS", home.models), ("PACK", "tiny")):
-        monkeypatch.setenv(f"LIFELOG_{name}", str(value))
-    host = Host(home, Access(empty_vault[1]), "app")
-
-    def run(*arguments, typed=None, plain=False):
-        words = [*map(str, arguments), *["--json"] * (not plain)]
-        done = CliRunner().invoke(build(print), words, typed, catch_exceptions=False)
-        assert done.exit_code == 0, done.output
-        return done.stdout if plain else json.loads(done.stdout)
-
-    run(
-        "import", transcript(tmp_path / "a.jsonl", ("Ana", "The code is marzipan."), ("Ben", "Oh."))
-    )
-    run.host = host
-    yield run
-    host.close()
+from tests.support.making import files_holding
 
 
 def test_a_promise_is_stated_listed_edited_and_ticked_off(lifelog):
@@ -129,3 +105,15 @@ def test_the_preview_and_the_receipt_state_the_period_in_full(lifelog):
     stated = "From Sunday 1 March 2026, 04:30 until Sunday 1 March 2026, 15:00."
     assert all(stated in lifelog(*period, flag, plain=True) for flag in ("--dry-run", "--yes"))
     assert lifelog(*period, "--dry-run")["until"] == "2026-03-01T15:00:00+01:00"
+
+
+def test_a_line_is_given_to_another_person_who_is_hidden_and_listed_again(lifelog):
+    line = lifelog("log", "--person", "Ana")[0]
+    lifelog("people", "give", "Ben", line["id"])
+    assert line["text"] in [record["text"] for record in lifelog("log", "--person", "Ben")]
+    lifelog("people", "hide", "Ben")
+    assert "Ben" not in lifelog("people", plain=True)
+    lifelog("people", "hide", "Ben", "--off")
+    lifelog("people", "me", "Ben")
+    lifelog("remember", "Ben will fix the gate.", "--due", "tomorrow 9am")
+    assert [one["fact"]["text"] for one in lifelog("today")["coming"]] == ["Ben will fix the gate."]

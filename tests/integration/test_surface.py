@@ -18,6 +18,8 @@ from typer.testing import CliRunner
 
 import lifelog
 from lifelog import cli, mcp_server
+from lifelog.agenda.reminders import Reminder
+from lifelog.agenda.today import Today
 from lifelog.capture.devices.feeds import Devices
 from lifelog.dates.times import Hours
 from lifelog.recall.chat.chat import Answer
@@ -45,9 +47,11 @@ TYPED_JSON = {
     "people suggestions": Suggestion,
     "people show": Profile,
     "policy": Policy,
+    "reminders": Reminder,
     "review": Conflict,
     "search --clips": Moment,
     "timeline": Day,
+    "today": Today,
     "usage": Usage,
 }
 
