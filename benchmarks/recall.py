@@ -1,10 +1,10 @@
 """How well search finds the evidence for a question, and what each of its steps earns.
 
-    python -m benchmarks.recall LOCOMO.json [--dialogues N] [--homes FOLDER]
+    python -m benchmarks.recall FILE... [--dialogues N] [--homes FOLDER]
 
-The file is in the format of LoCoMo (Maharana et al., 2024). Each dialogue goes into a vault of its
-own. Questions of categories 1 to 4 are asked; to test declining, so are single-hop questions of the
-other dialogues, with the speakers' names exchanged.
+A file is in the format of LoCoMo (Maharana et al., 2024) or REALTALK (Lee et al., 2025). Each
+dialogue goes into a vault of its own. Questions of categories 1 to 4 are asked. To test declining
+on LoCoMo, so are single-hop questions of the other dialogues, with the speakers' names exchanged.
 """
 
 import argparse
@@ -30,23 +30,30 @@ TOP = 10
 FOREIGN_EACH = 10
 STEPS = {
     "Score fusion": ("words", "meaning"),
+    "+ how much of the question, and how near": ("own_words", "distance"),
     "+ neighbouring turns": ("nearby_words", "coverage", "reply", "same_speaker"),
     "+ the occasion": ("occasion",),
-    "+ the person named": ("person",),
-    "+ the time named": ("in_time", "soon_after"),
-    "+ the turn's length": ("short",),
+    "+ the person named": ("person", "speaker", "own_life"),
+    "+ the time named": ("in_time", "soon_after", "event", "dated"),
+    "+ how much the turn tells": ("short", "only_asks"),
     "+ the reranker": ("reranked",),
 }
 
 
+def time_of(talk, key, number):
+    if own := talk[key][number].get("date_time"):
+        return datetime.strptime(f"{own} Z", "%d.%m.%Y, %H:%M:%S %z")
+    start = datetime.strptime(f"{talk[f'{key}_date_time']} Z", "%I:%M %p on %d %B, %Y %z")
+    return start + timedelta(seconds=20 * number)
+
+
 def turns(dialogue):
-    talk = dialogue["conversation"]
+    talk = dialogue.get("conversation", dialogue)
     for key in filter(re.compile(r"session_\d+").fullmatch, talk):
-        start = datetime.strptime(f"{talk[f'{key}_date_time']} Z", "%I:%M %p on %d %B, %Y %z")
         for n, turn in enumerate(talk[key]):
             photo = f" [shares {turn['blip_caption']}]" if turn.get("blip_caption") else ""
-            when = (start + timedelta(seconds=20 * n)).replace(tzinfo=None).isoformat()
-            text = turn["text"] + photo
+            when = time_of(talk, key, n).replace(tzinfo=None).isoformat()
+            text = turn.get("text", turn.get("clean_text")) + photo
             yield {"time": when, "speaker": turn["speaker"], "text": text, "id": turn["dia_id"]}
 
 
@@ -59,7 +66,7 @@ def questions(dialogue):
 
 
 def foreign_questions(dialogue, dialogues):
-    for other in (other for other in dialogues if other is not dialogue):
+    for other in (other for other in dialogues if other is not dialogue and "sample_id" in other):
         simple = [qa["question"] for qa in other["qa"] if qa["category"] == 4]
         for question in random.Random(dialogue["sample_id"]).sample(simple, FOREIGN_EACH):
             for key in ("speaker_a", "speaker_b"):
@@ -121,11 +128,12 @@ def measure(dialogue, dialogues, home, found, answers, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--dialogues", type=int, help="Use only the first few.")
     parser.add_argument("--homes", type=Path, help="Keep the vaults here, for the next run.")
     arguments = parser.parse_args()
-    dialogues = json.loads(arguments.data.read_bytes())
+    loaded = (json.loads(file.read_bytes()) for file in arguments.files)
+    dialogues = [one for some in loaded for one in (some if isinstance(some, list) else [some])]
     found, answers, seconds = defaultdict(list), defaultdict(list), []
     with tempfile.TemporaryDirectory() as scratch:
         for number, dialogue in enumerate(dialogues[: arguments.dialogues]):
