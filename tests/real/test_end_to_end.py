@@ -34,7 +34,7 @@ def test_the_demo_answers_both_questions_and_leaves_nothing(tmp_path, lifelog):
 
 def test_videos_become_encrypted_memory_of_people(tmp_path, lifelog, conversation):
     video = film(tmp_path / "visit.mkv", conversation[: 6 * SAMPLE_RATE])
-    done = lifelog.attempt("import", video, PORTRAITS)
+    done = lifelog.attempt("import", video, *PORTRAITS.glob("*.jpg"))
     assert done.returncode == 0
     records = lifelog("log")
     seen = {r["source"]: r["people"] for r in records if r["kind"] == "sighting"}

@@ -119,9 +119,9 @@ def test_the_look_follows_the_system(qapp, user):
         return user.window.grab().toImage().pixelColor(600, 5).lightness()
 
     qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Dark)
-    dark = lightness()
+    user.until(lambda: lightness() < 60)
     qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Light)
-    assert dark < 60 and lightness() > 200
+    user.until(lambda: lightness() > 200)
 
 
 def test_the_calendar_marks_days_and_leads_to_them(sample, user):

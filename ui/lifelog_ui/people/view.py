@@ -117,11 +117,11 @@ class PeopleView(View):
             self._faces.ready()
         else:
             self._faces.empty("search", tr("Nobody of that name"), tr("Try fewer letters."))
-        key, self._wanted = self._wanted or self._opened, ""
-        self._open(key)
+        self._open(self._wanted or self._opened)
 
     def _open(self, key: str) -> None:
         """Show a person or the questions or, if there is no such thing, the grid."""
+        self._wanted = ""  # A list that is still loading must not undo the owner's later choice.
         asks = key == QUESTIONS and self._questions
         self._opened = key if asks or any(one.person.id == key for one in self._people) else ""
         self._grid.setHidden(bool(self._opened))
