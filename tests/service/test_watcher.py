@@ -74,9 +74,11 @@ def test_an_export_and_the_vault_are_not_taken_in(service, living, tmp_path, inb
     assert outcome.skipped == "Lifelog wrote it" and not texts(service)
 
 
-def test_a_markdown_note_gives_its_paragraphs_and_then_only_what_is_new(service, inbox):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_markdown_note_gives_its_paragraphs_and_then_only_what_is_new(service, inbox, newline):
     page = "---\ndate: 2026-02-10\n---\n# Garden\n\nSow **beans** by the [wall](http://x.y).\n\n"
-    (note := inbox / "Garden.MD").write_text(page + "- Buy twine\n- Gate code: 4471. Oil it.\n")
+    note = inbox / "Garden.MD"
+    note.write_text(page + "- Buy twine\n- Gate code: 4471. Oil it.\n", newline=newline)
     service.upkeep.run()
     assert texts(service) == [
         "Garden\nSow beans by the wall.",

@@ -15,7 +15,7 @@ from lifelog.text.markdown import FRONT_MATTER, signature_of
 NOTES = {".md", ".markdown", ".txt"}
 MAX_BYTES = 10_000_000
 PIECE_CHARACTERS = 1000
-HEAD_BYTES = 4096
+HEAD_CHARACTERS = 4096
 DATE_PROPERTY = re.compile(r"""(?im)^(?:date|created): *["']?([^"'\n]+)""")
 # A line break that only wraps a sentence, as in an e-mail.
 WRAPPED = re.compile(r"(?<=[^\n]{50})(?<![.!?:])\n(?=[a-z])")
@@ -65,8 +65,8 @@ def read_note(path: Path, start: datetime) -> list[Line]:
 
 
 def _head(path: Path) -> str:
-    with path.open("rb") as file:
-        return file.read(HEAD_BYTES).decode("utf-8-sig", "replace")
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(HEAD_CHARACTERS)
 
 
 def _blocks(markdown: str) -> Iterator[str]:
