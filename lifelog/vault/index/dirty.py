@@ -46,6 +46,8 @@ class Changes:
 
     def take(self, reader: object) -> set[RecordId] | None:
         """Return what was noted since this reader last asked. None the first time."""
+        if self._unread.get(reader) == set():
+            return set()  # So that a search need not wait for another thread's reading.
         with self._db.lock:
             unread, self._unread[reader] = self._unread.get(reader), set()
             return unread
