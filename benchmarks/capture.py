@@ -1,9 +1,10 @@
 """What being always on costs, with the tiny pack. Linux only.
 
-    python -m benchmarks.capture DATA [still] [hours] [files] [day] [words] [echo]
+    python -m benchmarks.capture DATA [still] [heard] [hours] [files] [day] [words] [echo]
 
 DATA has the folders voices and talking, each with a manifest.json that lists {"file", "identity",
-"transcript"}. `still` needs PulseAudio. `day` lives a quarter of an hour, and scales that up.
+"transcript"}. `still` and `heard` need PulseAudio. `day` lives a quarter of an hour, and scales
+that up.
 """
 
 import io
@@ -19,7 +20,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from itertools import count, cycle
 from pathlib import Path
-from subprocess import DEVNULL
+from subprocess import DEVNULL, PIPE
+from threading import Thread
 
 import av
 import numpy as np
@@ -181,6 +183,30 @@ def still(_):
             command.close()
 
 
+def heard(data):
+    """How long after each utterance `lifelog heard` prints it, while the same talk is memorized."""
+    sounds = (sound_of(row["path"]) for row in rows_of(data / "voices")[::5])
+    utterances = [sound[: int(find_speech(sound)[-1][1] * SAMPLE_RATE)] for sound in sounds]
+    with new_home() as home:
+        command, delays, printed = Command(home.folder, home.models), [], []
+        with virtual_microphone(command.env, home.folder.parent) as play:
+            command.start("record", "--microphone", "pulse", "--camera", "none", "--no-describe")
+            eventually(lambda: command("status")["state"] == "recording", 60)
+            lines = command.start("heard", stdout=PIPE).stdout
+            Thread(
+                target=lambda: [printed.append(time.monotonic()) for _ in lines], daemon=True
+            ).start()
+            time.sleep(2)
+            for sound in utterances[:6]:
+                play(sound)
+                ended = time.monotonic()
+                eventually(lambda ended=ended: printed and printed[-1] > ended, 60)
+                time.sleep(4)  # A pause within it may have ended an earlier line.
+                delays.append(printed[-1] - ended)
+            command.close()
+    print("Printed after", ", ".join(f"{delay:.1f}" for delay in delays), "s")
+
+
 def hours(data):
     """A still room; then talk, while the worker stalls."""
     frames, process = cycle([to_jpeg(room()) for _ in range(10)]), psutil.Process()
@@ -330,7 +356,7 @@ def echo(data):
 
 
 def main(data, *wanted):
-    for part in (still, hours, files, day, words, echo):
+    for part in (still, heard, hours, files, day, words, echo):
         if not wanted or part.__name__ in wanted:
             part(Path(data))
 
