@@ -113,6 +113,25 @@ def test_a_real_microphone_is_heard_except_while_paused(tmp_path, lifelog, conve
     assert {record["kind"] for record in records} == {"speech", "sighting", "frame", "gap"}
 
 
+@pytest.mark.needs("screen")
+def test_the_shortcut_and_the_command_open_the_quick_ask(lifelog):
+    lifelog("remember", "The bins go out on Tuesday.")
+    with screen(lifelog.env) as xdotool:
+
+        def popup():
+            return xdotool("search", "--onlyvisible", "--name", "quick ask")
+
+        lifelog.start(stdout=subprocess.DEVNULL)
+        eventually(lambda: xdotool("search", "--onlyvisible", "--name", "^Lifelog$"))
+        (window,) = eventually(lambda: xdotool("key", "ctrl+alt+k", "sleep", "1") or popup())
+        xdotool("windowfocus", "--sync", window, "sleep", "0.5", "type", "The gate code is 12.")
+        xdotool("key", "ctrl+Return")
+        eventually(lambda: "The gate code is 12." in [fact["text"] for fact in lifelog("facts")])
+        eventually(lambda: xdotool("key", "Escape") or not popup())
+        assert lifelog.attempt("popup").returncode == 0
+        eventually(popup)
+
+
 @pytest.mark.needs("microphone", "screen")
 def test_the_app_records_after_consent_and_answers_in_its_window(tmp_path, lifelog, conversation):
     lifelog.settings('camera = "none"\nmicrophone = "pulse"')
