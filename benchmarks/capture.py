@@ -36,7 +36,7 @@ from benchmarks.support.servers import virtual_microphone
 from lifelog.capture.clip import Frame, Sound
 from lifelog.capture.files.decode import read_frames, read_recording
 from lifelog.capture.segment.echo import without_echo
-from lifelog.capture.spool_writer import Spooler
+from lifelog.capture.spool_writer import SpoolWriter
 from lifelog.dates.times import now
 from lifelog.domain.record import LIVE, Filter, Kind, Record
 from lifelog.home import Home
@@ -45,7 +45,7 @@ from lifelog.service.rekey import spool_of
 from lifelog.service.service import Service
 from lifelog.settings.schema import Settings
 from lifelog.vault.vault import Vault, create_vault
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 from lifelog_models.types import SAMPLE_RATE, Role, unit
 from lifelog_models.vad import amplified, find_speech
@@ -56,7 +56,7 @@ BLOCK = SAMPLE_RATE // 10
 DAY_SHARE = 1 / 32
 NAMES = ["Siobhán", "Okonkwo", "Ana Lima", "Ben", "Priya", "Jürgen", "Mei Ling", "Tomasz"]
 RANDOM = np.random.default_rng(0)
-SHELF = Shelf(Home.from_environment().models, "tiny", {})
+SHELF = Inventory(Home.from_environment().models, "tiny", {})
 
 
 @contextmanager
@@ -109,20 +109,20 @@ class Life:
         )
         spool = spool_of(vault)
         self._spooled = []
-        self._spooler = Spooler(spool, LIVE, find_speech, self._spooled.append, print)
+        self._spool_writer = SpoolWriter(spool, LIVE, find_speech, self._spooled.append, print)
 
     def live(self, audio, frames, memorize=True):
         for number, start in enumerate(range(0, len(audio) - BLOCK + 1, BLOCK)):
             self.now += timedelta(seconds=BLOCK / SAMPLE_RATE)
-            self._spooler.add(self.now, audio[start : start + BLOCK].copy())
+            self._spool_writer.add(self.now, audio[start : start + BLOCK].copy())
             if number % 2:
-                self._spooler.add(self.now, bytes(bytearray(next(frames))))
+                self._spool_writer.add(self.now, bytes(bytearray(next(frames))))
             if memorize and self._spooled:
                 self._spooled.clear()
                 self.service.upkeep.finish_clips(False, print)
 
     def end(self):
-        self._spooler.end_run()
+        self._spool_writer.end_run()
         self.service.upkeep.finish_clips(False, print)
 
 

@@ -14,7 +14,7 @@ from lifelog.domain.record import Filter, Kind
 from lifelog.learning.search_policy import Case
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.answer.moves import SIGNS, Move, moves_of
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 
 UNSEEN_SEED = 100
 RANDOM_OWNERS = 3
@@ -38,7 +38,7 @@ def imported(service, file, questions):
 
 
 def cases_of(vault, models, questions):
-    loop = Loop(vault, models, Finder(vault, models, now), 5)
+    loop = Loop(vault, models, Searcher(vault, models, now), 5)
     leads = ((loop.lead(question), good) for question, good in questions)
     return [Case.of(lead, loop.tools, good) for lead, good in leads if lead]
 

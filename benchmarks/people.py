@@ -32,7 +32,7 @@ from lifelog.ingest.memorizer import Memorizer
 from lifelog.media.images import read_photo
 from lifelog.people.regroup import regroup
 from lifelog.vault.vault import Vault, create_vault
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 from lifelog_models.types import SAMPLE_RATE, Role
 from lifelog_models.vad import find_speech
@@ -216,8 +216,8 @@ def main():
     parser.add_argument("--half", type=int, default=1, choices=(0, 1))
     options = parser.parse_args()
     data, half = options.data, options.half
-    shelf = Shelf(Home.from_environment().models, "tiny", {Role.VOICES: options.encoder})
-    models = Measured(shelf)
+    inventory = Inventory(Home.from_environment().models, "tiny", {Role.VOICES: options.encoder})
+    models = Measured(inventory)
     measures = {
         "faces": (
             lambda: load(data / "faces", half),

@@ -21,10 +21,10 @@ from pathlib import Path
 from benchmarks.support.bench import opened, table
 from lifelog.dates.times import now
 from lifelog.domain.record import Filter, Kind
-from lifelog.recall.answer.context import Inquiry, Watcher
+from lifelog.recall.answer.context import Callbacks, Inquiry
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.search.ranking import WEIGHTS, score
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 
 TOP = 10
 FOREIGN_EACH = 10
@@ -99,17 +99,17 @@ def measure(dialogue, dialogues, home, found, answers, seconds):
         file = home / "dialogue.jsonl"
         file.write_text("".join(json.dumps(turn) + "\n" for turn in turns(dialogue)))
         service.intake.import_files([file], describe=False)
-        finder, quiet = Finder(vault, models, now), Watcher(lambda _: None, lambda _: None)
-        finder.search("Warming up", 1, Filter())
+        searcher, quiet = Searcher(vault, models, now), Callbacks(lambda _: None, lambda _: None)
+        searcher.search("Warming up", 1, Filter())
 
         def ask(question, rounds):
             inquiry = Inquiry(question, now())
-            loop = Loop(vault, models, finder, rounds, by_policy=True)
+            loop = Loop(vault, models, searcher, rounds, by_policy=True)
             return loop.run(inquiry, (), quiet), len(inquiry.rounds)
 
         for question, evidence in questions(dialogue):
             began = time.perf_counter()
-            hits = finder.search(question, None, Filter((Kind.SPEECH,)))
+            hits = searcher.search(question, None, Filter((Kind.SPEECH,)))
             seconds.append(time.perf_counter() - began)
             for step, ranked in rankings(hits):
                 top = {hit.record.ref for hit in ranked[:TOP]}

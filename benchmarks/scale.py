@@ -38,12 +38,12 @@ from lifelog.domain.ids import new_id
 from lifelog.domain.kinds import SEARCHED
 from lifelog.domain.record import Filter, Kind
 from lifelog.heap import give_memory_back
-from lifelog.ingest.consent_filter import Screen
+from lifelog.ingest.consent_filter import ConsentFilter
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.ingest.recogniser import Context, Draft
 from lifelog.ingest.speech.recogniser import Speech
 from lifelog.ingest.speech.turns import Turn
-from lifelog.recall.search.searcher import DEPTH, Finder
+from lifelog.recall.search.searcher import DEPTH, Searcher
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.index.vectors import pack, unpack
 from lifelog_models.types import SAMPLE_RATE, Role, unit
@@ -87,7 +87,7 @@ def loading(folder, _):
     began = time.perf_counter()
     with opened(folder) as (_, vault, models):
         give_memory_back()
-        before, steps = psutil.Process().memory_info().rss, Finder(vault, models, now).prepare()
+        before, steps = psutil.Process().memory_info().rss, Searcher(vault, models, now).prepare()
         next(steps)
         yield "Opening until the latest weeks are indexed, ms", (time.perf_counter() - began) * 1000
         list(steps)
@@ -99,13 +99,13 @@ def loading(folder, _):
 
 def searching(folder, asked):
     with opened(folder) as (_, vault, models):
-        finder, index, model = Finder(vault, models, now), vault.indexes, models.name(Role.TEXT)
-        list(finder.prepare())
+        searcher, index, model = Searcher(vault, models, now), vault.indexes, models.name(Role.TEXT)
+        list(searcher.prepare())
         stored = vault.db.run("SELECT record_id, vector FROM vectors WHERE role = 'text'")
         ids, matrix = np.array([row[0] for row in stored]), unpack([row[1] for row in stored])
         del stored
         vectors = models.embed_texts(asked)
-        packed, topics = unpack(list(map(pack, vectors))), [finder.read(q).topics for q in asked]
+        packed, topics = unpack(list(map(pack, vectors))), [searcher.read(q).topics for q in asked]
         scans = [milliseconds(exact_scan, matrix, one, DEPTH, "cos", exact=True) for one in packed]
         yield "usearch's exact int8 scan, ms", statistics.median(scans)
         for name, where in filters(vault).items():
@@ -124,7 +124,7 @@ def searching(folder, asked):
             ]
             yield f"The exact top ten kept, {name}", statistics.mean(kept)
         models.rerank = lambda _, passages: [0.0] * len(passages)
-        times = [milliseconds(finder.search, question, TOP, Filter()) for question in asked]
+        times = [milliseconds(searcher.search, question, TOP, Filter()) for question in asked]
         yield "A whole search but for the reranker, ms", statistics.median(times)
 
 
@@ -140,7 +140,7 @@ def filters(vault):
 def committer(vault, models):
     """Return a function that commits a clip of six turns at a given time."""
     memorizer, model = Memorizer(vault, models, None), models.name(Role.TEXT)
-    context = Context(vault, models, now, Screen(vault, models))
+    context = Context(vault, models, now, ConsentFilter(vault, models))
     voices = list(vault.prints.likenesses(Role.VOICES, models.name(Role.VOICES)).items())
     pair = [known.mean for _, known in sorted(voices, key=lambda v: -v[1].count)[:2]]
     noise, vector = np.random.default_rng(1), models.embed_texts(["Hello."])
@@ -159,7 +159,7 @@ def committer(vault, models):
 def writing(folder, _):
     """Means, so that the checkpoints count."""
     with opened(folder) as (service, vault, models):
-        list(Finder(vault, models, now).prepare())
+        list(Searcher(vault, models, now).prepare())
         commit = committer(vault, models)
 
         def forget(start):
@@ -168,7 +168,7 @@ def writing(folder, _):
             ).media
 
         starts = [now() + timedelta(minutes=n) for n in range(CLIPS)]
-        first = vault.surroundings.first_recorded()
+        first = vault.overview.first_recorded()
         old = [first + timedelta(hours=n, minutes=5) for n in range(10)]
         service._refresher.refresh()
         commits, tendings = [], []
@@ -202,14 +202,14 @@ class TimedLock:
 def copying(folder, asked):
     """Searches and commits take turns, before a rewrite and a backup and then during each."""
     with opened(folder) as (service, vault, models), ThreadPoolExecutor(1) as other:
-        finder, commit = Finder(vault, models, now), committer(vault, models)
-        list(finder.prepare())
+        searcher, commit = Searcher(vault, models, now), committer(vault, models)
+        list(searcher.prepare())
         models.rerank = lambda _, passages: [0.0] * len(passages)
         turns = enumerate(cycle(asked))
 
         def slowest_of_a_turn():
             number, question = next(turns)
-            searched = milliseconds(finder.search, question, TOP, Filter())
+            searched = milliseconds(searcher.search, question, TOP, Filter())
             committed = milliseconds(commit, now() + timedelta(hours=2, minutes=number))
             time.sleep(PAUSE_S)
             return max(searched, committed)

@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.people import load, poorer
 from benchmarks.support.bench import table
 from lifelog.home import Home
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 from lifelog_models.types import SAMPLE_RATE, Role, unit
 
@@ -50,8 +50,8 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--encoder", default="campplus")
     options, results = parser.parse_args(), []
-    shelf = Shelf(Home.from_environment().models, "tiny", {Role.VOICES: options.encoder})
-    with closing(Models(shelf)) as models:
+    inventory = Inventory(Home.from_environment().models, "tiny", {Role.VOICES: options.encoder})
+    with closing(Models(inventory)) as models:
         for role in (Role.FACES, Role.VOICES):
             halves, limit = [load(options.data / role, n) for n in (0, 1)], models.thresholds(role)
             for condition, change in (("as recorded", list), ("poorer", poorer)):

@@ -92,10 +92,10 @@ def giving_way_s(models, text):
 def main():
     home = Home.from_environment()
     settings = load_settings(home)
-    shelf, rows = settings.shelf(home), []
+    inventory, rows = settings.inventory(home), []
     talk = "".join(talk["turns"] for talk in TALKS[:3])
-    with closing(Models(shelf, settings.gpu)) as models:
-        with llama_server(shelf.locate(Role.LANGUAGE).parts["model"]) as client:
+    with closing(Models(inventory, settings.gpu)) as models:
+        with llama_server(inventory.locate(Role.LANGUAGE).parts["model"]) as client:
             for name, task in TASKS.items():
                 sides = ours(models, talk + task), theirs(client, talk + task)
                 for doing, a, b in zip(("Reading", "Writing"), *sides, strict=True):

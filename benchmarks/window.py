@@ -73,12 +73,12 @@ def interactions(window):
     pin = memory.rows.key, not memory.shown.history.record.pinned
     yield (
         "Pin a fact",
-        lambda: window.desk.correct(lambda: window.desk.service.records.pin(*pin), "Pinned."),
+        lambda: window.context.correct(lambda: window.context.service.records.pin(*pin), "Pinned."),
     )
     whom, dialogs = Selection(person=people.rows.rows[2].key), []
     yield (
         "Preview forgetting a person",
-        lambda: dialogs.append(ForgetDialog(window.desk, window, whom, "")),
+        lambda: dialogs.append(ForgetDialog(window.context, window, whom, "")),
     )
     assert dialogs[0].rows.rows
     dialogs[0].reject()
@@ -112,7 +112,7 @@ def measure(window):
 
         def tick():
             ticks.append((time.perf_counter(), time.thread_time()))
-            if window.desk.tasks.running or len(ticks) < 4:
+            if window.context.tasks.running or len(ticks) < 4:
                 busy[0] = ticks[-1][0]
             elif ticks[-1][0] - busy[0] > QUIET_S:
                 loop.quit()

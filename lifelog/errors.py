@@ -32,7 +32,7 @@ class Cancelled(LifelogError):
     """Raised from a callback, to end the work that calls it."""
 
 
-class Unscreened(LifelogError):
+class ConsentUnknown(LifelogError):
     """A clip has to wait, since the model that knows whom to leave out is missing."""
 
 

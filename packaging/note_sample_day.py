@@ -52,7 +52,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home = replace(Home.from_environment(), folder=Path(folder))
         vault = Vault(home, create_vault(home, "sample"))
-        with closing(Service(home, vault, settings, Models(settings.shelf(home)))) as service:
+        with closing(Service(home, vault, settings, Models(settings.inventory(home)))) as service:
             add_talk(vault, now().date() - timedelta(1))
             service.upkeep.run(progress=print)
             NOTED.write_text(json.dumps(noted(vault), indent=1) + "\n")

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from lifelog.home import Home
 from lifelog.sample import QUESTIONS, sample_day
 from lifelog.settings.schema import load_settings
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.controls import Controls
 from lifelog_ui.kit import theme
 from lifelog_ui.tasks import Tasks
@@ -29,7 +29,7 @@ def settle(window):
     loop, timer, busy = QEventLoop(), QTimer(interval=20), [time.monotonic()]
 
     def look():
-        if window.desk.tasks.running:
+        if window.context.tasks.running:
             busy[0] = time.monotonic()
         elif time.monotonic() - busy[0] > 0.4:
             loop.quit()
@@ -47,8 +47,8 @@ def main():
     with sample_day(home, load_settings(home)) as service:
         service.upkeep.run(describe=False)
         service.setup.finish_steps("ready")
-        desk = Desk(service, Tasks())
-        window = Window(desk, controls := Controls(desk))
+        context = AppContext(service, Tasks())
+        window = Window(context, controls := Controls(context))
         window.resize(SIZE)
         window.show()
         controls.poll()

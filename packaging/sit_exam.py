@@ -12,12 +12,12 @@ from lifelog.home import Home
 from lifelog.llm.jobs import Job
 from lifelog.service.diagnostics.exam import SHIPPED, save_score, sit
 from lifelog.service.diagnostics.papers import papers
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 
 
 def main(pack, *jobs):
-    with closing(Models(Shelf(Home.from_environment().models, pack, {}))) as models:
+    with closing(Models(Inventory(Home.from_environment().models, pack, {}))) as models:
         for job in map(Job, jobs or Job):
             paper = papers()[job]
             score, model = sit(paper, models, whole=True), models.name(paper.role)

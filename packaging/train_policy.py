@@ -23,7 +23,7 @@ from lifelog.learning.ranking_weights import Example
 from lifelog.learning.search_policy import train
 from lifelog.learning.validation import PROBES
 from lifelog.recall.answer.moves import SHIPPED
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 
 TRAINING_SEEDS, PROBE_SEED = (1, 2), 3
 PASSES = 40
@@ -41,8 +41,8 @@ def lived(seed, count, use):
 
 
 def probes_of(vault, models, questions):
-    finder, turns = Finder(vault, models, now), vault.records.find(Filter((Kind.SPEECH,)))
-    searches = [(finder.search(q, PROBE_CONTENDERS, Filter()), good) for q, good in questions]
+    searcher, turns = Searcher(vault, models, now), vault.records.find(Filter((Kind.SPEECH,)))
+    searches = [(searcher.search(q, PROBE_CONTENDERS, Filter()), good) for q, good in questions]
     examples = filter(None, (Example.of(hits, dict.fromkeys(good, 1)) for hits, good in searches))
     numbers = {turn.id: str(n) for n, turn in enumerate(turns)}  # Ids differ from run to run.
     return {

@@ -25,7 +25,7 @@ def opened(folder, remembering=False, **settings):
     if not vault_exists(home):
         create_vault(home, PASSPHRASE)
     vault = Vault(home, PASSPHRASE)
-    models = Models(chosen.shelf(home), chosen.gpu, chosen.server and chosen.server.endpoint())
+    models = Models(chosen.inventory(home), chosen.gpu, chosen.server and chosen.server.endpoint())
     if remembering:
         rerank = models.rerank
         logit = cache(lambda query, passage: rerank(query, [passage])[0])

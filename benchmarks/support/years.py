@@ -64,7 +64,7 @@ class Days:
         vault, latest = self.vault, self.records[-1]
         self.facts += [record.id for record in self.records if record.kind is Kind.FACT]
         turn = next(record for record in self.records if record.kind is Kind.SPEECH)
-        vault.revisions.cite(self.random.choice(self.facts), turn.id, True)
+        vault.versions.cite(self.random.choice(self.facts), turn.id, True)
         cited = tuple(self.random.sample(self.facts, 20))
         profile = replace(latest, id=lasting_id("profile"), category="profile", evidence=cited)
         known = vault.records.get([profile.id])

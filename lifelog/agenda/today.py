@@ -70,7 +70,7 @@ def gather_today(vault: Vault, events: Events, now: datetime) -> Today:
             _briefed(vault, event, reminders, now)
             for event in events(since, day_bounds(day + timedelta(EVENT_DAYS))[1])
         ),
-        present=tuple(vault.surroundings.presence(since, until)),
+        present=tuple(vault.overview.presence(since, until)),
         yesterday=_recap(vault, events, day - timedelta(1)),
         conflicts=tuple(conflicts(vault)),
         suggestions=tuple(vault.suggestions.open()),

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from lifelog.capture.clip import Gap
-from lifelog.capture.spool_writer import Spooler
+from lifelog.capture.spool_writer import SpoolWriter
 from lifelog.dates.times import Clock
 from lifelog.domain.problems import Problem
 from lifelog.errors import DeviceError, problem_of
@@ -44,12 +44,12 @@ class Recorder:
     def __init__(
         self,
         feeds: Mapping[str, Feed],
-        spooler: Spooler,
+        spool_writer: SpoolWriter,
         on_gap: Callable[[Gap], None],
         clock: Clock,
     ) -> None:
         """`on_gap` gets a gap again, with a later end, for as long as it lasts."""
-        self._spooler, self._on_gap, self._clock = spooler, on_gap, clock
+        self._spool_writer, self._on_gap, self._clock = spool_writer, on_gap, clock
         self._steps: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_ITEMS)
         self._stopping = threading.Event()
         self._lock = threading.Lock()
@@ -68,7 +68,7 @@ class Recorder:
     def flush(self) -> None:
         """Return once all that the devices have given so far is in whole clips."""
         done = threading.Event()
-        self._steps.put(self._spooler.end_run)
+        self._steps.put(self._spool_writer.end_run)
         self._steps.put(done.set)
         done.wait()
 
@@ -83,13 +83,13 @@ class Recorder:
 
     def problems(self) -> list[Problem]:
         due = (device for device in self._devices if not self._is_still_opening(device))
-        found = [self._spooler.problem, *map(self._trouble, due)]
+        found = [self._spool_writer.problem, *map(self._trouble, due)]
         return [problem for problem in found if problem]
 
     def working(self) -> tuple[str, ...]:
         """Return the devices whose sound or frames are being kept at this moment."""
         giving = (d.name for d in self._devices if d.started and not self._trouble(d))
-        return () if self._spooler.problem else tuple(giving)
+        return () if self._spool_writer.problem else tuple(giving)
 
     def starting(self) -> bool:
         return not self.problems() and len(self.working()) < len(self._devices)
@@ -160,15 +160,17 @@ class Recorder:
     def _add(self, now: datetime, item: Audio | bytes, computer: bool) -> None:
         if self._woke_at and now >= self._woke_at:
             self._woke_at = None
-            self._spooler.end_run()
-        self._spooler.add(now, item, computer)
+            self._spool_writer.end_run()
+        self._spool_writer.add(now, item, computer)
 
     def _write(self) -> None:
         while True:
             try:
                 step = self._steps.get(timeout=ALL_GONE_S)
             except queue.Empty:
-                step = self._spooler.close_clip  # Every device is gone: its clip need not wait.
+                step = (
+                    self._spool_writer.close_clip
+                )  # Every device is gone: its clip need not wait.
             if step is None:
-                return self._spooler.end_run()
+                return self._spool_writer.end_run()
             step()

@@ -23,7 +23,7 @@ CROWDED_LOOK_EVERY_S = 8
 UNSAVED = "Clips could not be saved."
 
 
-class Spooler:
+class SpoolWriter:
     """For one thread. A failure to save raises nothing: it becomes `problem`, and a gap."""
 
     def __init__(

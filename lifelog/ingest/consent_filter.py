@@ -13,7 +13,7 @@ from lifelog.capture.clip import Clip, Frame
 from lifelog.capture.segment.gate import LOOK_EVERY_S, spaced
 from lifelog.domain.ids import EntityId
 from lifelog.domain.people import Standing
-from lifelog.errors import Unscreened
+from lifelog.errors import ConsentUnknown
 from lifelog.ingest.speech.hearing import excerpt
 from lifelog.ingest.speech.turns import Turn
 from lifelog.vault.forget.select import FRAGMENT_GAP_S
@@ -24,7 +24,7 @@ from lifelog_models.vad import amplified
 
 
 @dataclass(frozen=True)
-class _Watched:
+class _KnownPrints:
     """Some people's prints, with the encoder that made them."""
 
     encoder: Models
@@ -36,7 +36,7 @@ class _Watched:
 
 
 @dataclass(frozen=True)
-class Screen:
+class ConsentFilter:
     vault: Vault
     models: Models
     approved_only: bool = False
@@ -106,7 +106,7 @@ class Screen:
         approved = self._approved(Role.FACES)
         return bool(approved and all(map(approved.match, faces(self.models))))
 
-    def _excluded(self, role: Role) -> Iterator[_Watched]:
+    def _excluded(self, role: Role) -> Iterator[_KnownPrints]:
         vault, directory = self.vault, self.vault.people.directory
         excluded = {e for e in directory.entities if directory.standing(e) is Standing.EXCLUDED}
         for model in (
@@ -117,22 +117,22 @@ class Screen:
                 self.models if self.models.name(role) == model else self.models.former(role, choice)
             )
             if encoder.name(role) != model:
-                raise Unscreened(
+                raise ConsentUnknown(
                     f"Clips wait, since only the {role} model {choice} knows whom to leave out. "
                     "Put it back."
                 )
             thresholds = encoder.thresholds(role)  # In doubt, they are left out.
-            yield _Watched(
+            yield _KnownPrints(
                 encoder, self._prints(role, model, excluded), thresholds.same - thresholds.doubt
             )
 
-    def _approved(self, role: Role) -> _Watched | None:
+    def _approved(self, role: Role) -> _KnownPrints | None:
         """Return the approved people's prints, or None if the role has no model."""
         if not (model := self.models.name(role)):
             return None
         directory = self.vault.people.directory
         prints = self._prints(role, model, set(filter(directory.is_approved, directory.entities)))
-        return _Watched(self.models, prints, self.models.thresholds(role).same)
+        return _KnownPrints(self.models, prints, self.models.thresholds(role).same)
 
     def _prints(self, role: Role, model: str, entities: set[EntityId]) -> Vectors:
         likenesses = self.vault.prints.likenesses(role, model)

@@ -25,7 +25,7 @@ from lifelog.vault.forget import pending
 from lifelog.vault.records.backlog import Import, Task
 from lifelog.vault.records.imports import TakenFile
 from lifelog.vault.vault import Vault
-from lifelog_models.installed import sha256
+from lifelog_models.inventory import sha256
 
 UNSUPPORTED = "it is not video, audio, a photo, a transcript or a note of a kind that Lifelog reads"
 OWN_PAGE = "Lifelog wrote it"
@@ -66,7 +66,7 @@ class Importer:
         disk_is_low: Callable[[], bool],
     ) -> None:
         self._vault, self._memorizer, self._find_speech = vault, memorizer, find_speech
-        self._ledger, self._imports, self._disk_is_low = vault.ledger, vault.imports, disk_is_low
+        self._backlog, self._imports, self._disk_is_low = vault.backlog, vault.imports, disk_is_low
 
     def run(
         self,
@@ -116,7 +116,7 @@ class Importer:
         seconds, digest = _examined(path)
         if is_own_page(path):
             return Outcome(str(path), OWN_PAGE)
-        earlier, taken = self._ledger.find_import(digest), self._imports.find(digest)
+        earlier, taken = self._backlog.find_import(digest), self._imports.find(digest)
         if earlier and earlier.complete and not again:
             return Outcome(str(path), f"already imported as {earlier.name}", import_id=digest)
         if taken and not taken.import_id and not again:
@@ -215,11 +215,11 @@ class Importer:
                 raise LifelogError("The disk is nearly full. Make room, and import again to go on.")
             if number == 0:
                 with self._vault.transaction():  # So that a resumed import keeps its time.
-                    self._ledger.save_import(job.file)
+                    self._backlog.save_import(job.file)
                     self._imports.save(job.taken, lines)
-                    failed = self._ledger.set_aside(Task.MEMORIZE)
+                    failed = self._backlog.set_aside(Task.MEMORIZE)
             if clip.id in failed:
-                self._ledger.retry(Task.MEMORIZE, [clip.id])
+                self._backlog.retry(Task.MEMORIZE, [clip.id])
             set_aside += not self._memorizer.memorize(clip)
         if set_aside:
             raise Unreadable(
@@ -228,8 +228,8 @@ class Importer:
 
     def _finish(self, file: Import, taken: TakenFile) -> None:
         with self._vault.transaction():
-            begun = self._ledger.find_import(file.id)
-            self._ledger.save_import(replace(file, complete=True))
+            begun = self._backlog.find_import(file.id)
+            self._backlog.save_import(replace(file, complete=True))
             self._imports.save(taken)
             if begun and not begun.name:  # All that it had given was forgotten meanwhile.
                 self._imports.drop_emptied([file.id])

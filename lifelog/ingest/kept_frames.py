@@ -22,7 +22,7 @@ class Frames:
         for frame, record in self.draft.kept.items():
             vault.media.add(record.id, Format.JPEG, frame.jpeg)
             if not self.context.models.name(Role.FACES):
-                vault.ledger.queue(Task.FACES, record.id)
+                vault.backlog.queue(Task.FACES, record.id)
         return list(self.draft.kept.values())
 
 

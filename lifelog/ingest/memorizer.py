@@ -12,7 +12,7 @@ from lifelog.capture.spool import Spool
 from lifelog.dates.times import Clock, now
 from lifelog.domain.record import Record
 from lifelog.errors import TRANSIENT_ERRORS, LifelogError, Unreadable
-from lifelog.ingest.consent_filter import Screen
+from lifelog.ingest.consent_filter import ConsentFilter
 from lifelog.ingest.kept_frames import FrameKeeper
 from lifelog.ingest.recogniser import Context, Draft, Recogniser
 from lifelog.ingest.speech.recogniser import SpeechRecogniser
@@ -55,9 +55,9 @@ class Memorizer:
         reads_writing: bool = True,
     ) -> None:
         """`words` are the owner's own additions to the vocabulary."""
-        screen = Screen(vault, models, approved_only)
+        consent = ConsentFilter(vault, models, approved_only)
         self._vault, self._recognisers = vault, recognisers
-        self._context = Context(vault, models, clock, screen, language, words, reads_writing)
+        self._context = Context(vault, models, clock, consent, language, words, reads_writing)
         self._welcome: Callable[[Clip], bool] | None = None
         self.lock = threading.RLock()  # Whoever holds it knows that no clip is under way.
 
@@ -65,10 +65,10 @@ class Memorizer:
         self, language: str | None, words: Sequence[str], approved_only: bool, reads_writing: bool
     ) -> None:
         """Take changed settings, which hold from the next clip on."""
-        screen = replace(self._context.screen, approved_only=approved_only)
+        consent = replace(self._context.consent, approved_only=approved_only)
         self._context = replace(
             self._context,
-            screen=screen,
+            consent=consent,
             language=language,
             words=words,
             reads_writing=reads_writing,
@@ -85,9 +85,9 @@ class Memorizer:
 
     def drain(self, spool: Spool) -> None:
         """Memorize the clips that wait in the spool."""
-        ledger = self._vault.ledger
+        backlog = self._vault.backlog
         for waiting in spool.waiting():
-            if waiting in ledger.set_aside(Task.MEMORIZE):
+            if waiting in backlog.set_aside(Task.MEMORIZE):
                 continue
             try:
                 if self.memorize(spool.get(waiting)):
@@ -95,14 +95,14 @@ class Memorizer:
             except FileNotFoundError:
                 continue  # Another thread got there first.
             except Unreadable:
-                ledger.fail(Task.MEMORIZE, waiting)
+                backlog.fail(Task.MEMORIZE, waiting)
 
     def memorize(self, clip: Clip) -> bool:
         """Store a clip once. Return False if it has failed so often that it is set aside."""
-        ledger = self._vault.ledger
+        backlog = self._vault.backlog
         with self.lock:
-            while not ledger.has_clip(clip.id):
-                if clip.id in ledger.set_aside(Task.MEMORIZE):
+            while not backlog.has_clip(clip.id):
+                if clip.id in backlog.set_aside(Task.MEMORIZE):
                     return False
                 try:
                     self._memorize(clip)
@@ -112,14 +112,14 @@ class Memorizer:
                     continue  # Its role is now switched off, and the clip goes on without it.
                 except Exception as error:
                     log_failure("memorizing a clip", error)
-                    ledger.fail(Task.MEMORIZE, clip.id)
+                    backlog.fail(Task.MEMORIZE, clip.id)
         return True
 
     def _memorize(self, clip: Clip) -> None:
         context = self._context
         if self._welcome and self._welcome(clip):
-            context = replace(context, screen=replace(context.screen, approved_only=False))
-        draft = Draft(context.screen.clip(clip))
+            context = replace(context, consent=replace(context.consent, approved_only=False))
+        draft = Draft(context.consent.clip(clip))
         for recogniser in self._recognisers:
             draft.findings.append(recogniser.extract(draft, context))
         embed(self._vault, context.models, self.commit(draft))
@@ -128,7 +128,7 @@ class Memorizer:
         """Return the words of each turn that would be kept, and store nothing."""
         context = self._context
         turns = SpeechRecogniser().extract(Draft(clip), context).turns
-        if context.screen.leaves_out_anyone:  # Alone, a short turn does not tell whose it is.
+        if context.consent.leaves_out_anyone:  # Alone, a short turn does not tell whose it is.
             turns = [turn for turn in turns if turn.span[1] - turn.span[0] >= TELLING_VOICE_S]
         return [turn.text for turn in turns if turn.text]
 
@@ -137,17 +137,17 @@ class Memorizer:
         with vault.transaction():
             records = [record for finding in draft.findings for record in finding.store()]
             vault.records.add(records)
-            vault.ledger.add_clip(clip.id, clip.import_id, clip.start, clip.end)
-            vault.ledger.finish(Task.MEMORIZE, clip.id)
+            vault.backlog.add_clip(clip.id, clip.import_id, clip.start, clip.end)
+            vault.backlog.finish(Task.MEMORIZE, clip.id)
             if records:
-                vault.ledger.queue(Task.DESCRIBE, clip.id)
+                vault.backlog.queue(Task.DESCRIBE, clip.id)
             apply_pending(vault, self._context.models, clip.id, clip.import_id)
         return records
 
     def catch_up(self, limit_s: float | None = None) -> None:
         """Bring stored records up to the present models. The rest waits for the next call."""
-        ledger, began = self._vault.ledger, time.monotonic()
-        set_aside = cache(lambda task: set(ledger.set_aside(task)))
+        backlog, began = self._vault.backlog, time.monotonic()
+        set_aside = cache(lambda task: set(backlog.set_aside(task)))
         for recogniser in self._recognisers:
             for job in recogniser.catch_up(self._context):
                 if limit_s is not None and time.monotonic() - began > limit_s:
@@ -156,7 +156,7 @@ class Memorizer:
                     if job.record not in set_aside(job.task):
                         with self.lock:
                             job.run()
-                        ledger.finish(job.task, job.record)
+                        backlog.finish(job.task, job.record)
                 except Interrupted:
                     raise
                 except Unavailable:
@@ -164,4 +164,4 @@ class Memorizer:
                 except (ModelError, LifelogError) as error:
                     log_failure(f"catching up on {job.task}", error)
                     if self._vault.records.get([job.record]):  # Or it was forgotten meanwhile.
-                        ledger.fail(job.task, job.record)
+                        backlog.fail(job.task, job.record)

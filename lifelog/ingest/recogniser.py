@@ -8,7 +8,7 @@ from lifelog.capture.clip import Clip, Frame
 from lifelog.dates.times import Clock
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import RULE, Kind, Record
-from lifelog.ingest.consent_filter import Screen
+from lifelog.ingest.consent_filter import ConsentFilter
 from lifelog.people.match import Identifier
 from lifelog.vault.records.backlog import Task
 from lifelog.vault.vault import Vault
@@ -25,7 +25,7 @@ class Context:
     vault: Vault
     models: Models
     clock: Clock
-    screen: Screen
+    consent: ConsentFilter
     language: str | None = None
     words: Sequence[str] = ()  # The owner's own additions to the vocabulary.
     reads_writing: bool = True

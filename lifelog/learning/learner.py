@@ -12,7 +12,7 @@ from lifelog.learning.validation import Candidate
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.answer.moves import moves_of
 from lifelog.recall.search.ranking import weights_of
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.vault.feedback import Fate, Mark, Signal
 from lifelog.vault.rules import life_of, rules_of
 from lifelog.vault.vault import Vault
@@ -24,8 +24,8 @@ Proposing = Generator[str, None, Candidate | None]
 
 
 class Learner:
-    def __init__(self, vault: Vault, finder: Finder, loop: Loop) -> None:
-        self._vault, self._finder, self._loop = vault, finder, loop
+    def __init__(self, vault: Vault, searcher: Searcher, loop: Loop) -> None:
+        self._vault, self._searcher, self._loop = vault, searcher, loop
 
     def steps(self, new_signals: int) -> Iterator[str]:
         vault = self._vault
@@ -80,7 +80,7 @@ class Learner:
         for number, (question, values) in enumerate(questions.items()):
             yield f"Learning from feedback: {len(questions) - number} searches to go"
             if example := ranking_weights.Example.of(
-                self._finder.search(question, None, Filter()), values
+                self._searcher.search(question, None, Filter()), values
             ):
                 examples.append(example)
         if len(examples) < MIN_QUESTIONS:

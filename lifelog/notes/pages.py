@@ -37,7 +37,7 @@ class Writer:
         facts = begun_on(vault, day, FACTS)
         present = (
             f"- {presence_line(one, self._link(one.person, one.name))}"
-            for one in vault.surroundings.presence(*day_bounds(day))
+            for one in vault.overview.presence(*day_bounds(day))
         )
         # An imported note is in the owner's folders already.
         written = begun_on(vault, day, Filter((Kind.WRITING,)))

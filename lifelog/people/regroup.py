@@ -47,15 +47,15 @@ def regroup(vault: Vault, models: Models, grown: Collection[EntityId]) -> None:
         # Without its prints a guess cannot be made again, so it stands.
         printless = vault.people.with_records().difference(*likenesses.values())
         guesses = [b for b in stored.bonds if b.kind in GUESSES and not printless.isdisjoint(b[:2])]
-        owners_word = [bond for bond in stored.bonds if bond.kind not in GUESSES]
-        directory = Directory(stored.entities, owners_word, stored.beside)
+        owners_bonds = [bond for bond in stored.bonds if bond.kind not in GUESSES]
+        directory = Directory(stored.entities, owners_bonds, stored.beside)
         for bond in list(guesses):
             if directory.are_apart(bond.a, bond.b):
                 guesses.remove(bond)
             else:
                 directory.join(bond.a, bond.b)
-        votes, faces = vault.people.encounters.votes(), likenesses.get(Role.FACES, {})
-        interlocutors = vault.people.encounters.interlocutors()
+        votes, faces = vault.people.stats.votes(), likenesses.get(Role.FACES, {})
+        interlocutors = vault.people.stats.interlocutors()
         near = []
         for role, (model, thresholds) in encoders.items():
             # A voice's name may be on its face, so voices are weighed with their links in place.
@@ -72,7 +72,7 @@ def regroup(vault: Vault, models: Models, grown: Collection[EntityId]) -> None:
                 doubts.append(Doubt(Question.MERGE, a, b, [record for record in samples if record]))
         links, unsure = link_by_votes(directory, votes, faces, near, interlocutors)
         for voice, face, _ in unsure:
-            evidence = vault.people.encounters.best_vote(voice, face)
+            evidence = vault.people.stats.best_vote(voice, face)
             doubts.append(Doubt(Question.LINK, voice, face, evidence))
         vault.people.set_guesses([*guesses, *links])
         for kind in OF_TWO:

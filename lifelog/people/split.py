@@ -27,7 +27,7 @@ def split_or_ask(
         if side is None:
             continue
         records = [prints[number].record for number in np.flatnonzero(side)]
-        if min(side.sum(), (~side).sum()) < MIN_UNASKED or _is_the_owners_word(vault, entity):
+        if min(side.sum(), (~side).sum()) < MIN_UNASKED or _owner_has_marked(vault, entity):
             yield Doubt(Question.SPLIT, entity, role, records)
             continue
         other = vault.people.add()
@@ -37,7 +37,7 @@ def split_or_ask(
         vault.prints.choose_again([entity, other])
 
 
-def _is_the_owners_word(vault: Vault, entity: EntityId) -> bool:
+def _owner_has_marked(vault: Vault, entity: EntityId) -> bool:
     """True if the owner has said anything of this person, which a split might make untrue."""
     directory = vault.people.directory
     members = set(directory.members(entity))

@@ -30,7 +30,7 @@ def sample_day(real: Home, settings: Settings, clock: Clock = now) -> Iterator[S
         home = replace(real, folder=Path(folder))
         vault = Vault(home, create_vault(home, secrets.token_hex()))
         endpoint = settings.server.endpoint() if settings.server else None
-        models = Models(settings.shelf(home), settings.gpu, endpoint)
+        models = Models(settings.inventory(home), settings.gpu, endpoint)
         own = settings.model_copy(update={"backup": Backups()})
         service = Service(home, vault, own, models, clock=clock)
         try:

@@ -10,7 +10,7 @@ from lifelog.ingest.importer import Importer
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.llm.jobs import Job
 from lifelog.notes.folder import NotesFolder
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.service.diagnostics.trust import Trust
 from lifelog.service.parts.agenda import Agenda
 from lifelog.service.parts.chat import Chats
@@ -86,12 +86,12 @@ class Service:
             reads_writing=settings.read_writing,
         )
         importer = Importer(vault, memorizer, find_speech, circumstances.disk_is_low)
-        self._finder = finder = Finder(vault, models, clock)
+        self._searcher = searcher = Searcher(vault, models, clock)
         reviser = Reviser(vault, models, partial(trust.allows, Job.JUDGE))
         notes = NotesFolder(vault, lambda: current.value.notes_folder)
         calendars = Calendars(lambda: current.value.calendars)
         self._refresher = refresher = Refresher(vault, models, memorizer, notes, current, clock)
-        self._work = work = MemoryWork(vault, models, finder, reviser, trust, current, clock)
+        self._work = work = MemoryWork(vault, models, searcher, reviser, trust, current, clock)
         safekeeping = Safekeeping(vault, spool, lambda: current.value.backup, clock)
 
         # What runs by itself, and its state.
@@ -101,7 +101,7 @@ class Service:
             vault,
             spool,
             memorizer,
-            finder,
+            searcher,
             refresher,
             work,
             safekeeping,
@@ -139,11 +139,11 @@ class Service:
         self.facts = Facts(vault, refresher, clock)
         self.people = People(vault, refresher, clock)
         self.edits = Edits(vault, refresher)
-        self.search = Search(vault, models, finder)
+        self.search = Search(vault, models, searcher)
         self.chat = Chats(
             vault,
             models,
-            finder,
+            searcher,
             reviser,
             trust,
             partial(obey, recording),

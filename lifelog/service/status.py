@@ -81,7 +81,7 @@ class StatusReporter:
         return self.live().with_workload(work)
 
     def workload(self) -> Workload:
-        undescribed, set_aside = self._vault.ledger.counts(Task.DESCRIBE)
+        undescribed, set_aside = self._vault.backlog.counts(Task.DESCRIBE)
         if self._models.name(Role.LANGUAGE) and self._trust.examiner.verdict(Job.EXTRACT):
             undescribed = max(undescribed, self._vault.queues.count_unread(by="clip_id"))
         problem = Problem(

@@ -25,7 +25,7 @@ from lifelog.llm.jobs import Job
 from lifelog_models.budget import pack_to_install, pack_to_run
 from lifelog_models.endpoint import Endpoint, served_roles
 from lifelog_models.hardware import find_card, ram_mib
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.types import WHISPER_LANGUAGES, Role
 
 MODIFIERS = ("Ctrl", "Alt", "Shift", "Meta")
@@ -190,10 +190,10 @@ class Settings(_Table):
     models: dict[Role, Name] = {}
     trust: dict[Job, bool] = {}
 
-    def shelf(self, home: Home, installing: bool = False) -> Shelf:
+    def inventory(self, home: Home, installing: bool = False) -> Inventory:
         choose = pack_to_install if installing else pack_to_run
         pack = self.pack or choose(home.models, find_card() if self.gpu else None, ram_mib())
-        return Shelf(home.models, pack, self.models)
+        return Inventory(home.models, pack, self.models)
 
     def own_roles(self) -> list[Role]:
         """Return the roles that need files on this machine, since no server fills them."""

@@ -37,7 +37,7 @@ def begun_on(vault: Vault, day: date, where: Filter) -> list[Record]:
 
 def digest(vault: Vault, day: date, events: Events = no_events) -> Digest:
     since, until = day_bounds(day)
-    present = vault.surroundings.presence(since, until)
+    present = vault.overview.presence(since, until)
     talks = begun_on(vault, day, Filter((Kind.SUMMARY,), category="conversation"))
     decided = begun_on(vault, day, replace(LIVE_FACTS, category="decision"))
     promised = vault.records.find(replace(LIVE_FACTS, until=until, category="promise"))

@@ -11,7 +11,7 @@ from lifelog.domain.summaries import Gist, Summary
 from lifelog.llm.calls import dialogue, one_line
 from lifelog.logs import log_failure
 from lifelog.text.grounding import SENTENCE_END, content_terms, is_grounded, sentences
-from lifelog.vault.records.context import ONE_TALK
+from lifelog.vault.records.overview import ONE_TALK
 from lifelog.vault.vault import Vault
 from lifelog_models.errors import Interrupted, ModelError, Unavailable
 from lifelog_models.models import Models

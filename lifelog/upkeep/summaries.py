@@ -19,7 +19,7 @@ from lifelog.text.format import day_name, lasting, shortened
 from lifelog.text.topics import topic_terms
 from lifelog.upkeep.digest import begun_on, digest
 from lifelog.vault.facts.lifecycle import LIVE_FACTS, heaviest_about
-from lifelog.vault.records.context import ONE_TALK
+from lifelog.vault.records.overview import ONE_TALK
 from lifelog.vault.vault import Vault
 
 REPAIRED_DAYS = 7  # The owner waits for these, and upkeep does the rest.
@@ -106,7 +106,7 @@ def _day(vault: Vault, day: date, anew: bool) -> bool:
     made = {fact.id for fact in begun_on(vault, day, LIVE_FACTS)}
     promises = [line for line in seen.promises if made.issuperset(line.evidence)]
     lines = [*seen.people, *seen.conversations, *seen.decisions, *promises]
-    names = [presence.name for presence in vault.surroundings.presence(*day_bounds(day))]
+    names = [presence.name for presence in vault.overview.presence(*day_bounds(day))]
     heading = f"{day_name(day)}, with {_listed(names)}" if names else day_name(day)
     sightings = [record.id for record in begun_on(vault, day, Filter((Kind.SIGHTING,)))]
     evidence = [*(record for line in lines for record in line.evidence), *sightings]

@@ -22,7 +22,7 @@ from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
 from lifelog.vault.records.reminders import ReminderStore
 from lifelog.vault.records.store import Records
-from lifelog.vault.records.versions import Amendment, Revisions
+from lifelog.vault.records.versions import Amendment, Versions
 from lifelog.vault.storage.database import Database, micros
 
 HOLDS: Amendment = {
@@ -44,7 +44,7 @@ class Stores:
     prints: Prints
     suggestions: Suggestions
     records: Records
-    revisions: Revisions
+    versions: Versions
     removal: Removal
     feedback: Feedback
     reminders: ReminderStore
@@ -87,7 +87,7 @@ class Edit:
         self._stores.suggestions.set_dismissed(suggestion, dismissed)
 
     def amend(self, record: RecordId, values: Amendment) -> None:
-        was = self._stores.revisions.amend(record, values)
+        was = self._stores.versions.amend(record, values)
         self.opposites += [("amend", record, was)] if was else []
         if "text" in was and self._stores.records.one(record).kind in STATED:
             self._stores.removal.unsettle(record)
@@ -103,7 +103,7 @@ class Edit:
         self._stores.listings.set(entity, hidden, portrait)
 
     def cite(self, fact: RecordId, evidence: RecordId, present: bool) -> None:
-        if self._stores.revisions.cite(fact, evidence, present):
+        if self._stores.versions.cite(fact, evidence, present):
             self.opposites.append(("cite", fact, evidence, not present))
 
     def release(self, fact: RecordId, but: Collection[RecordId]) -> None:

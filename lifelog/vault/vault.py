@@ -19,14 +19,14 @@ from lifelog.vault.people.listings import Listings
 from lifelog.vault.people.prints import Prints
 from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
-from lifelog.vault.records.backlog import Ledger
+from lifelog.vault.records.backlog import Backlog
 from lifelog.vault.records.contents import FrameContents
-from lifelog.vault.records.context import Surroundings
 from lifelog.vault.records.imports import Imports
+from lifelog.vault.records.overview import Overview
 from lifelog.vault.records.queues import Queues
 from lifelog.vault.records.reminders import ReminderStore
 from lifelog.vault.records.store import Records
-from lifelog.vault.records.versions import Revisions
+from lifelog.vault.records.versions import Versions
 from lifelog.vault.storage import migrations
 from lifelog.vault.storage.database import Database, remove
 from lifelog.vault.storage.essentials import Essentials, note_removed
@@ -76,7 +76,7 @@ class Vault:
         self.segments = Segments(db, home.indexes)
         self.changes = Changes(db, self.segments)
         self.state = State(db)
-        self.ledger = Ledger(db)
+        self.backlog = Backlog(db)
         self.imports = Imports(db, self.state)
         self.queues = Queues(db)
         self.media = Media(db, home.media)
@@ -84,17 +84,15 @@ class Vault:
         self.vectors = VectorStore(db, self.changes)
         self.people = People(db, self.changes, self._renamed)
         self.graph = Graph(db, self.people)
-        self.surroundings = Surroundings(db, self.people)
+        self.overview = Overview(db, self.people)
         self.prints = Prints(db)
         self.suggestions = Suggestions(db, self.people)
         self.listings = Listings(db)
         self.reminders = ReminderStore(db, self.changes)
         self.feedback = Feedback(db)
         self.records = Records(db, self.people, self.vectors, self.changes)
-        self.revisions = Revisions(db, self.records, self.changes, self._reworded)
-        self.removal = Removal(
-            db, self.revisions, self.changes, self.people.encounters, self._removed
-        )
+        self.versions = Versions(db, self.records, self.changes, self._reworded)
+        self.removal = Removal(db, self.versions, self.changes, self.people.stats, self._removed)
         self.indexes = Indexes(db, self.people, self.changes, self.segments)
         self.edits = Edits(
             db,
@@ -103,7 +101,7 @@ class Vault:
                 self.prints,
                 self.suggestions,
                 self.records,
-                self.revisions,
+                self.versions,
                 self.removal,
                 self.feedback,
                 self.reminders,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lifelog_models.catalogue import Model, catalogue
 from lifelog_models.hardware import Card
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.types import Role
 
 MIB = 2**20
@@ -91,5 +91,5 @@ def _possible(card: Card | None, ram_mib: int) -> list[str]:
 
 
 def _here(folder: Path, packs: Iterable[str]) -> list[str]:
-    shelves = (Shelf(folder, pack, {}) for pack in packs)
+    shelves = (Inventory(folder, pack, {}) for pack in packs)
     return [s.pack for s in shelves if any(map(s.origin, s.choices(Role.LANGUAGE)))]

@@ -9,7 +9,7 @@ from typing import Any, cast
 from lifelog_models.endpoint import Endpoint, served_roles
 from lifelog_models.errors import BadInput, Interrupted, ModelError, Unavailable
 from lifelog_models.hardware import Card, find_card
-from lifelog_models.installed import Installed, Shelf
+from lifelog_models.inventory import Installed, Inventory
 from lifelog_models.placement import Placer
 from lifelog_models.process import Worker
 from lifelog_models.types import (
@@ -40,13 +40,13 @@ Watch = Callable[[str], None]  # Gets the text so far, and ends the work by rais
 class Models:
     def __init__(
         self,
-        shelf: Shelf,
+        inventory: Inventory,
         gpu: bool = True,
         endpoint: Endpoint | None = None,
         find_card: Callable[[], Card | None] = find_card,
         new_worker: Callable[[], Worker] = Worker,
     ) -> None:
-        self._shelf, self._gpu, self._endpoint = shelf, gpu, endpoint
+        self._inventory, self._gpu, self._endpoint = inventory, gpu, endpoint
         self._server = None
         if endpoint:
             from lifelog_models.server.client import Server
@@ -54,7 +54,7 @@ class Models:
             self._server = Server(endpoint)
         # The language model has a worker to itself, so that speech never waits for a description.
         self._senses, self._language = new_worker(), new_worker()
-        self._find_card, self._placer = find_card, Placer(shelf, gpu, find_card)
+        self._find_card, self._placer = find_card, Placer(inventory, gpu, find_card)
         self._installed: dict[Role, Installed] = {}
         self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
@@ -76,10 +76,10 @@ class Models:
         for former in self._former.values():
             former.close()
 
-    def take(self, shelf: Shelf, gpu: bool) -> None:
+    def take(self, inventory: Inventory, gpu: bool) -> None:
         """Go on with another choice of models, or with what has been installed since."""
-        self._shelf, self._gpu, self._installed, self._broken = shelf, gpu, {}, {}
-        self._placer = Placer(shelf, gpu, self._find_card)
+        self._inventory, self._gpu, self._installed, self._broken = inventory, gpu, {}, {}
+        self._placer = Placer(inventory, gpu, self._find_card)
         self._senses.restart()
         self._language.restart()
 
@@ -90,7 +90,9 @@ class Models:
     def former(self, role: Role, choice: str) -> "Models":
         """Models with an earlier encoder in one role, for prints that cannot be made anew."""
         if choice not in self._former:
-            self._former[choice] = Models(replace(self._shelf, chosen={role: choice}), self._gpu)
+            self._former[choice] = Models(
+                replace(self._inventory, chosen={role: choice}), self._gpu
+            )
         return self._former[choice]
 
     def name(self, role: Role) -> str | None:
@@ -283,7 +285,7 @@ class Models:
 
     def _is_served(self, role: Role) -> bool:
         """True if the owner's server fills the role."""
-        return bool(self._server) and role in served_roles(self._shelf.chosen)
+        return bool(self._server) and role in served_roles(self._inventory.chosen)
 
     def _filled_by(self, role: Role) -> Role:
         """Return the role whose adapter does this one's work: one model is loaded only once."""
@@ -297,7 +299,7 @@ class Models:
         if role in self._broken:
             raise Unavailable(self._broken[role])
         if role not in self._installed:
-            self._installed[role] = self._shelf.locate(role)
+            self._installed[role] = self._inventory.locate(role)
         return self._installed[role]
 
     def _call(
@@ -315,7 +317,9 @@ class Models:
         plan, step = placer.plan(role, model, self._senses.loaded), 0
         while True:
             on_start()
-            setup = Setup(model.parts, plan.offers[step], model.max_tokens, self._shelf.prefixes)
+            setup = Setup(
+                model.parts, plan.offers[step], model.max_tokens, self._inventory.prefixes
+            )
             try:
                 result = worker.call(Call(role, setup, method, arguments), on_piece)
             except Interrupted:

@@ -8,7 +8,7 @@ from lifelog_models.budget import MIB, WORK_MIB, model_mib
 from lifelog_models.catalogue import catalogue
 from lifelog_models.errors import Unavailable
 from lifelog_models.hardware import Card
-from lifelog_models.installed import Installed, Shelf
+from lifelog_models.inventory import Installed, Inventory
 from lifelog_models.types import CPU, LLAMA_ROLES, Role, Running
 
 UNMEASURED_MIB = 2**20  # No card was found, but llama.cpp may know one, as through Vulkan.
@@ -33,8 +33,10 @@ class Plan:
 
 
 class Placer:
-    def __init__(self, shelf: Shelf, gpu: bool, find_card: Callable[[], Card | None]) -> None:
-        self._shelf, self._gpu, self._find_card = shelf, gpu, find_card
+    def __init__(
+        self, inventory: Inventory, gpu: bool, find_card: Callable[[], Card | None]
+    ) -> None:
+        self._inventory, self._gpu, self._find_card = inventory, gpu, find_card
         self._plans: dict[Role, Plan] = {}
         self._shortfalls: dict[Role, tuple[str, str]] = {}
 
@@ -93,7 +95,7 @@ class Placer:
 
     def _reserved_mib(self, role: Role) -> int:
         try:
-            return _need_mib(role, self._shelf.locate(role))
+            return _need_mib(role, self._inventory.locate(role))
         except Unavailable:
             return 0
 

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.support.basics import eventually
 from benchmarks.support.servers import running, virtual_microphone
-from lifelog.capture.devices.audio_queue import QUEUED_BLOCKS, Blocks, playing
+from lifelog.capture.devices.audio_queue import QUEUED_BLOCKS, AudioQueue, playing
 from lifelog.capture.devices.camera import locate, watch
 from lifelog.capture.devices.feeds import device_feeds, list_devices
 from lifelog.capture.segment.frame_rate import Pace, SoundWatch
@@ -57,7 +57,7 @@ def test_a_camera_speeds_up_while_the_microphone_hears_more_than_the_fan():
 
 def mixed(*levels, may_be_silent=False):
     """A second goes by whenever the time is read."""
-    blocks = Blocks("microphone", count().__next__)
+    blocks = AudioQueue("microphone", count().__next__)
     for level in levels:
         blocks.put(np.full((1600, 1), level, np.float32))
     return blocks.mixed(Mixer(16_000, 1), may_be_silent)

@@ -6,7 +6,7 @@ import pytest
 
 from lifelog.capture.spool import Spool
 from lifelog.capture.spool_recovery import recover
-from lifelog.capture.spool_writer import CROWDED_BYTES, Spooler
+from lifelog.capture.spool_writer import CROWDED_BYTES, SpoolWriter
 from lifelog.crypto.sealing import new_key
 from lifelog_models.types import SAMPLE_RATE
 from tests.support.damage import flip
@@ -22,19 +22,19 @@ def spool(tmp_path):
 
 
 @pytest.fixture
-def spooler(spool):
-    return Spooler(spool, "live", find_tones, lambda _: None, pytest.fail)
+def spool_writer(spool):
+    return SpoolWriter(spool, "live", find_tones, lambda _: None, pytest.fail)
 
 
-def feed(spooler, audio, computer=None, jpeg=None, start=NOON):
+def feed(spool_writer, audio, computer=None, jpeg=None, start=NOON):
     step = SAMPLE_RATE // 2
     for first in range(0, len(audio), step):
         now = start + timedelta(seconds=(first + step) / SAMPLE_RATE)
-        spooler.add(now, audio[first : first + step].copy())
+        spool_writer.add(now, audio[first : first + step].copy())
         if computer is not None:
-            spooler.add(now, computer[first : first + step], computer=True)
+            spool_writer.add(now, computer[first : first + step], computer=True)
         if jpeg:
-            spooler.add(now, jpeg)
+            spool_writer.add(now, jpeg)
 
 
 def clips(spool):
@@ -47,8 +47,10 @@ def after_a_crash(spool):
 
 
 @pytest.mark.parametrize("seconds", [4, 17, 31, 31.5, 33, 50])
-def test_a_crash_loses_under_four_seconds_and_doubles_nothing(tmp_path, spool, spooler, seconds):
-    feed(spooler, TALK[: int(seconds * SAMPLE_RATE)], jpeg=picture())
+def test_a_crash_loses_under_four_seconds_and_doubles_nothing(
+    tmp_path, spool, spool_writer, seconds
+):
+    feed(spool_writer, TALK[: int(seconds * SAMPLE_RATE)], jpeg=picture())
     assert not files_holding(tmp_path, b"2026-03-02", b"JFIF")
     found = after_a_crash(spool)
     audio = np.concatenate([clip.audio for clip in found])
@@ -58,10 +60,14 @@ def test_a_crash_loses_under_four_seconds_and_doubles_nothing(tmp_path, spool, s
 
 
 @pytest.mark.parametrize("clip_was_saved", [True, False])
-def test_a_crash_in_the_middle_of_a_cut_doubles_nothing(tmp_path, spool, spooler, clip_was_saved):
-    feed(spooler, TALK[: 31 * SAMPLE_RATE])
+def test_a_crash_in_the_middle_of_a_cut_doubles_nothing(
+    tmp_path, spool, spool_writer, clip_was_saved
+):
+    feed(spool_writer, TALK[: 31 * SAMPLE_RATE])
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    feed(spooler, TALK[31 * SAMPLE_RATE : 32 * SAMPLE_RATE], start=NOON + timedelta(seconds=31))
+    feed(
+        spool_writer, TALK[31 * SAMPLE_RATE : 32 * SAMPLE_RATE], start=NOON + timedelta(seconds=31)
+    )
     for file, content in before.items():
         file.write_bytes(content)
     if not clip_was_saved:
@@ -69,8 +75,8 @@ def test_a_crash_in_the_middle_of_a_cut_doubles_nothing(tmp_path, spool, spooler
     assert [clip.seconds for clip in after_a_crash(spool)] == [24.5, 5]
 
 
-def test_a_damaged_or_half_written_piece_costs_only_itself(tmp_path, spool, spooler):
-    feed(spooler, tone(300, 11))
+def test_a_damaged_or_half_written_piece_costs_only_itself(tmp_path, spool, spool_writer):
+    feed(spool_writer, tone(300, 11))
     _, second, _, last = sorted(tmp_path.iterdir())
     second.write_bytes(bytes(100))
     last.rename(f"{last}.part")
@@ -78,55 +84,55 @@ def test_a_damaged_or_half_written_piece_costs_only_itself(tmp_path, spool, spoo
     assert (clip.speech, len(list(tmp_path.iterdir()))) == (((0, 2.5), (5, 7.5)), 1)
 
 
-def test_a_flipped_bit_in_a_clip_costs_nothing_even_under_a_new_key(tmp_path, spool, spooler):
-    feed(spooler, tone(300, 5))
+def test_a_flipped_bit_in_a_clip_costs_nothing_even_under_a_new_key(tmp_path, spool, spool_writer):
+    feed(spool_writer, tone(300, 5))
     (clip,) = after_a_crash(spool)
     flip(tmp_path / f"{clip.id}.clip", 1000)
     spool.rekey(new_key())
     assert np.array_equal(spool.get(clip.id).audio, clip.audio)
 
 
-def test_both_sides_of_a_call_are_one_clip_cut_where_both_are_silent(spool, spooler):
+def test_both_sides_of_a_call_are_one_clip_cut_where_both_are_silent(spool, spool_writer):
     ours = np.concatenate([tone(300, 21), silence(7), tone(300, 7)])
     theirs = np.concatenate([silence(21), tone(500, 6), silence(8)])
-    feed(spooler, ours, theirs)
+    feed(spool_writer, ours, theirs)
     first, rest = after_a_crash(spool)
     assert (first.seconds, first.speech, first.computer_speech) == (27.5, ((0, 21),), ((21, 27),))
     assert (pitch(first.audio), pitch(first.computer), len(rest.computer)) == (300, 500, 0)
 
 
-def test_a_clock_that_is_set_back_closes_the_clip(spool, spooler):
-    feed(spooler, tone(300, 5))
-    feed(spooler, tone(300, 4), start=NOON - timedelta(hours=1))
-    spooler.end_run()
+def test_a_clock_that_is_set_back_closes_the_clip(spool, spool_writer):
+    feed(spool_writer, tone(300, 5))
+    feed(spool_writer, tone(300, 4), start=NOON - timedelta(hours=1))
+    spool_writer.end_run()
     assert [(clip.start.hour, clip.seconds) for clip in clips(spool)] == [(11, 4), (12, 5)]
 
 
-def test_a_clip_has_the_offset_of_its_time_when_the_clocks_change(spool, spooler):
-    feed(spooler, TALK[: 32 * SAMPLE_RATE])
+def test_a_clip_has_the_offset_of_its_time_when_the_clocks_change(spool, spool_writer):
+    feed(spool_writer, TALK[: 32 * SAMPLE_RATE])
     later = (NOON + timedelta(seconds=32)).astimezone(timezone(timedelta(hours=2)))
-    feed(spooler, tone(500, 5), start=later)
-    spooler.end_run()
+    feed(spool_writer, tone(500, 5), start=later)
+    spool_writer.end_run()
     assert [clip.start.isoformat()[11:] for clip in clips(spool)] == [
         "12:00:00+01:00",
         "13:00:24.500000+02:00",
     ]
 
 
-def test_a_crowded_spool_sheds_frames_and_keeps_all_speech(tmp_path, spool, spooler):
+def test_a_crowded_spool_sheds_frames_and_keeps_all_speech(tmp_path, spool, spool_writer):
     with (tmp_path / "backlog").open("wb") as file:
         file.truncate(CROWDED_BYTES + 1)
-    feed(spooler, tone(300, 20), jpeg=picture())
-    spooler.end_run()
+    feed(spool_writer, tone(300, 20), jpeg=picture())
+    spool_writer.end_run()
     (clip,) = clips(spool)
     assert (clip.speech, [frame.key for frame in clip.frames]) == (((0, 20),), [True, False, False])
 
 
-def test_memory_stays_flat_while_nothing_takes_clips_away(spool, spooler):
+def test_memory_stays_flat_while_nothing_takes_clips_away(spool, spool_writer):
     minute, held = np.resize(TALK[20 * SAMPLE_RATE :][: 10 * SAMPLE_RATE], 60 * SAMPLE_RATE), []
     tracemalloc.start()
     for number in range(10):
-        feed(spooler, minute, start=NOON + timedelta(minutes=number))
+        feed(spool_writer, minute, start=NOON + timedelta(minutes=number))
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert len(spool.waiting()) >= 19

@@ -49,7 +49,7 @@ def contents(service):
             "signals": service.learning.policy().signals,
         },
         "backlog": len(service.scheduler.unmemorized())
-        + service._vault.ledger.counts(Task.DESCRIBE)[0],
+        + service._vault.backlog.counts(Task.DESCRIBE)[0],
     }
     return json.loads(json.dumps(held, default=json_value))
 

@@ -62,7 +62,7 @@ def test_prints_of_another_model_are_not_compared(vault, models, memorizer):
 def test_a_clip_counts_once(vault, models, memorizer):
     clip = talk(models, (ANA, "Once."))
     assert memorizer.memorize(clip) and memorizer.memorize(clip)
-    assert len(of(vault, Kind.SPEECH)) == len(vault.ledger.waiting(Task.DESCRIBE)) == 1
+    assert len(of(vault, Kind.SPEECH)) == len(vault.backlog.waiting(Task.DESCRIBE)) == 1
 
 
 def test_a_failure_while_storing_leaves_nothing(home, vault, models, memorizer):
@@ -70,7 +70,7 @@ def test_a_failure_while_storing_leaves_nothing(home, vault, models, memorizer):
     with pytest.raises(OSError):
         memorizer.memorize(talk(models, (ANA, "Lost?")))
     assert (vault.records.find(Filter()), vault.people.all()) == ([], [])
-    assert not vault.ledger.has_clip("clip-0")
+    assert not vault.backlog.has_clip("clip-0")
 
 
 def test_a_clip_that_kills_the_worker_is_set_aside_and_the_next_goes_on(
@@ -83,9 +83,9 @@ def test_a_clip_that_kills_the_worker_is_set_aside_and_the_next_goes_on(
     spool.put(talk(models, (BEN, "Fine."), id="clip-1"))
     memorizer.drain(spool)
     assert [record.text for record in of(vault, Kind.SPEECH)] == ["Fine."]
-    assert spool.waiting() == vault.ledger.set_aside(Task.MEMORIZE) == ["clip-0"]
+    assert spool.waiting() == vault.backlog.set_aside(Task.MEMORIZE) == ["clip-0"]
     models.words.append(poison)
-    vault.ledger.retry(Task.MEMORIZE, ["clip-0"])
+    vault.backlog.retry(Task.MEMORIZE, ["clip-0"])
     memorizer.drain(spool)
     assert (len(of(vault, Kind.SPEECH)), spool.waiting()) == (2, [])
 
@@ -156,7 +156,7 @@ def test_a_record_that_keeps_failing_is_set_aside_and_holds_up_no_other(vault, m
     for _ in range(4):
         memorizer.catch_up()
     fine, poison = of(vault, Kind.SPEECH)
-    assert (fine.text, vault.ledger.set_aside(Task.WORDS)) == ("Fine.", [poison.id])
+    assert (fine.text, vault.backlog.set_aside(Task.WORDS)) == ("Fine.", [poison.id])
 
 
 def call(models, ours, theirs):

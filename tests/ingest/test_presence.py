@@ -43,7 +43,7 @@ def test_whoever_stays_is_one_sighting_and_is_described_once(vault, watch):
         watch([ANA, BEN])
     assert sorted(stretches(vault)) == [("Person 1", 0, 29), ("Person 2", 0, 29)]
     assert len(vault.records.find(Filter((Kind.FRAME,)))) == 1
-    assert vault.ledger.waiting(Task.DESCRIBE) == ["run-0"]
+    assert vault.backlog.waiting(Task.DESCRIBE) == ["run-0"]
 
 
 def test_a_newcomer_gets_a_sighting_a_frame_and_a_description(vault, watch):
@@ -52,7 +52,7 @@ def test_a_newcomer_gets_a_sighting_a_frame_and_a_description(vault, watch):
     assert stretches(vault) == [("Person 1", 0, 5), ("Person 2", 4, 1)]
     assert (
         len(vault.records.find(Filter((Kind.FRAME,))))
-        == len(vault.ledger.waiting(Task.DESCRIBE))
+        == len(vault.backlog.waiting(Task.DESCRIBE))
         == 2
     )
 

@@ -7,7 +7,7 @@ from lifelog_models.catalogue import catalogue
 from lifelog_models.errors import BadInput, ModelError, Unavailable, WorkerDied
 from lifelog_models.hardware import Card, find_card, gpu_load_percent
 from lifelog_models.install import place
-from lifelog_models.installed import Origin, Shelf
+from lifelog_models.inventory import Inventory, Origin
 from lifelog_models.models import Models
 from lifelog_models.types import CPU, CUDA, Prompt, Role, Running
 
@@ -21,7 +21,7 @@ def card(free, total=8188):
 
 
 def install(folder, pack):
-    for model in (Shelf(folder, pack, {}).choices(role)[0] for role in Role):
+    for model in (Inventory(folder, pack, {}).choices(role)[0] for role in Role):
         names = [name.rpartition("/")[2] for source in model.ready for name in source.files]
         names = names or [
             pattern.replace("*", "x") for pattern in catalogue().files[model.role].values()
@@ -69,7 +69,7 @@ def gpu():
 @pytest.fixture
 def models(tmp_path, gpu):
     install(tmp_path, "standard")
-    return Models(Shelf(tmp_path, "standard", {}), True, None, lambda: gpu.card, gpu.worker)
+    return Models(Inventory(tmp_path, "standard", {}), True, None, lambda: gpu.card, gpu.worker)
 
 
 def test_standard_fits_8_gb_and_large_12_gb_beside_a_desktop():
@@ -120,7 +120,7 @@ def test_with_8_gb_and_no_usable_card_it_is_the_cpu_pack_and_tiny_stays_until_th
         "tiny",
         "cpu",
     )
-    assert Shelf(tmp_path, "cpu", {}).megabytes(Role, missing=True) == 1920
+    assert Inventory(tmp_path, "cpu", {}).megabytes(Role, missing=True) == 1920
     install(tmp_path, "cpu")
     assert pack_to_run(tmp_path, None, RAM) == "cpu"
 
@@ -207,7 +207,7 @@ def test_on_apple_silicon_only_the_language_model_is_offered_the_gpu(models, gpu
 
 def test_the_setting_keeps_every_model_off_the_gpu(tmp_path, gpu):
     install(tmp_path, "standard")
-    models = Models(Shelf(tmp_path, "standard", {}), False, None, lambda: gpu.card, gpu.worker)
+    models = Models(Inventory(tmp_path, "standard", {}), False, None, lambda: gpu.card, gpu.worker)
     models.complete(HELLO)
     assert (gpu.offers, models.problems()) == ([0], [])
 

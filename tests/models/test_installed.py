@@ -5,7 +5,7 @@ import pytest
 from lifelog_models.catalogue import catalogue
 from lifelog_models.errors import Unavailable
 from lifelog_models.install import place
-from lifelog_models.installed import Origin, Shelf, find_parts
+from lifelog_models.inventory import Inventory, Origin, find_parts
 from lifelog_models.types import Role
 
 
@@ -34,19 +34,21 @@ def test_ready_made_files_are_pinned_and_are_what_the_adapter_needs(tmp_path, mo
 
 
 def test_the_second_choice_serves_until_the_first_is_whole(tmp_path):
-    shelf = Shelf(tmp_path, "tiny", {})
+    inventory = Inventory(tmp_path, "tiny", {})
     with pytest.raises(Unavailable, match="lifelog models install"):
-        shelf.locate(Role.VOICES)
+        inventory.locate(Role.VOICES)
     for name in ("resemblyzer", "campplus"):
         place(tmp_path / name, Origin.HUB, lambda folder: fill(folder, "a.onnx"))
-        assert shelf.locate(Role.VOICES).id == name
+        assert inventory.locate(Role.VOICES).id == name
     (tmp_path / "campplus/a.onnx").write_text("cut")
-    assert shelf.locate(Role.VOICES).id == "resemblyzer"
+    assert inventory.locate(Role.VOICES).id == "resemblyzer"
 
 
 def test_a_file_of_the_owners_brings_its_companions_and_has_an_id_of_its_own(tmp_path):
     def locate(name):
-        return Shelf(tmp_path, "tiny", {Role.LANGUAGE: str(tmp_path / name)}).locate(Role.LANGUAGE)
+        return Inventory(tmp_path, "tiny", {Role.LANGUAGE: str(tmp_path / name)}).locate(
+            Role.LANGUAGE
+        )
 
     fill(tmp_path, "a.gguf", "b.gguf", "MMPROJ-a.gguf")
     assert locate("b.gguf").parts == {
@@ -61,8 +63,8 @@ def test_a_file_of_the_owners_brings_its_companions_and_has_an_id_of_its_own(tmp
 
 def test_a_language_model_that_sees_fills_the_vision_role_too(tmp_path):
     def seeing(pack, **chosen):
-        shelf = Shelf(tmp_path, pack, {Role(role): name for role, name in chosen.items()})
-        return [model.name for model in shelf.choices(Role.VISION)] or shelf.locate(
+        inventory = Inventory(tmp_path, pack, {Role(role): name for role, name in chosen.items()})
+        return [model.name for model in inventory.choices(Role.VISION)] or inventory.locate(
             Role.VISION
         ).parts
 

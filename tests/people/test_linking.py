@@ -87,7 +87,7 @@ def cast(life):
         (speech,) = life.hear((hertz, "Words."))
         seen = [life.see(face(life.models.subjects.get(who, who)))[0] for who in odds]
         for sighting, log_odds in zip(seen, odds.values(), strict=True):
-            life.vault.people.encounters.add_vote(speech, sighting, 3, log_odds)
+            life.vault.people.stats.add_vote(speech, sighting, 3, log_odds)
         life.settle()
         return [speech, *seen]
 

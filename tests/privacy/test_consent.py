@@ -172,7 +172,7 @@ def test_a_long_stay_loses_only_the_forgotten_part_and_still_leads_to_its_frames
         for m in (121, 200)
     ]
     for frame in frames:
-        vault.ledger.add_clip(frame.clip, "file", frame.start - timedelta(minutes=2), frame.end)
+        vault.backlog.add_clip(frame.clip, "file", frame.start - timedelta(minutes=2), frame.end)
     vault.records.add([stay, *frames])
     service.upkeep.run()
     assert service.forgetting.forget(Selection(since=at(30), until=at(60))).shortened == 1

@@ -8,29 +8,29 @@ from lifelog.capture.clip import Sound
 from lifelog.capture.files.decode import read_recording
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog.home import Home
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 from tests.support.copies import install_for_tests
 
 
 @pytest.fixture(scope="session")
-def shelf(pytestconfig):
+def inventory(pytestconfig):
     folder = Home.from_environment().models
     with pytestconfig.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
         install_for_tests(folder)
-    return Shelf(folder, "tiny", {})
+    return Inventory(folder, "tiny", {})
 
 
 @pytest.fixture
-def models(shelf):
-    models = Models(shelf)
+def models(inventory):
+    models = Models(inventory)
     yield models
     models.close()
 
 
 @pytest.fixture
-def lifelog(tmp_path, shelf):
-    command = Command(tmp_path / "real", shelf.folder)
+def lifelog(tmp_path, inventory):
+    command = Command(tmp_path / "real", inventory.folder)
     yield command
     command.close()
 

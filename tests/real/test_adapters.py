@@ -22,8 +22,8 @@ def test_speech_is_transcribed_and_noise_is_not(models, conversation):
 
 
 @pytest.mark.parametrize("encoder", ["campplus", "resemblyzer"])
-def test_voices_are_told_apart(shelf, conversation, encoder):
-    models = Models(replace(shelf, chosen={Role.VOICES: encoder}))
+def test_voices_are_told_apart(inventory, conversation, encoder):
+    models = Models(replace(inventory, chosen={Role.VOICES: encoder}))
     turns = [
         conversation[a * SAMPLE_RATE : b * SAMPLE_RATE]
         for a, b in ((1, 5), (7, 12), (13, 16), (18, 21))

@@ -2,13 +2,13 @@
 
 from lifelog.cli.commands.demo import SAMPLE
 from lifelog_models.install import install
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.types import Role
 from tests.support.copies import report
 
 
-def test_recorded_talk_becomes_a_fact_and_an_answer_in_a_sentence(shelf, lifelog):
-    assert install(Shelf(shelf.folder, "cpu", {}), report, [Role.LANGUAGE]) == {}
+def test_recorded_talk_becomes_a_fact_and_an_answer_in_a_sentence(inventory, lifelog):
+    assert install(Inventory(inventory.folder, "cpu", {}), report, [Role.LANGUAGE]) == {}
     lifelog.env["LIFELOG_PACK"] = "cpu"
     lifelog("import", SAMPLE)
     (key,) = (fact for fact in lifelog("facts") if "pot" in fact["text"])

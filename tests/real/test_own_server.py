@@ -27,10 +27,10 @@ def is_up(url):
         return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).status == 200
 
 
-def test_it_sees_pictures_takes_examples_streams_and_is_missed_when_gone(shelf):
+def test_it_sees_pictures_takes_examples_streams_and_is_missed_when_gone(inventory):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    parts, url = shelf.locate(Role.LANGUAGE).parts, f"http://127.0.0.1:{port}"
+    parts, url = inventory.locate(Role.LANGUAGE).parts, f"http://127.0.0.1:{port}"
     files = ["--model", parts["model"], "--mmproj", parts["projector"]]
     command = [
         "llama-server",
@@ -42,7 +42,7 @@ def test_it_sees_pictures_takes_examples_streams_and_is_missed_when_gone(shelf):
         "--ctx-size",
         "1024",
     ]
-    models, drafts = Models(shelf, endpoint=Endpoint(f"{url}/v1", "tiny")), []
+    models, drafts = Models(inventory, endpoint=Endpoint(f"{url}/v1", "tiny")), []
     with running(command, stdout=subprocess.DEVNULL):
         eventually(lambda: is_up(f"{url}/health"))
         seen = Prompt("", "What colour is this picture?", (picture("red"),), max_tokens=16)

@@ -9,9 +9,9 @@ from tests.support.making import files_holding, picture
 STORY = " ".join(f"On day {number} it rained." for number in range(12))
 
 
-def test_a_saved_prefix_holds_no_text_of_a_prompt_and_gives_the_same_reply(shelf, tmp_path):
-    (tmp_path / "smolvlm-256m").symlink_to(shelf.locate(Role.LANGUAGE).parts["model"].parent)
-    own, replies, files = replace(shelf, folder=tmp_path), [], []
+def test_a_saved_prefix_holds_no_text_of_a_prompt_and_gives_the_same_reply(inventory, tmp_path):
+    (tmp_path / "smolvlm-256m").symlink_to(inventory.locate(Role.LANGUAGE).parts["model"].parent)
+    own, replies, files = replace(inventory, folder=tmp_path), [], []
     prompt = Prompt("Answer.", examples=((STORY, "Rain."),), max_tokens=8)
     models = Models(own)
     for text in ("What fell?", "The code is marzipan.", "What fell?", "What fell?"):

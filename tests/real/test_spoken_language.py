@@ -16,8 +16,10 @@ from lifelog_models.types import SAMPLE_RATE, Role
     ],
 )
 def test_an_unsure_detector_gives_way_to_the_language_whose_words_fit(
-    shelf, conversation, monkeypatch, chances, expected
+    inventory, conversation, monkeypatch, chances, expected
 ):
-    model = WhisperModel(str(shelf.locate(Role.SPEECH).parts["model"].parent), compute_type="int8")
+    model = WhisperModel(
+        str(inventory.locate(Role.SPEECH).parts["model"].parent), compute_type="int8"
+    )
     monkeypatch.setattr(spoken_language, "_chances", lambda *_: chances)
     assert spoken_language.language_of(model, conversation[: 5 * SAMPLE_RATE]) == expected

@@ -6,7 +6,7 @@ import pytest
 from lifelog.domain.record import Filter, Kind
 from lifelog.errors import Cancelled, LifelogError
 from lifelog.llm.jobs import Job
-from lifelog.recall.answer.context import Inquiry, Watcher
+from lifelog.recall.answer.context import Callbacks, Inquiry
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.answer.sheet import BUDGET_BYTES
 from lifelog.recall.answer.steer import COMPLETE, ROUTE
@@ -116,8 +116,8 @@ def test_a_model_that_declines_in_its_own_words_is_not_quoted_over(service, mode
 
 def test_a_slow_model_gives_way_to_a_quotation(service, vault, models):
     models.on(ANSWER, "At 10:30, on the corner.")
-    loop = Loop(vault, models, service._finder, 5, timer=count(0, 100).__next__)
-    assert loop.run(Inquiry("When does the café close?", NOON), Job, Watcher(quiet, quiet)).quoted
+    loop = Loop(vault, models, service._searcher, 5, timer=count(0, 100).__next__)
+    assert loop.run(Inquiry("When does the café close?", NOON), Job, Callbacks(quiet, quiet)).quoted
 
 
 def test_an_answer_that_the_model_does_not_confirm_is_declined(service, models):

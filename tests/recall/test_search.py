@@ -141,9 +141,9 @@ def test_a_name_in_another_spelling_is_that_person_and_the_answer_says_so(servic
     living.say("Kristof: I keep bees on the roof.", "Daniel: I keep hens in the yard.")
     answer = service.chat.ask("What does Kristoff keep?")
     assert answer.citations[0].who == "Kristof" and "“Kristoff” may be Kristof." in answer.answer
-    assert not service._finder.read("What does Daniela keep?").people
+    assert not service._searcher.read("What does Daniela keep?").people
     living.say("Daniel: My cousin Kristoff keeps goats.")
-    assert not service._finder.read("What does Kristoff keep?").people
+    assert not service._searcher.read("What does Kristoff keep?").people
 
 
 def test_whoever_brings_a_matter_up_ranks_above_the_turns_that_repeat_it(service, living):

@@ -13,7 +13,7 @@ from lifelog_models.catalogue import Package, catalogue
 from lifelog_models.install import install_role, place
 from lifelog_models.install.download import NotServed
 from lifelog_models.install.workshop import Workshop
-from lifelog_models.installed import Origin, Shelf
+from lifelog_models.inventory import Inventory, Origin
 from lifelog_models.types import Role
 
 RECIPES = Path(__file__).with_name("copy_recipes.py")
@@ -41,18 +41,21 @@ def report(step, done, total):
 
 def install_for_tests(folder):
     """Every model of the tiny pack, the second choice of voice encoder included."""
-    shelf = Shelf(folder, "tiny", {})
+    inventory = Inventory(folder, "tiny", {})
     wanted = [model for role in Role for model in catalogue().choices("tiny", role)]
-    if all(map(shelf.origin, wanted)):
+    if all(map(inventory.origin, wanted)):
         return
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"), Workshop(folder, report) as workshop:
         for model in wanted:
-            if shelf.origin(model):
+            if inventory.origin(model):
                 continue
             try:
                 install_role(
-                    Shelf(folder, "tiny", {model.role: model.name}), model.role, workshop, report
+                    Inventory(folder, "tiny", {model.role: model.name}),
+                    model.role,
+                    workshop,
+                    report,
                 )
             except NotServed:
                 if model.name not in COPIES:

@@ -77,8 +77,8 @@ class ScriptedModels:
 
     keeping = question
 
-    def take(self, shelf, gpu):
-        self.shelf = shelf
+    def take(self, inventory, gpu):
+        self.inventory = inventory
 
     def await_turn(self):
         pass

@@ -73,7 +73,7 @@ class User:
     def rests(self):
         """Until all that was asked for has come."""
         for _ in range(2):
-            self.until(lambda: not self.window.desk.tasks.running, "Rest")
+            self.until(lambda: not self.window.context.tasks.running, "Rest")
 
     def find(self, name, kind=QWidget, nth=0):
         def usable():

@@ -11,7 +11,7 @@ from lifelog.errors import DeviceError
 from lifelog.llm.jobs import Job
 from lifelog.service.service import Service
 from lifelog.settings.file import change_settings
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.controls import Controls
 from lifelog_ui.kit.theme import follow_system
 from lifelog_ui.tasks import Tasks
@@ -92,19 +92,19 @@ def launch(qtbot, service):
             user.controls.end()
             user.window.close()
             user.rests()
-            user.window.desk.deleteLater()
+            user.window.context.deleteLater()
             user.window.deleteLater()
         running.clear()
         until(lambda: True)
 
     def launch(recovery_key=None):
         close()
-        desk = Desk(service, Tasks())
-        desk.recovery_key, controls = recovery_key, Controls(desk)
-        running.append(user := User(Window(desk, controls)))
+        context = AppContext(service, Tasks())
+        context.recovery_key, controls = recovery_key, Controls(context)
+        running.append(user := User(Window(context, controls)))
         user.controls, user.tray = controls, Tray(controls, user.window)
         user.played, user.notified = [], []
-        desk.player.loudspeaker = lambda opus, _: user.played.append(opus)
+        context.player.loudspeaker = lambda opus, _: user.played.append(opus)
         user.tray.showMessage = lambda title, text, _: user.notified.append(f"{title}: {text}")
         user.window.present()
         controls.begin()

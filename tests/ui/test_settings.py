@@ -131,10 +131,10 @@ def test_keeping_less_is_asked_about_and_then_frees_the_disk(user, life, service
 
 
 def test_missing_models_are_offered_with_size_and_progress(user, models, monkeypatch):
-    def install(shelf, progress, roles):
+    def install(inventory, progress, roles):
         progress("whisper.bin", 5_000_000, 20_000_000)
         user.seen.wait()
-        models.names[Role.SPEECH] = f"of the {shelf.pack} pack"
+        models.names[Role.SPEECH] = f"of the {inventory.pack} pack"
         return {}
 
     monkeypatch.setattr("lifelog_models.install.install", install)

@@ -122,11 +122,11 @@ def test_the_shortcut_opens_a_popup_that_keeps_a_note_and_answers(user, service)
         grabbed["+".join([*held, key])] = pressed
         return None if key == "X" else grabbed.clear
 
-    shortcut = GlobalShortcut(window.desk, grab)
-    shortcut.pressed.connect(window.desk.popup_wanted)
+    shortcut = GlobalShortcut(window.context, grab)
+    shortcut.pressed.connect(window.context.popup_wanted)
     window.hide()
     grabbed["Ctrl+Alt+K"]()
-    window.popup.desk = window.desk
+    window.popup.context = window.context
     asker = User(window.popup)
     asker.type("Ask, or write a note", "The ladder is in the loft.")
     asker.press("Keep as a note")
@@ -139,7 +139,7 @@ def test_the_shortcut_opens_a_popup_that_keeps_a_note_and_answers(user, service)
     window.quick_ask()
     assert not asker.shows("loft")
     window.popup.close()
-    window.desk.configure({"shortcut": "alt + super + x"})
+    window.context.configure({"shortcut": "alt + super + x"})
     user.until(lambda: shortcut.problem)
     assert list(grabbed) == ["Alt+Meta+X"]
 

@@ -148,7 +148,7 @@ def test_portraits_and_last_meetings_follow_new_and_forgotten_records(life, serv
 def test_doubtful_records_are_shown_apart_and_go_only_when_ticked(user, service):
     for text in ("The garden is wet.", "The gardener is late."):
         service.chat.remember(text)
-    dialog = ForgetDialog(user.window.desk, user.window, Selection(matching="garden"), "Forget?")
+    dialog = ForgetDialog(user.window.context, user.window, Selection(matching="garden"), "Forget?")
     user.until(dialog.take_doubtful.isVisible)
     assert dialog.take_doubtful.text() == "Also forget 2 records that may be meant"
     assert not any("gardener" in str(row) for row in dialog.rows.rows)

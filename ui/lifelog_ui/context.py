@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 PATIENCE_MS = 400
 
 
-class Desk(QObject):
+class AppContext(QObject):
     changed = Signal()  # The memory has.
     erased = Signal()  # Whatever is on the screen may be gone, and has to go at once.
     configured = Signal()
@@ -115,17 +115,17 @@ class Desk(QObject):
 class View(QWidget):
     """It loads when it comes into sight, and not while it is out of it."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.desk, self.service = desk, desk.service
+        self.context, self.service = context, context.service
         self._stale = True
         self._loaders: list[Loader] = []
-        desk.erased.connect(self._erased)
-        desk.changed.connect(self.outdate)
+        context.erased.connect(self._erased)
+        context.changed.connect(self.outdate)
 
     def loader(self, failed: Callable[[str], object]) -> Loader:
         """Return a loader whose pending result is dropped when something is forgotten."""
-        made = Loader(self.desk.tasks, self, failed)
+        made = Loader(self.context.tasks, self, failed)
         self._loaders.append(made)
         return made
 

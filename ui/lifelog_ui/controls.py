@@ -15,7 +15,7 @@ from lifelog.service.parts.agenda import Notice
 from lifelog.service.recording.holds import Hold
 from lifelog.service.status import Status, Workload
 from lifelog.settings.schema import Settings
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import hour, tr
 from lifelog_ui.quick.shortcut import GlobalShortcut, system_grab
 from lifelog_ui.remedies import for_the_window
@@ -71,15 +71,15 @@ class Controls(QObject):
     reminders_due = Signal(object)
     imports_failed = Signal(str)  # In a watched folder.
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk, self._service, self._tasks = desk, desk.service, desk.tasks
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self._context, self._service, self._tasks = context, context.service, context.tasks
         self._glancing = self._polling = False
         self._live, self._work = Status(), Workload()
         self._broken = False  # The vault does not answer.
         self._stamp: object = None
-        self._settings: Settings = desk.service.settings
-        self.sample_wanted = desk.sample_wanted
+        self._settings: Settings = context.service.settings
+        self.sample_wanted = context.sample_wanted
         self.status, self.lacks_models = Status(), False
         self.watched = False  # Whether a window is there to show changes of the memory.
         self.start = self._action(tr("Start recording…"), self._start)
@@ -98,11 +98,11 @@ class Controls(QObject):
         self.lock.setShortcut(QKeySequence("Ctrl+L"))
         self.quit.setShortcut(QKeySequence("Ctrl+Q"))
         self.lock.setAutoRepeat(False)
-        self.shortcut = GlobalShortcut(desk, system_grab())
-        self.shortcut.pressed.connect(desk.popup_wanted)
+        self.shortcut = GlobalShortcut(context, system_grab())
+        self.shortcut.pressed.connect(context.popup_wanted)
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.poll)
-        desk.configured.connect(self.poll)
+        context.configured.connect(self.poll)
         self._show_status()
 
     def add_forgetting(self, menu: QMenu) -> None:
@@ -143,7 +143,7 @@ class Controls(QObject):
             due, failed = service.agenda.take_due(), service.watcher.take_reports()
             return _Pulse(work, stamp, digest, due, failed)
 
-        self._desk.notice_erasure()
+        self._context.notice_erasure()
         # Apart, so that the icon never waits for the vault.
         if not self._glancing:
             self._glancing = True
@@ -195,7 +195,7 @@ class Controls(QObject):
         self._live, self.lacks_models = live, lacks_models
         self._combine(anyway)
         if configured:
-            self._desk.configured.emit()
+            self._context.configured.emit()
 
     def _show_failure(self, problem: str) -> None:
         self._show(_Pulse(Workload((Problem(problem),))), broken=True)
@@ -205,7 +205,7 @@ class Controls(QObject):
         self._combine()
         if pulse.stamp is not None and pulse.stamp != self._stamp:
             self._stamp = pulse.stamp
-            self._desk.changed.emit()
+            self._context.changed.emit()
         if pulse.digest:
             self.digest_due.emit(pulse.digest)
         if pulse.reminders:

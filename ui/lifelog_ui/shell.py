@@ -14,7 +14,7 @@ from lifelog.service.progress import quiet
 from lifelog.service.repair import repair_in_app
 from lifelog.service.restore import restore_in_app
 from lifelog.service.service import Service
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog
@@ -77,7 +77,7 @@ class Shell(QObject):
 
     def _clear(self) -> None:
         if self.window:
-            self.window.desk.player.stop()
+            self.window.context.player.stop()
             self.window.hide()  # Which ends previews.
             self.window.popup.hide()
         for part in self._parts:
@@ -89,20 +89,20 @@ class Shell(QObject):
 
     def _open(self) -> list[QObject]:
         service, tasks = self._host.service, self._tasks
-        desk = Desk(service, tasks)
-        desk.recovery_key, self._recovery_key, self._shown = self._recovery_key, None, service
-        controls = Controls(desk)
-        self.window = window = Window(desk, controls)
+        context = AppContext(service, tasks)
+        context.recovery_key, self._recovery_key, self._shown = self._recovery_key, None, service
+        controls = Controls(context)
+        self.window = window = Window(context, controls)
         Tray(controls, window).show()
         controls.quit.triggered.connect(lambda: self._leave())
         controls.lock.triggered.connect(lambda: tasks.run(self, self._host.lock))
-        desk.sample_wanted.connect(self._open_sample)
-        desk.restore_wanted.connect(self._restore)
-        desk.repair_wanted.connect(self._repair)
+        context.sample_wanted.connect(self._open_sample)
+        context.restore_wanted.connect(self._restore)
+        context.repair_wanted.connect(self._repair)
         window.closed.connect(self._closed)
         service.scheduler.start()
         controls.begin()
-        return [controls, desk, window]
+        return [controls, context, window]
 
     def _locked(self) -> list[QObject]:
         tray, menu = QSystemTrayIcon(state_icon("locked")), styled(QMenu())
@@ -175,15 +175,17 @@ class Shell(QObject):
         day = sample_day(self._host.home, self._host.service.settings)
 
         def show(service: Service) -> None:
-            desk = Desk(service, Tasks(), sample=True)
-            self.sample = window = Window(desk, None)
-            desk.setParent(window)
+            context = AppContext(service, Tasks(), sample=True)
+            self.sample = window = Window(context, None)
+            context.setParent(window)
             window.closed.connect(self._close_sample)
             window.go("timeline")
             window.present()
             if self.window:
                 self.window.toast.dismiss()
-            desk.tasks.run(desk, partial(service.upkeep.run, False))  # For the search by meaning.
+            context.tasks.run(
+                context, partial(service.upkeep.run, False)
+            )  # For the search by meaning.
 
         def failed(problem: str) -> None:
             self._sample = None

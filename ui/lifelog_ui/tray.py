@@ -79,7 +79,7 @@ class Tray(QSystemTrayIcon):
         self.setToolTip("\n".join(lines).replace("<", "‹"))
 
     def _notify(self, status: Status, problems: list[str]) -> None:
-        now, before = self._window.desk.service.now(), self._problems
+        now, before = self._window.context.service.now(), self._problems
         self._problems = set(problems)
         self._told_at = {p: at for p, at in self._told_at.items() if abs(now - at) < AGAIN_AFTER}
         new = [p for p in problems if p not in before and p not in self._told_at]

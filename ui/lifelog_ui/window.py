@@ -13,9 +13,9 @@ from lifelog.domain.problems import Remedy
 from lifelog.domain.record import Kind, Record
 from lifelog.service.parts.agenda import Notice
 from lifelog_ui.chat.view import ChatView
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.controls import Controls
-from lifelog_ui.facts.view import MemoryView
+from lifelog_ui.facts.view import FactsView
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.icons import state_icon
 from lifelog_ui.kit.tabbing import tab
@@ -42,21 +42,21 @@ USUAL, SMALLEST = QSize(1180, 760), QSize(920, 560)
 class Window(QWidget):
     closed = Signal()
 
-    def __init__(self, desk: Desk, controls: Controls | None) -> None:
+    def __init__(self, context: AppContext, controls: Controls | None) -> None:
         """The sample day has no `controls`: nothing is recorded into it."""
         super().__init__()
-        self.desk, self._controls = desk, controls
+        self.context, self._controls = context, controls
         self._makers: dict[str, Callable[[], View]] = {
-            "today": partial(TodayView, desk),
-            "chat": partial(ChatView, desk),
-            "timeline": partial(TimelineView, desk),
-            "people": partial(PeopleView, desk),
-            "memory": partial(MemoryView, desk),
-            "things": partial(ThingsView, desk),
+            "today": partial(TodayView, context),
+            "chat": partial(ChatView, context),
+            "timeline": partial(TimelineView, context),
+            "people": partial(PeopleView, context),
+            "memory": partial(FactsView, context),
+            "things": partial(ThingsView, context),
         }
         if controls:
-            self._makers = {"setup": partial(SetupView, desk, controls)} | self._makers
-            self._makers["settings"] = partial(SettingsView, desk, controls)
+            self._makers = {"setup": partial(SetupView, context, controls)} | self._makers
+            self._makers["settings"] = partial(SettingsView, context, controls)
         self.views: dict[str, View] = {}
         self.state = StateBox(controls) if controls else None
         self.sidebar, self._stack = Sidebar(list(self._makers), self.state), QStackedWidget()
@@ -105,7 +105,7 @@ class Window(QWidget):
             self.present()
             self.go("chat", conversation)
 
-        made = Popup(self.desk, open_chat)
+        made = Popup(self.context, open_chat)
         self.destroyed.connect(made.deleteLater)  # As its child, it would raise this window too.
         return made
 
@@ -116,7 +116,7 @@ class Window(QWidget):
         return tab(self, onward, self.toast)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.desk.player.stop()
+        self.context.player.stop()
         self.closed.emit()
         super().closeEvent(event)
 
@@ -140,40 +140,40 @@ class Window(QWidget):
         return panel(row((text, 1), leave, margins=(16, 7, 12, 7)), "notice")
 
     def _connect(self) -> None:
-        desk = self.desk
+        context = self.context
         self.sidebar.chosen.connect(self.go)
         self.sidebar.chosen.connect(self.toast.drop_warning)
-        desk.view_wanted.connect(self.go)
-        desk.asked.connect(self._ask)
-        desk.popup_wanted.connect(self.quick_ask)
-        desk.record_wanted.connect(self._open)
-        desk.told.connect(self.toast.tell)
-        desk.corrected.connect(self._offer_undo)
-        desk.waiting.connect(self.toast.wait)
-        desk.erased.connect(self.toast.dismiss)
-        desk.tasks.failed.connect(self._warn)
+        context.view_wanted.connect(self.go)
+        context.asked.connect(self._ask)
+        context.popup_wanted.connect(self.quick_ask)
+        context.record_wanted.connect(self._open)
+        context.told.connect(self.toast.tell)
+        context.corrected.connect(self._offer_undo)
+        context.waiting.connect(self.toast.wait)
+        context.erased.connect(self.toast.dismiss)
+        context.tasks.failed.connect(self._warn)
         keys = QKeySequence.StandardKey
         for key, act in (
             (keys.Find, partial(self.go, "timeline", "search")),
             (keys.New, partial(self.go, "chat", "new")),
-            (keys.Undo, partial(desk.undo, None)),
+            (keys.Undo, partial(context.undo, None)),
             (keys.Close, self.close),
         ):
             QShortcut(key, self, act).setAutoRepeat(False)  # There is no redo.
 
     def _follow(self, controls: Controls) -> None:
-        service = self.desk.service
+        service = self.context.service
         self.addActions([controls.lock, controls.quit])
         self.sidebar.entries["setup"].hide()
-        self.desk.set_up.connect(self.sidebar.entries["setup"].hide)
+        self.context.set_up.connect(self.sidebar.entries["setup"].hide)
         controls.changed.connect(self._show_problems)
         controls.reminders_due.connect(self._offer_reminders)
         controls.imports_failed.connect(self.toast.warn)
         controls.digest_due.connect(self._offer_digest)
         controls.consent_wanted.connect(self._ask_consent)
         controls.forgetting_wanted.connect(self._forget_last)
-        self.desk.tasks.run(self, partial(setup_state, service), self._offer_setup)
-        self.desk.tasks.run(
+        self.context.tasks.run(self, partial(setup_state, service), self._offer_setup)
+        self.context.tasks.run(
             self, lambda: service.setup.has_consent() and key_is_owed(service), self._offer_key
         )
 
@@ -181,7 +181,7 @@ class Window(QWidget):
         """Offer the recovery key, if a command started recording before set-up showed it."""
         if owed:
             self.present()
-            settle_key(self.desk, self, lambda: None)
+            settle_key(self.context, self, lambda: None)
 
     def _offer_setup(self, state: str) -> None:
         self.sidebar.entries["setup"].setVisible(state != "done")
@@ -201,7 +201,7 @@ class Window(QWidget):
         composer.submit()
 
     def _offer_reminders(self, notice: Notice) -> None:
-        self.desk.changed.emit()
+        self.context.changed.emit()
         if self.isVisible():
             show = tr("Show"), partial(self.go, "today")
             self.toast.remind(reminder_text(notice), show)
@@ -217,7 +217,7 @@ class Window(QWidget):
             cast(TimelineView, self.go("timeline")).reveal(record)
 
     def _offer_undo(self, text: str, edit: str) -> None:
-        self.toast.tell(text, (tr("Undo"), partial(self.desk.undo, edit)))
+        self.toast.tell(text, (tr("Undo"), partial(self.context.undo, edit)))
 
     def _warn(self, problem: str) -> None:
         if not self.isVisible():
@@ -226,11 +226,11 @@ class Window(QWidget):
 
     def _ask_consent(self) -> None:
         self.present()
-        ask_consent(self.desk, self, cast(Controls, self._controls).consent)
+        ask_consent(self.context, self, cast(Controls, self._controls).consent)
 
     def _forget_last(self, minutes: int) -> None:
         self.present()
-        forget_last(self.desk, self, minutes)
+        forget_last(self.context, self, minutes)
 
     def _problems(self) -> tuple[list[str], bool]:
         """Return the problems other than missing models, and whether that is the only one."""

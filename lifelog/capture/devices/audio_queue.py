@@ -25,7 +25,7 @@ ONLY_ZEROS_S = 6
 playing = threading.Lock()
 
 
-class Blocks:
+class AudioQueue:
     def __init__(self, what: str, timer: Callable[[], float] = time.monotonic) -> None:
         """`what` is the device, as messages call it."""
         self._what, self._timer = what, timer

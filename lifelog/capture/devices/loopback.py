@@ -13,7 +13,7 @@ from typing import IO
 import numpy as np
 
 from lifelog.capture.devices import macos
-from lifelog.capture.devices.audio_queue import BLOCK_S, Blocks
+from lifelog.capture.devices.audio_queue import BLOCK_S, AudioQueue
 from lifelog.capture.recorder import MICROPHONE
 from lifelog.domain.problems import Remedy
 from lifelog.errors import DeviceError
@@ -30,7 +30,7 @@ LIST_S = 10
 def listen(name: str, what: str, may_be_silent: bool) -> Generator[Audio | None, None, None]:
     """Yield what a source plays, until it fails or its name comes to mean another source."""
     yield from macos.consent(MICROPHONE)  # A virtual device counts as one.
-    blocks, channels = Blocks(what), []
+    blocks, channels = AudioQueue(what), []
 
     def read(pipe: IO[bytes]) -> None:
         channels.append(count := int(pipe.readline() or 0))

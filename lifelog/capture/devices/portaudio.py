@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 
 from lifelog.capture.devices import macos
-from lifelog.capture.devices.audio_queue import BLOCK_S, Blocks, playing
+from lifelog.capture.devices.audio_queue import BLOCK_S, AudioQueue, playing
 from lifelog.capture.devices.lookup import matching
 from lifelog.capture.devices.pulse import same_source
 from lifelog.capture.recorder import MICROPHONE
@@ -47,7 +47,7 @@ def listen(name: str) -> Generator[Audio | None, None, None]:
                 sd._initialize()
         finally:
             playing.release()
-    blocks = Blocks(MICROPHONE)
+    blocks = AudioQueue(MICROPHONE)
     try:
         device = _locate(name)
         about = sd.query_devices(device, "input")

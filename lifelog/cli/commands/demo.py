@@ -43,7 +43,7 @@ def demo(
     if day:
         return _sample_day(real, as_json)
     try:
-        load_settings(real).shelf(real).locate(Role.SPEECH)
+        load_settings(real).inventory(real).locate(Role.SPEECH)
     except Unavailable as error:
         raise LifelogError(f"The demo cannot hear. {error}") from None
     with tempfile.TemporaryDirectory(prefix="lifelog-demo-") as folder:

@@ -31,10 +31,10 @@ class Describer:
         go_on: Callable[[], bool] = lambda: True,
     ) -> None:
         """Describe the waiting clips, or those of them in `only`. Without a model they wait on."""
-        ledger = self._vault.ledger
+        backlog = self._vault.backlog
         while self._models.name(Role.VISION):
             with self._lock:
-                waiting = [c for c in ledger.waiting(Task.DESCRIBE) if only is None or c in only]
+                waiting = [c for c in backlog.waiting(Task.DESCRIBE) if only is None or c in only]
                 if not waiting or not go_on():
                     return
                 progress(f"Describing clips: {len(waiting)} to go")
@@ -46,7 +46,7 @@ class Describer:
                     return
                 except Exception as error:
                     log_failure("describing a clip", error)
-                    ledger.fail(Task.DESCRIBE, waiting[0])
+                    backlog.fail(Task.DESCRIBE, waiting[0])
 
     def _describe(self, clip: str) -> None:
         vault, epoch = self._vault, self._vault.epoch
@@ -59,7 +59,7 @@ class Describer:
             if earlier := vault.records.ids(Filter((Kind.EPISODE,), clip=clip)):
                 vault.removal.withdraw(earlier)
             vault.records.add(episodes)
-            vault.ledger.finish(Task.DESCRIBE, clip)
+            vault.backlog.finish(Task.DESCRIBE, clip)
         embed(vault, self._models, vault.records.get([episode.id for episode in episodes]))
 
     def _episode(self, records: Sequence[Record]) -> Record:

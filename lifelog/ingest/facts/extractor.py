@@ -101,7 +101,7 @@ class Extractor:
         except Exception as error:
             log_failure("noting facts", error)
             for turn in window.fresh:
-                self._vault.ledger.fail(Task.EXTRACT, turn)
+                self._vault.backlog.fail(Task.EXTRACT, turn)
             return False
         return True
 

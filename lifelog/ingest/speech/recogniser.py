@@ -8,7 +8,7 @@ from typing import cast
 from lifelog.capture.clip import Clip
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import RULE, Format, Kind, Record, by_model
-from lifelog.ingest.consent_filter import Screen
+from lifelog.ingest.consent_filter import ConsentFilter
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
 from lifelog.ingest.reprint import reprints
 from lifelog.ingest.speech.heard_names import heard_names
@@ -54,7 +54,7 @@ class Speech:
             if self._voices and entity and turn.print is not None:
                 self._voices.learn(entity, turn.print, turn.quality, record.id)
             elif not self._models.name(Role.VOICES):
-                vault.ledger.queue(Task.VOICES, record.id)
+                vault.backlog.queue(Task.VOICES, record.id)
         vault.suggestions.add(list(heard_names(self.records)))
         return self.records
 
@@ -71,8 +71,8 @@ class SpeechRecogniser:
         clip, computer, models = draft.clip, draft.clip.computer_side(), context.models
         known = vocabulary(context.vault, context.words)
         near, far = (hear(side, models, context.language, known) for side in (clip, computer))
-        near = _screened(near.without_echo(far.words), clip, context.screen)
-        far = _screened(far, computer, context.screen)
+        near = _with_consent(near.without_echo(far.words), clip, context.consent)
+        far = _with_consent(far, computer, context.consent)
         spelled = rules_of(context.vault).spelled
         turns = [
             replace(turn, text=spelled(turn.text), computer=heard is far)
@@ -86,16 +86,16 @@ class SpeechRecogniser:
         vault, models = context.vault, context.models
         if models.name(Role.VOICES):
             yield from reprints(context, Role.VOICES, partial(_print_of, context))
-            for turn in vault.records.get(list(map(RecordId, vault.ledger.waiting(Task.VOICES)))):
+            for turn in vault.records.get(list(map(RecordId, vault.backlog.waiting(Task.VOICES)))):
                 yield Job(Task.VOICES, turn.id, partial(_identify, context, turn))
         if transcriber := models.name(Role.SPEECH):
             for record in reversed(vault.records.untranscribed(by_model(transcriber))):
                 yield Job(Task.WORDS, record, partial(_transcribe, context, record))
 
 
-def _screened(heard: Heard, clip: Clip, screen: Screen) -> Heard:
+def _with_consent(heard: Heard, clip: Clip, consent: ConsentFilter) -> Heard:
     turns = heard.turns()
-    kept = screen.turns(turns, clip)
+    kept = consent.turns(turns, clip)
     unwanted = [turn for turn in turns if turn not in kept]
     return heard.silenced(unwanted) if unwanted else heard
 
@@ -113,7 +113,7 @@ def _identify(context: Context, turn: Record) -> None:
         with vault.transaction():
             vault.people.attribute(turn.id, entity := voices.identify(vector))
             voices.learn(entity, vector, quality_of(seconds), turn.id)
-            vault.ledger.finish(Task.VOICES, turn.id)
+            vault.backlog.finish(Task.VOICES, turn.id)
 
 
 def _transcribe(context: Context, record: RecordId) -> None:

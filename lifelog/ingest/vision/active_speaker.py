@@ -48,7 +48,7 @@ class Ballots:
         # Two tracks can prolong one sighting.
         votes = {(speech[b.turn].id, sightings[b.track].id): b for b in self.ballots}
         for ids, ballot in votes.items():
-            self.vault.people.encounters.add_vote(*ids, ballot.seconds, ballot.log_odds)
+            self.vault.people.stats.add_vote(*ids, ballot.seconds, ballot.log_odds)
         return []
 
 

@@ -8,10 +8,10 @@ from lifelog.capture.clip import Clip, Frame
 from lifelog.domain.boxes import area
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Format, Kind, Record, by_model
-from lifelog.ingest.presence import Presence
 from lifelog.ingest.recogniser import Context, Draft, Job, new_record
 from lifelog.ingest.reprint import reprints
 from lifelog.ingest.vision.face_tracks import Track, see
+from lifelog.ingest.vision.open_sightings import OpenSightings
 from lifelog.media.images import portrait
 from lifelog.people.match import Identifier
 from lifelog.vault.forget.erasure import erase
@@ -40,16 +40,18 @@ class Faces:
         return [record for _, record in arrivals]
 
     def _store_sightings(self, faces: Identifier) -> None:
-        presence = Presence(self._clip, self._vault, str(self._model), faces.thresholds.nearby)
+        open_sightings = OpenSightings(
+            self._clip, self._vault, str(self._model), faces.thresholds.nearby
+        )
         pairs: set[tuple[RecordId, RecordId]] = set()
         for track in self.tracks:
             times, earlier = track.times, zip(self.tracks, self.sightings, strict=False)
             beside = [r for other, r in earlier if not set(other.times).isdisjoint(times)]
             others = [other.people[0] for other in beside]  # Never this track's person.
-            record = presence.in_place(track, others)
+            record = open_sightings.in_place(track, others)
             if not record:
                 entity = faces.identify(track.print, others)
-                record = presence.of(entity, track) or self._arrival(track, entity, faces)
+                record = open_sightings.of(entity, track) or self._arrival(track, entity, faces)
             if record.clip != self._clip.id:
                 self._vault.records.prolong(record.id, self._clip.time(times[-1]))
             pairs |= {(record.id, o.id) for o in beside if not self._known_apart(record, o)}
@@ -78,7 +80,7 @@ class FaceRecogniser:
         vault = context.vault
         if context.models.name(Role.FACES):
             yield from reprints(context, Role.FACES, partial(_print_of, context))
-            for frame in vault.records.get(list(map(RecordId, vault.ledger.waiting(Task.FACES)))):
+            for frame in vault.records.get(list(map(RecordId, vault.backlog.waiting(Task.FACES)))):
                 yield Job(Task.FACES, frame.id, partial(_find_faces, context, frame))
 
 
@@ -91,10 +93,10 @@ def _find_faces(context: Context, frame: Record) -> None:
     vault = context.vault
     frames = (Frame(0, vault.media.read(frame.id)),)
     clip = Clip(id=str(frame.clip), source=frame.source, start=frame.start, frames=frames)
-    if not context.screen.clip(clip).frames:
+    if not context.consent.clip(clip).frames:
         erase(vault, [frame.id])
         return
     faces = Faces(Draft(clip), see(clip, context.models), context)
     with vault.transaction():
         vault.records.add(faces.store())
-        vault.ledger.finish(Task.FACES, frame.id)
+        vault.backlog.finish(Task.FACES, frame.id)

@@ -31,7 +31,7 @@ NOT_FOUND = Reply("I found nothing about that in what I saw and heard.", answere
 
 
 @dataclass(frozen=True)
-class Watcher:
+class Callbacks:
     """Callbacks for whoever waits for the answer. Each can end the work by raising."""
 
     progress: Callable[[str], None]

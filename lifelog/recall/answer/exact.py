@@ -42,7 +42,7 @@ class Exact:
 
     def _visitors(self, query: Query) -> tuple[list[str], list[Record]]:
         period = query.period
-        everyone = self._vault.surroundings.presence(period.start, period.end) if period else []
+        everyone = self._vault.overview.presence(period.start, period.end) if period else []
         present = [p for p in everyone if not query.people or p.person in query.people]
         firsts = self._vault.records.get([presence.visits[0].record for presence in present])
         return [presence_line(presence, presence.name) for presence in present], firsts

@@ -14,10 +14,10 @@ from lifelog.recall.answer.confidence import confidence, is_pictured, is_timely
 from lifelog.recall.answer.context import (
     MAX_CITATIONS,
     NOT_FOUND,
+    Callbacks,
     Finding,
     Inquiry,
     Reply,
-    Watcher,
 )
 from lifelog.recall.answer.exact import Exact
 from lifelog.recall.answer.gather import TICK, gather, successors
@@ -33,7 +33,7 @@ from lifelog.recall.answer.wording.generate import generate_answer
 from lifelog.recall.answer.wording.look import look
 from lifelog.recall.answer.wording.sentence import as_sentence, with_preposition, with_time_since
 from lifelog.recall.search.query import Query
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.text.format import shortened
 from lifelog.text.grounding import content_terms
 from lifelog.vault.vault import Vault
@@ -50,7 +50,7 @@ class Loop:
         self,
         vault: Vault,
         models: Models,
-        finder: Finder,
+        searcher: Searcher,
         rounds: int,
         timer: Callable[[], float] = time.monotonic,
         events: Events = no_events,
@@ -58,21 +58,21 @@ class Loop:
     ) -> None:
         """With `by_policy`, a quoted answer also takes further rounds."""
         self._by_policy = by_policy
-        self._vault, self._models, self._finder = vault, models, finder
+        self._vault, self._models, self._searcher = vault, models, searcher
         self._rounds, self._timer, self._events = rounds, timer, events
-        self.tools = Tools(vault, finder)
+        self.tools = Tools(vault, searcher)
 
-    def run(self, inquiry: Inquiry, trusted: Collection[Job], watcher: Watcher) -> Reply:
-        watcher.progress("Searching")
-        query, watcher = self._finder.read(inquiry.question), self._impatient(watcher)
+    def run(self, inquiry: Inquiry, trusted: Collection[Job], callbacks: Callbacks) -> Reply:
+        callbacks.progress("Searching")
+        query, callbacks = self._searcher.read(inquiry.question), self._impatient(callbacks)
         reply, lead, want = None, None, Want.FIND
         if self._asks_for_the_reply(query, inquiry, trusted):
             reply = self._next_turn(inquiry, query)
         if not reply:
-            query = self._in_context(query, inquiry, Job.STEER in trusted, watcher)
+            query = self._in_context(query, inquiry, Job.STEER in trusted, callbacks)
             lead = self._search(query, inquiry)
-            watcher.found(lead.cited(())[:3] if lead and confidence(lead.hits) > 0 else [])
-            want = self._want(query, inquiry, Job.STEER in trusted, watcher)
+            callbacks.found(lead.cited(())[:3] if lead and confidence(lead.hits) > 0 else [])
+            want = self._want(query, inquiry, Job.STEER in trusted, callbacks)
             if want is Want.PROMISES:
                 reply = to_do(self._vault, self._events, query, inquiry)
             else:
@@ -83,9 +83,9 @@ class Loop:
                 reply = self._timeline(query, inquiry)
         if not reply and lead and Job.WORD in trusted:
             with tolerating("wording an answer"):
-                reply = self._worded(lead, want, inquiry, Job.DESCRIBE in trusted, watcher)
+                reply = self._worded(lead, want, inquiry, Job.DESCRIBE in trusted, callbacks)
         if not reply and lead:
-            reply = self._quoted(lead, inquiry, watcher)
+            reply = self._quoted(lead, inquiry, callbacks)
         with tolerating("looking for a thing"):
             reply = with_what_was_seen(reply, query, inquiry, self._vault, self._models)
         if not reply or not reply.answered:
@@ -95,17 +95,17 @@ class Loop:
     def lead(self, question: str) -> Lead | None:
         """Return a question's first search."""
         inquiry = Inquiry(question, datetime.now().astimezone())
-        return self._search(self._finder.read(question), inquiry)
+        return self._search(self._searcher.read(question), inquiry)
 
-    def _impatient(self, watcher: Watcher) -> Watcher:
+    def _impatient(self, callbacks: Callbacks) -> Callbacks:
         deadline = self._timer() + PATIENCE_S
 
         def draft(text: str) -> None:
-            watcher.draft(text)
+            callbacks.draft(text)
             if self._timer() > deadline:
                 raise ModelError("The language model is too slow.")
 
-        return replace(watcher, draft=draft)
+        return replace(callbacks, draft=draft)
 
     def _asks_for_the_reply(self, query: Query, inquiry: Inquiry, trusted: Collection[Job]) -> bool:
         rewritten = Job.STEER in trusted and by_rule.FORMERLY.search(query.text)
@@ -130,7 +130,9 @@ class Loop:
         facts = self._vault.records.find(Filter((Kind.FACT,), said.start, said.end + TICK))
         return next((f for f in facts if said.id in f.evidence and self.tools.rivals(f)), said)
 
-    def _in_context(self, query: Query, inquiry: Inquiry, steers: bool, watcher: Watcher) -> Query:
+    def _in_context(
+        self, query: Query, inquiry: Inquiry, steers: bool, callbacks: Callbacks
+    ) -> Query:
         """Complete a follow-up from the last exchange."""
         asked = [message for message in inquiry.history if message.category != "answer"]
         if not asked or not by_rule.is_follow_up(query):
@@ -139,24 +141,26 @@ class Loop:
         before = as_searched(self._vault, asked[-1], answer)
         with tolerating("completing a follow-up"):
             if steers:
-                text = steer.completed(before, answer.text, query.text, self._models, watcher.tick)
+                text = steer.completed(
+                    before, answer.text, query.text, self._models, callbacks.tick
+                )
         cited = self._vault.records.get(answer.evidence[:1])
-        earlier = self._finder.read(before)
-        return self._finder.read(text or by_rule.carried_over(query, earlier, cited))
+        earlier = self._searcher.read(before)
+        return self._searcher.read(text or by_rule.carried_over(query, earlier, cited))
 
     def _search(self, query: Query, inquiry: Inquiry) -> Lead | None:
         found = self.tools.search(query.text, HITS, Filter(), (), inquiry.photo)
         hits = [f.hit for f in inquiry.add("search", query.text, found).findings if f.hit]
         return Lead(query, hits, self._vault.people.directory.labels) if hits else None
 
-    def _want(self, query: Query, inquiry: Inquiry, steers: bool, watcher: Watcher) -> Want:
+    def _want(self, query: Query, inquiry: Inquiry, steers: bool, callbacks: Callbacks) -> Want:
         if inquiry.photo:
             return Want.FIND
         if by_rule.asks_what_is_to_do(query):
             return Want.PROMISES
         with tolerating("reading a question"):
             if steers:
-                return steer.route(query.text, self._models, watcher.tick)
+                return steer.route(query.text, self._models, callbacks.tick)
         return by_rule.want_by_rule(query)
 
     def _timeline(self, query: Query, inquiry: Inquiry) -> Reply | None:
@@ -166,18 +170,20 @@ class Loop:
         return quote(records, query.topics, self.tools.rivals) if records else None
 
     def _worded(
-        self, lead: Lead, want: Want, inquiry: Inquiry, sees: bool, watcher: Watcher
+        self, lead: Lead, want: Want, inquiry: Inquiry, sees: bool, callbacks: Callbacks
     ) -> Reply | None:
         """Return the model's answer, or None where a picture answers better than words."""
         vault, query = self._vault, lead.query
         if inquiry.photo or (lead.best.kind is Kind.FRAME and is_pictured(lead.hits[0])):
-            return look(lead, inquiry, vault, self._models, watcher) if sees else None
+            return look(lead, inquiry, vault, self._models, callbacks) if sees else None
         records = list(gather(lead, inquiry, vault, self.tools, self._rounds))
         if not (lines := self._lines(records, query, inquiry.now)):
             return None
-        watcher.progress("Writing the answer")
+        callbacks.progress("Writing the answer")
         labels = vault.people.directory.labels
-        if not (written := generate_answer(query.text, lines, labels, self._models, watcher.draft)):
+        if not (
+            written := generate_answer(query.text, lines, labels, self._models, callbacks.draft)
+        ):
             return NOT_FOUND
         past = want is Want.EARLIER or query.period or by_rule.FORMERLY.search(query.text)
         main = written[1][0]
@@ -185,13 +191,13 @@ class Loop:
         # Where it has given the old state, it is asked again with only what replaced that.
         if newer := self._lines(later, query, inquiry.now):
             lines += newer
-            again = generate_answer(query.text, newer, labels, self._models, watcher.draft)
+            again = generate_answer(query.text, newer, labels, self._models, callbacks.draft)
             written = again or written
         short = with_preposition(query.text, written[0], sheet(written[1]))
         short = sentence = with_time_since(query.text, short, inquiry.now)
         with tolerating("making a sentence of an answer"):
             sentence = as_sentence(
-                query.text, short, labels, self._models, lambda _: watcher.draft(short)
+                query.text, short, labels, self._models, lambda _: callbacks.draft(short)
             )
         return self._reply(sentence, short, [line.record for line in written[1]], lines)
 
@@ -218,14 +224,14 @@ class Loop:
         read = tuple(line.record.id for line in lines if line.record not in citations)
         return Reply(text, citations, by_model(self._models.name(Role.LANGUAGE)), uncited=read)
 
-    def _quoted(self, lead: Lead, inquiry: Inquiry, watcher: Watcher) -> Reply | None:
+    def _quoted(self, lead: Lead, inquiry: Inquiry, callbacks: Callbacks) -> Reply | None:
         if confidence(lead.hits) <= 0 or not is_timely(lead.hits[0], lead.query):
             return None
         weights, made, added = moves_of(self._vault), list[Move](), list[Finding]()
         while self._by_policy and len(inquiry.rounds) < self._rounds:
             if (move := lead.next_move(weights, made)) is Move.STOP:
                 break
-            watcher.progress(f"Looking further: {move}")
+            callbacks.progress(f"Looking further: {move}")
             made.append(move)
             done = lead.make(move, self.tools)
             inquiry.add(done.tool, shortened(done.query), done.findings)

@@ -21,7 +21,7 @@ def absence(vault: Vault, period: Period | None, now: datetime) -> Reply:
     # While one device was off, the others still recorded.
     holes = [(gap.start, gap.end) for gap in gaps if not gap.category]
     # Neither the time before the first recording nor a stop that still lasts has its gap.
-    first, until = vault.surroundings.first_recorded(), vault.state.recorded_until.get()
+    first, until = vault.overview.first_recorded(), vault.state.recorded_until.get()
     last = until or start
     holes.append((start, first or last))
     if now - last > OPEN_CLIP or not until:

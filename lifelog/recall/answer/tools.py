@@ -11,7 +11,7 @@ from lifelog.domain.kinds import DERIVED, SENSED
 from lifelog.domain.record import Filter, Format, Kind, Outcome, Record
 from lifelog.recall.answer.context import Finding
 from lifelog.recall.search.query import Query
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.text.terms import terms
 from lifelog.vault.facts import lifecycle
 from lifelog.vault.vault import Vault
@@ -22,8 +22,8 @@ MOST_LISTED = 14
 
 
 class Tools:
-    def __init__(self, vault: Vault, finder: Finder) -> None:
-        self._vault, self._finder = vault, finder
+    def __init__(self, vault: Vault, searcher: Searcher) -> None:
+        self._vault, self._searcher = vault, searcher
 
     def search(
         self,
@@ -33,7 +33,7 @@ class Tools:
         seen: Collection[RecordId],
         photo: bytes | None = None,
     ) -> Iterator[Finding]:
-        for hit in self._finder.search(query, count, where, photo, seen, answering=True):
+        for hit in self._searcher.search(query, count, where, photo, seen, answering=True):
             yield Finding(hit.record, hit)
             yield from (Finding(r) for r in self.rivals(hit.record) if r.id not in seen)
 

@@ -78,7 +78,7 @@ def _colour(name: str, seen: Sighting, vault: Vault) -> Reply | None:
 
 def _company(name: str, seen: Sighting, vault: Vault) -> Reply | None:
     when = seen.frame.start
-    if not (present := vault.surroundings.presence(when - AT_THE_TIME, when + AT_THE_TIME)):
+    if not (present := vault.overview.presence(when - AT_THE_TIME, when + AT_THE_TIME)):
         return None
     who = " and ".join(presence.name for presence in present)
     text = f"I last saw the {name} on {spoken(when)}, with {who} there."

@@ -15,13 +15,13 @@ from lifelog.domain.record import (
 )
 from lifelog.errors import LifelogError
 from lifelog.llm.jobs import Job
-from lifelog.recall.answer.context import Inquiry, Reply, Watcher
+from lifelog.recall.answer.context import Callbacks, Inquiry, Reply
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.chat.forgetting import unwanted
 from lifelog.recall.chat.orders import Obey, Order, order_in
 from lifelog.recall.chat.reader import OFFER, Plan, Reader
 from lifelog.recall.chat.store_facts import Change, Told, changes_of, from_owner, store_told
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
@@ -81,7 +81,7 @@ class Chat:
         self,
         vault: Vault,
         models: Models,
-        finder: Finder,
+        searcher: Searcher,
         loop: Loop,
         clock: Clock,
         revise: Callable[[Sequence[RecordId]], None],
@@ -90,9 +90,9 @@ class Chat:
         """`revise` weighs new facts against the known ones."""
         self._vault, self._models, self._clock, self._revise = vault, models, clock, revise
         self._loop = loop
-        self._finder, self._obey = finder, obey
+        self._searcher, self._obey = searcher, obey
 
-    def reply(self, message: Message, updating: bool, trust: Trust, watcher: Watcher) -> Answer:
+    def reply(self, message: Message, updating: bool, trust: Trust, callbacks: Callbacks) -> Answer:
         """Answer a message and, if `updating`, do what it says."""
         vault = self._vault
         said = from_owner(message.text, self._clock(), message.conversation or new_id())
@@ -103,7 +103,7 @@ class Chat:
             if not order:
                 trusted = trust()
                 with self._models.question():
-                    turn = self._consider(said, message.photo, updating, trusted, watcher)
+                    turn = self._consider(said, message.photo, updating, trusted, callbacks)
             if turn.order:
                 turn = replace(turn, reply=Reply(self._obey(turn.order)))
             with vault.transaction():
@@ -122,12 +122,12 @@ class Chat:
             turn = turn if self._still_stands(turn) else _Turn(vault.epoch)
             return self._answer(said, turn, changes_of(vault, stated, said), edit)
 
-    def consult(self, question: str, trusted: Collection[Job], watcher: Watcher) -> Reply:
+    def consult(self, question: str, trusted: Collection[Job], callbacks: Callbacks) -> Reply:
         """Answer without storing a message, or noting that the citations were of use."""
         said = from_owner(question, self._clock(), new_id())
         for _ in range(ATTEMPTS):
             with self._models.question():
-                turn = self._consider(said, None, False, trusted, watcher)
+                turn = self._consider(said, None, False, trusted, callbacks)
             if self._still_stands(turn):
                 return turn.reply
         raise LifelogError(UNSETTLED)
@@ -153,18 +153,18 @@ class Chat:
         photo: bytes | None,
         updating: bool,
         trusted: Collection[Job],
-        watcher: Watcher,
+        callbacks: Callbacks,
     ) -> _Turn:
         vault, epoch, plan = self._vault, self._vault.epoch, Plan(asks=True)
         history = vault.records.find(Filter((Kind.MESSAGE,), conversation=said.conversation))
         if updating:
-            reader = Reader(vault, self._models, Job.EXTRACT in trusted, watcher.tick)
+            reader = Reader(vault, self._models, Job.EXTRACT in trusted, callbacks.tick)
             plan = reader.plan(said.text, history, bool(photo))
         inquiry = Inquiry(said.text, said.start, history, photo)
-        reply = self._loop.run(inquiry, trusted, watcher) if plan.asks else SILENCE
+        reply = self._loop.run(inquiry, trusted, callbacks) if plan.asks else SILENCE
         forget, says = None, plan.says
         if plan.forget is not None:
-            forget = unwanted(plan.forget, history, vault, self._finder)
+            forget = unwanted(plan.forget, history, vault, self._searcher)
             says = PROPOSAL if forget else NOTHING_TO_FORGET
         return _Turn(
             epoch,

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.recall.answer.confidence import confidence
 from lifelog.recall.answer.context import MAX_CITATIONS
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.text.topics import topic_terms
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.vault import Vault
 
 
 def unwanted(
-    words: str, history: Sequence[Record], vault: Vault, finder: Finder
+    words: str, history: Sequence[Record], vault: Vault, searcher: Searcher
 ) -> Selection | None:
     if re.fullmatch(r"(?i)(it )?all|everything", words):
         return Selection(everything=True)
-    query = finder.read(re.sub(r"(?i)\b(all|everything)\b", "", words))
+    query = searcher.read(re.sub(r"(?i)\b(all|everything)\b", "", words))
     since, until = (query.period.start, query.period.end) if query.period else (None, None)
     if query.bare and len(query.people) == 1 and not since:
         return Selection(person=next(iter(query.people)))
@@ -30,7 +30,7 @@ def unwanted(
     if not topic_terms(words):  # "Forget that."
         ids = history[-1].evidence[:1] if history else ()
     else:
-        hits = finder.search(
+        hits = searcher.search(
             words, MAX_CITATIONS, Filter((Kind.SPEECH, Kind.FACT, Kind.FRAME, Kind.WRITING))
         )
         ids = tuple(hit.record.id for hit in hits if confidence([hit]) > 0)

@@ -29,7 +29,7 @@ def attempt(models: Models, role: Role, call: Callable[[], Result]) -> Result | 
 
 
 @dataclass(frozen=True)
-class Paths:
+class Retrievers:
     vault: Vault
     models: Models
     query: Query

@@ -16,7 +16,7 @@ from lifelog.domain.record import OWNER, Filter, Kind, Record, Status
 from lifelog.recall.search.features import Column, Pool, closing_question
 from lifelog.recall.search.query import Query, read_query
 from lifelog.recall.search.ranking import Hit, Weights, score, weights_of
-from lifelog.recall.search.retrievers import Paths, attempt
+from lifelog.recall.search.retrievers import Retrievers, attempt
 from lifelog.text.terms import typed
 from lifelog.vault.index.vectors import EMBEDDED
 from lifelog.vault.rules import life_of
@@ -33,7 +33,7 @@ LOGIT_FLOOR = -11.5
 PICTURE_RANGE, LIKENESS_RANGE = (0.02, 0.10), (0.6, 0.9)
 
 
-class Finder:
+class Searcher:
     def __init__(self, vault: Vault, models: Models, clock: Clock) -> None:
         self._vault, self._models, self._clock = vault, models, clock
 
@@ -62,8 +62,8 @@ class Finder:
         query = self.read(text)
         where = replace(where, kinds=where.kinds or SEARCHED, counting=True)
         depths = max(DEPTH, count or 0), max(PICTURES, count or 0)
-        paths = Paths(self._vault, self._models, query, where, *depths, seen)
-        hits, previous = self._candidates(paths, image, answering)
+        retrievers = Retrievers(self._vault, self._models, query, where, *depths, seen)
+        hits, previous = self._candidates(retrievers, image, answering)
         weights = weights_of(self._vault)
         hits = _ranked(hits, weights)
         if weights["reranked"] and _is_latin(query.text):
@@ -71,23 +71,23 @@ class Finder:
         return hits[:count]
 
     def _candidates(
-        self, paths: Paths, image: bytes | None, answering: bool
+        self, retrievers: Retrievers, image: bytes | None, answering: bool
     ) -> tuple[list[Hit], dict[RecordId, Record]]:
         """Return the unranked hits, and for each turn the one before it."""
-        vault, query, nearest = self._vault, paths.query, paths.by_meaning()
-        lists = [*paths.by_words(), *map(list, nearest)]
+        vault, query, nearest = self._vault, retrievers.query, retrievers.by_meaning()
+        lists = [*retrievers.by_words(), *map(list, nearest)]
         cosines = {record: cosine for near in nearest for record, cosine in near.items()}
         runs = vault.indexes.neighbours(sorted({i for ids in lists for i in ids[:SEEDS]}), 2)
         previous = {after: before for run in runs.values() for before, after in pairwise(run)}
-        worded = {*previous, *previous.values()}.union(*lists, paths.by_time())
+        worded = {*previous, *previous.values()}.union(*lists, retrievers.by_time())
         with ThreadPoolExecutor(1) as reader:  # It reads while the picture model's worker runs.
             reading = reader.submit(vault.records.get, sorted(worded))
-            pictures, likenesses = paths.by_picture(), paths.by_likeness(image)
-        cosines |= paths.cosines_of(worded - cosines.keys())
+            pictures, likenesses = retrievers.by_picture(), retrievers.by_likeness(image)
+        cosines |= retrievers.cosines_of(worded - cosines.keys())
         ids = worded.union(pictures, likenesses)
         if not (records := reading.result() + vault.records.get(sorted(ids - worded))):
             return [], {}
-        among = vault.indexes.matching(paths.where, ids).difference(paths.seen)
+        among = vault.indexes.matching(retrievers.where, ids).difference(retrievers.seen)
         rarities = vault.indexes.rarities(query.topics)
         pool = Pool(query, records, previous, cosines, rarities, vault.people.directory)
         if answering:

@@ -12,7 +12,7 @@ from lifelog.domain.presence import Presence
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.domain.summaries import Summary
 from lifelog.vault.records.browse import Trace, traces
-from lifelog.vault.records.context import ONE_TALK
+from lifelog.vault.records.overview import ONE_TALK
 from lifelog.vault.vault import Vault
 
 LONGEST_STRETCH = 150  # Records. A longer talk goes on in the next, so that each opens at once.
@@ -50,7 +50,7 @@ def lay_out(vault: Vault, day: date, events: Events = no_events) -> Day:
     return Day(
         day,
         tuple(_titled(_stretch(run, directory, summaries), held) for run in _runs(found)),
-        tuple(vault.surroundings.presence(since, until)),
+        tuple(vault.overview.presence(since, until)),
         tuple(gap for gap in gaps if gap.end > since),
     )
 

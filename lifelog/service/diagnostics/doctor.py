@@ -86,7 +86,7 @@ def diagnose(home: Home, access: Access, sample: Path, progress: Progress) -> Re
         gpu=card,
         devices=Devices(*(list(map(public, names)) for names in vars(devices).values())),
         keyring=_keyring(),
-        pack=settings.shelf(home).pack,
+        pack=settings.inventory(home).pack,
         models=[
             replace(t, model=t.model and public(t.model), problem=t.problem and public(t.problem))
             for t in checkup.trials
@@ -129,7 +129,7 @@ def _through_host(
 
 def _without_vault(home: Home, settings: Settings, sample: Path, progress: Progress) -> Checkup:
     endpoint = settings.server.endpoint() if settings.server else None
-    with closing(Models(settings.shelf(home), settings.gpu, endpoint)) as models:
+    with closing(Models(settings.inventory(home), settings.gpu, endpoint)) as models:
         return check_models(models, Examiner(models, home.models, {}), sample, progress)
 
 

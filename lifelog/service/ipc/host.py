@@ -171,7 +171,7 @@ def with_secret(
 
 def _serve(home: Home, open_vault: Callable[[], Vault], settings: Settings) -> Service:
     endpoint = settings.server.endpoint() if settings.server else None
-    models = Models(settings.shelf(home), settings.gpu, endpoint)
+    models = Models(settings.inventory(home), settings.gpu, endpoint)
     with ExitStack() as failing:
         failing.callback((vault := open_vault()).close)
         service = Service(home, vault, settings, models)

@@ -14,12 +14,12 @@ from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.llm.jobs import Job
 from lifelog.notes.folder import NotesFolder
-from lifelog.recall.answer.context import Reply, Watcher
+from lifelog.recall.answer.context import Callbacks, Reply
 from lifelog.recall.answer.loop import Loop
 from lifelog.recall.chat.chat import QUOTED, Answer, Chat, Message
 from lifelog.recall.chat.orders import Order
 from lifelog.recall.chat.starters import starters
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.service.diagnostics.trust import Trust
 from lifelog.service.parts.search import load_photo
 from lifelog.service.progress import Progress, quiet
@@ -46,7 +46,7 @@ class Chats:
         self,
         vault: Vault,
         models: Models,
-        finder: Finder,
+        searcher: Searcher,
         reviser: Reviser,
         trust: Trust,
         obey: Callable[[Order], str],
@@ -58,7 +58,7 @@ class Chats:
         """`obey` carries out an order such as "pause", and returns the reply to it."""
         self._vault = vault
         self._models = models
-        self._finder = finder
+        self._searcher = searcher
         self._reviser = reviser
         self._trust = trust
         self._obey = obey
@@ -79,12 +79,12 @@ class Chats:
         """Answer a question, and change no fact. `found` gets the evidence's ids early."""
         message = Message(question, conversation, load_photo(image))
         trust = partial(self._trust.allowed, ANSWERING, progress)
-        return self._chat().reply(message, False, trust, _watcher(progress, draft, found))
+        return self._chat().reply(message, False, trust, _callbacks(progress, draft, found))
 
     def consult(self, question: str, progress: Progress = quiet) -> Reply:
         """Answer a question for another program. Nothing is stored."""
         trusted = self._trust.allowed(ANSWERING, progress)
-        return self._chat().consult(question, trusted, Watcher(progress, quiet))
+        return self._chat().consult(question, trusted, Callbacks(progress, quiet))
 
     def send(
         self,
@@ -98,7 +98,7 @@ class Chats:
         """Reply to any message: a question, a statement to store, or an order."""
         message = Message(text, conversation, load_photo(image))
         trust = partial(self._trust.allowed, (*ANSWERING, Job.EXTRACT), progress)
-        return self._chat().reply(message, True, trust, _watcher(progress, draft, found))
+        return self._chat().reply(message, True, trust, _callbacks(progress, draft, found))
 
     def remember(
         self,
@@ -117,7 +117,7 @@ class Chats:
 
     def conversations(self, count: int = 50) -> list[Record]:
         """Return the first message of each conversation, newest first."""
-        return self._vault.records.get(self._vault.surroundings.chats(count))
+        return self._vault.records.get(self._vault.overview.chats(count))
 
     def conversation(self, conversation: str, count: int) -> list[Exchanged]:
         """Return a conversation's last exchanges, oldest first."""
@@ -153,7 +153,7 @@ class Chats:
         )
 
     def _chat(self) -> Chat:
-        stages, settings = (self._vault, self._models, self._finder), self._settings.value
+        stages, settings = (self._vault, self._models, self._searcher), self._settings.value
         loop = Loop(*stages, settings.rounds, events=self._events, by_policy=settings.search_policy)
         return Chat(*stages, loop, self._clock, self._revise, self._obey)
 
@@ -169,5 +169,5 @@ class Chats:
         self._notes.correct()
 
 
-def _watcher(progress: Progress, draft: Progress, found: Progress) -> Watcher:
-    return Watcher(progress, draft, lambda records: found(" ".join(r.id for r in records)))
+def _callbacks(progress: Progress, draft: Progress, found: Progress) -> Callbacks:
+    return Callbacks(progress, draft, lambda records: found(" ".join(r.id for r in records)))

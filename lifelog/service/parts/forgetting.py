@@ -6,7 +6,7 @@ from dataclasses import replace
 from lifelog.capture.spool import Spool
 from lifelog.dates.times import Clock
 from lifelog.domain.problems import Problem
-from lifelog.errors import Unreadable, Unscreened
+from lifelog.errors import ConsentUnknown, Unreadable
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.notes.folder import NotesFolder
 from lifelog.service.progress import Progress, quiet
@@ -62,9 +62,9 @@ class Forgetting:
                 receipt = erasure.forget(vault, selection)
                 vault.outdate_copies()
                 for clip in dropped:  # As if memorized, so that no crash or thread brings it back.
-                    vault.ledger.finish(Task.MEMORIZE, clip)
-                    if not vault.ledger.has_clip(clip):
-                        vault.ledger.add_clip(clip, None, now, now)
+                    vault.backlog.finish(Task.MEMORIZE, clip)
+                    if not vault.backlog.has_clip(clip):
+                        vault.backlog.add_clip(clip, None, now, now)
                 pending.drop_finished(vault)
             for clip in dropped:
                 self._spool.remove(clip)
@@ -107,7 +107,7 @@ class Forgetting:
             within = since and clip.start >= since and (not until or clip.end <= until)
             if not (within or selection.everything):
                 progress(f"Memorizing clips, to see what is in them: {len(queue) - done} to go")
-                with suppress(Unscreened):
+                with suppress(ConsentUnknown):
                     if self._memorizer.memorize(clip):
                         self._spool.remove(waiting)
                         continue

@@ -99,7 +99,7 @@ class Intake:
             for outcome in self._importer.run(paths, None, progress, again=True):
                 if outcome.failed:
                     raise LifelogError(f"{outcome.file} cannot be used: {outcome.skipped}.")
-                clips += self._vault.ledger.clips_of(outcome.import_id or "")
+                clips += self._vault.backlog.clips_of(outcome.import_id or "")
             if not paths:
                 clips = self._devices.sample(seconds, progress, cancel)
                 progress("Finding your face and voice")

@@ -63,7 +63,7 @@ class ModelManager:
         """Switch to the models that the settings choose and that are installed now."""
         settings = self._settings.value
         with self._memorizer.lock:  # Or a clip's prints would be filed under the new model's name.
-            self._models.take(settings.shelf(self._home), settings.gpu)
+            self._models.take(settings.inventory(self._home), settings.gpu)
         self._trust.reset()
         self._scheduler.memorizing.wake()
 
@@ -73,14 +73,14 @@ class ModelManager:
     def stock(self) -> Stock:
         settings = self._settings.value
         roles = {role: self._models.name(role) for role in Role}
-        shelf = settings.shelf(self._home, installing=not all(roles.values()))
-        suited = settings.model_copy(update={"pack": None}).shelf(self._home, True)
-        unchosen = shelf.pack == "tiny" and not settings.pack
+        inventory = settings.inventory(self._home, installing=not all(roles.values()))
+        suited = settings.model_copy(update={"pack": None}).inventory(self._home, True)
+        unchosen = inventory.pack == "tiny" and not settings.pack
         return Stock(
-            shelf.pack,
+            inventory.pack,
             suited.pack,
             {
-                pack: replace(shelf, pack=pack).megabytes(settings.own_roles())
+                pack: replace(inventory, pack=pack).megabytes(settings.own_roles())
                 for pack in catalogue().packs
             },
             roles,
@@ -95,7 +95,7 @@ class ModelManager:
 
         settings = self._settings.value
         try:
-            failures = install(settings.shelf(self._home, True), progress, settings.own_roles())
+            failures = install(settings.inventory(self._home, True), progress, settings.own_roles())
         finally:
             self.reload()
         if failures:

@@ -15,7 +15,7 @@ from lifelog.errors import LifelogError, Unreadable
 from lifelog.media.images import read_photo
 from lifelog.people.lookup import people_in_photo, people_in_sound
 from lifelog.recall.answer.confidence import is_match, is_timely
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.recall.views.evidence import Moment, moment_of
 from lifelog.service.parts.records import with_person_id
 from lifelog.text.terms import searchable
@@ -29,10 +29,10 @@ SAMPLE_S = 30
 
 
 class Search:
-    def __init__(self, vault: Vault, models: Models, finder: Finder) -> None:
+    def __init__(self, vault: Vault, models: Models, searcher: Searcher) -> None:
         self._vault = vault
         self._models = models
-        self._finder = finder
+        self._searcher = searcher
 
     def indexed_since(self) -> datetime | None:
         """While the indexes load, return the time from which a search does not have to wait."""
@@ -43,13 +43,13 @@ class Search:
     ) -> list[Record]:
         photo, where = load_photo(image), with_person_id(self._vault, where)
         with self._models.question():
-            return [hit.record for hit in self._finder.search(query, count, where, photo)]
+            return [hit.record for hit in self._searcher.search(query, count, where, photo)]
 
     def matches(self, query: str, count: int, where: Filter) -> list[Record]:
         """Search, and leave out what is merely the nearest. A word may be half typed."""
         with self._models.question():
-            hits = self._finder.search(query, count, with_person_id(self._vault, where))
-        if (asked := self._finder.read(query)).bare and asked.period:
+            hits = self._searcher.search(query, count, with_person_id(self._vault, where))
+        if (asked := self._searcher.read(query)).bare and asked.period:
             return [hit.record for hit in hits if is_timely(hit, asked)]
         typed = fold(query).split()
         return [
@@ -78,8 +78,8 @@ class Search:
             if voice:
                 found += people_in_sound(vault, self._models, _load_voice(voice))
             if query.strip():
-                hits = self._finder.search(query, 3, Filter((Kind.FACT, Kind.SPEECH)))
-                found += self._finder.read(query).people or (
+                hits = self._searcher.search(query, 3, Filter((Kind.FACT, Kind.SPEECH)))
+                found += self._searcher.read(query).people or (
                     person for hit in hits for person in hit.record.people[:1]
                 )
         people = {person.id: person for person in vault.people.all()}

@@ -11,7 +11,7 @@ from lifelog.capture.recorder import CAMERA, Feed, Recorder
 from lifelog.capture.segment.cutter import FindSpeech
 from lifelog.capture.spool import Spool
 from lifelog.capture.spool_recovery import recover
-from lifelog.capture.spool_writer import Spooler
+from lifelog.capture.spool_writer import SpoolWriter
 from lifelog.dates.times import Clock
 from lifelog.domain.record import LIVE
 from lifelog.errors import Cancelled, LifelogError
@@ -236,9 +236,13 @@ class Recording:
                 self.recorder = None
             if feeds and not holds and not self.recorder:
                 note = self._gaps.note
-                spooler = Spooler(self._spool, LIVE, self._find_speech, self._spooled, note)
+                spool_writer = SpoolWriter(
+                    self._spool, LIVE, self._find_speech, self._spooled, note
+                )
                 self._in_use = feeds
-                self.recorder = Recorder(self.monitor.tapped(feeds), spooler, note, self._clock)
+                self.recorder = Recorder(
+                    self.monitor.tapped(feeds), spool_writer, note, self._clock
+                )
 
     def _tick(self, stopped: threading.Event, step: Callable[[], None]) -> None:
         # By the wall's clock and not by a timer, which would stand still while the machine sleeps.

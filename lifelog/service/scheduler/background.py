@@ -6,7 +6,7 @@ from lifelog.capture.spool import Spool
 from lifelog.dates.times import Clock
 from lifelog.domain.problems import Problem
 from lifelog.ingest.memorizer import Memorizer
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.service.recording.machine import Machine
 from lifelog.service.scheduler.folders import Folders
 from lifelog.service.scheduler.memory_work import MemoryWork
@@ -29,7 +29,7 @@ class Scheduler:
         vault: Vault,
         spool: Spool,
         memorizer: Memorizer,
-        finder: Finder,
+        searcher: Searcher,
         refresher: Refresher,
         work: MemoryWork,
         safekeeping: Safekeeping,
@@ -41,7 +41,7 @@ class Scheduler:
         self._vault = vault
         self._spool = spool
         self._memorizer = memorizer
-        self._finder = finder
+        self._searcher = searcher
         self._refresher = refresher
         self._work = work
         self._safekeeping = safekeeping
@@ -84,11 +84,11 @@ class Scheduler:
 
     def unmemorized(self) -> set[str]:
         """Return the clips in the spool, except those set aside after failures."""
-        return set(self._spool.waiting()).difference(self._vault.ledger.set_aside(Task.MEMORIZE))
+        return set(self._spool.waiting()).difference(self._vault.backlog.set_aside(Task.MEMORIZE))
 
     def memorize_waiting(self) -> None:
         self._memorizer.drain(self._spool)
-        self._vault.ledger.shed_descriptions(MAX_UNDESCRIBED)
+        self._vault.backlog.shed_descriptions(MAX_UNDESCRIBED)
         self._refresher.refresh()
         self._indexing.wake()
         self.describing.wake()
@@ -105,7 +105,7 @@ class Scheduler:
             self.describing.wake()
 
     def _load_indexes(self) -> None:
-        for _ in self._finder.prepare():
+        for _ in self._searcher.prepare():
             if self._indexing.rest():
                 break
 

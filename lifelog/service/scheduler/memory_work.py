@@ -12,14 +12,14 @@ from lifelog.ingest.facts.extractor import Extractor
 from lifelog.learning.learner import Learner
 from lifelog.llm.jobs import Job
 from lifelog.recall.answer.loop import Loop
-from lifelog.recall.search.searcher import Finder
+from lifelog.recall.search.searcher import Searcher
 from lifelog.service.diagnostics.trust import Trust
 from lifelog.service.progress import Progress, quiet
 from lifelog.settings.current import CurrentSettings
 from lifelog.upkeep import gist, summaries
 from lifelog.upkeep.facts import Reviser, end_plans
 from lifelog.vault.index.embed import embed_missing
-from lifelog.vault.records.context import ONE_TALK
+from lifelog.vault.records.overview import ONE_TALK
 from lifelog.vault.vault import Vault
 from lifelog_models.errors import Unavailable
 from lifelog_models.models import Models
@@ -36,7 +36,7 @@ class MemoryWork:
         self,
         vault: Vault,
         models: Models,
-        finder: Finder,
+        searcher: Searcher,
         reviser: Reviser,
         trust: Trust,
         settings: CurrentSettings,
@@ -44,7 +44,7 @@ class MemoryWork:
     ) -> None:
         self._vault = vault
         self._models = models
-        self._finder = finder
+        self._searcher = searcher
         self._reviser = reviser
         self._trust = trust
         self._settings = settings
@@ -97,8 +97,8 @@ class MemoryWork:
                     yield from summaries.steps(vault)
         embed_missing(vault, models)
         if lull:
-            loop = Loop(vault, models, self._finder, self._settings.value.rounds)
-            yield from Learner(vault, self._finder, loop).steps(new_signals)
+            loop = Loop(vault, models, self._searcher, self._settings.value.rounds)
+            yield from Learner(vault, self._searcher, loop).steps(new_signals)
 
     def _is_lull(self) -> bool:
         span, now = self._vault.queues.unsummarized_span(), self._clock()

@@ -69,11 +69,11 @@ class Upkeep:
     def empty_spool(self) -> None:
         """Memorize every clip that earlier runs left in the spool, and retry failed tasks."""
         self._recording.recover()
-        ledger = self._vault.ledger
+        backlog = self._vault.backlog
         # An imported clip is not in the spool. It is retried when its file is imported again.
-        ledger.retry(Task.MEMORIZE, self._spool.waiting())
+        backlog.retry(Task.MEMORIZE, self._spool.waiting())
         for task in set(Task) - {Task.MEMORIZE}:
-            ledger.retry(task, ledger.set_aside(task))
+            backlog.retry(task, backlog.set_aside(task))
         self._memorizer.drain(self._spool)
 
     def finish_clips(self, describe: bool, progress: Progress) -> None:
@@ -81,7 +81,7 @@ class Upkeep:
         self._scheduler.memorize_waiting()
         self._safekeeping.finish(progress)
         if describe:
-            self._work.describe(progress, set(self._vault.ledger.live_clips(self._opened_at)))
+            self._work.describe(progress, set(self._vault.backlog.live_clips(self._opened_at)))
 
     def finish_imports(
         self, imports: Sequence[str], began: datetime, describe: bool, progress: Progress
@@ -89,6 +89,6 @@ class Upkeep:
         """Cluster, embed and describe what these imports have stored since `began`."""
         self._refresher.refresh(since=began)
         if describe:
-            clips = {clip for one in imports for clip in self._vault.ledger.clips_of(one)}
+            clips = {clip for one in imports for clip in self._vault.backlog.clips_of(one)}
             self._work.describe(progress, clips)
         self._scheduler.describing.wake()

@@ -117,7 +117,7 @@ def _write_records(
         vars(record)
         | {
             "file": files.get(record.id),
-            "versions": vault.revisions.versions(record) if record.id in revised else [],
+            "versions": vault.versions.of(record) if record.id in revised else [],
         }
         for record in records
     )

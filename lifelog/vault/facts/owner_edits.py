@@ -148,4 +148,4 @@ def history(vault: Vault, wanted: str) -> History:
         before = lifecycle.overruled_by(vault, [fact.id for fact in new])
         new = [fact for fact in before if fact.id not in earlier and fact.id != record.id]
         earlier |= {fact.id: fact for fact in new}
-    return History(record, tuple(vault.revisions.versions(record)), tuple(earlier.values()))
+    return History(record, tuple(vault.versions.of(record)), tuple(earlier.values()))

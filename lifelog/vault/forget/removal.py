@@ -8,10 +8,10 @@ from lifelog.domain.kinds import HAS_PERSON, STATED
 from lifelog.domain.record import reference
 from lifelog.vault.forget.cascade import Reach, reach_of
 from lifelog.vault.index.dirty import Changes
-from lifelog.vault.people.stats import Encounters
-from lifelog.vault.records.backlog import Ledger, Task
+from lifelog.vault.people.stats import PeopleStats
+from lifelog.vault.records.backlog import Backlog, Task
 from lifelog.vault.records.filter_sql import kind_in
-from lifelog.vault.records.versions import Revisions
+from lifelog.vault.records.versions import Versions
 from lifelog.vault.storage.database import ANY_OF, Database
 
 # Each table's columns that hold a record's id. A row goes with any of its records.
@@ -41,13 +41,13 @@ class Removal:
     def __init__(
         self,
         db: Database,
-        revisions: Revisions,
+        versions: Versions,
         changes: Changes,
-        encounters: Encounters,
+        stats: PeopleStats,
         removed: Callable[[list[RecordId]], None],
     ) -> None:
-        self._db, self._revisions, self._removed = db, revisions, removed
-        self._changes, self._encounters = changes, encounters
+        self._db, self._versions, self._removed = db, versions, removed
+        self._changes, self._stats = changes, stats
 
     def withdraw(self, derived: Collection[RecordId]) -> None:
         """Drop derived records, and the summaries over them. Chat keeps what it said of them."""
@@ -62,7 +62,7 @@ class Removal:
                 WHERE id = ? AND outcome = 'joined'""",
                 fact,
             ):
-                self._revisions.cite(kept, evidence, False)
+                self._versions.cite(kept, evidence, False)
             self.withdraw([fact])
 
     def unsettle(self, corrected: RecordId) -> None:
@@ -77,7 +77,7 @@ class Removal:
         facts = self._ids("kind = 'fact'", reach.gone)
         clips = self._clips({*reach.gone, *(e for _, e, at in self._evidence(facts) if at >= 0)})
         for clip in self._db.column(f"SELECT id FROM clips WHERE id IN {ANY_OF}", clips):
-            Ledger(self._db).queue(Task.DESCRIBE, clip)
+            Backlog(self._db).queue(Task.DESCRIBE, clip)
         turns = {*reach.gone, *(e for _, e, at in self._evidence(facts) if at >= 0)}
         sql = f"UPDATE records SET judged = false WHERE {kind_in(STATED)} AND id IN {ANY_OF}"
         self._db.run(sql, turns)
@@ -116,9 +116,9 @@ class Removal:
                 if db.value(f"DELETE FROM {table} WHERE {column} IN {ANY_OF}", gone)
             }
             if sensed:
-                self._encounters.outdated(beside="beside" in thinned)
+                self._stats.outdated(beside="beside" in thinned)
             self.drop_lists(gone)
-            self._revisions.weigh(reach.trimmed)
+            self._versions.weigh(reach.trimmed)
             db.run(
                 f"""UPDATE records SET source = first.source, clip_id = first.clip_id FROM (
                     SELECT DISTINCT ON (record_id) record_id, source, clip_id FROM evidence

@@ -16,7 +16,7 @@ import numpy as np
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter
 from lifelog.vault.index.dirty import Changes
-from lifelog.vault.index.lazy import Filled, Matches
+from lifelog.vault.index.lazy import LazyIndex, Matches
 from lifelog.vault.index.nearest import VectorIndex
 from lifelog.vault.index.outline import GONE, Mask, Outline
 from lifelog.vault.index.segments import Segments
@@ -136,7 +136,11 @@ class Indexes:
             self._vectors, self._matches, self._masks = {}, {}, {}
         elif changed:
             rows, self._masks = self._outline.update(changed), {}
-            filled: list[Filled] = [self._words, *self._vectors.values(), *self._matches.values()]
+            filled: list[LazyIndex] = [
+                self._words,
+                *self._vectors.values(),
+                *self._matches.values(),
+            ]
             for index in filled:
                 index.read[rows] = False
 

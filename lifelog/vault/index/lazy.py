@@ -10,7 +10,7 @@ from lifelog.vault.records.filter_sql import Condition
 from lifelog.vault.storage.database import Database
 
 
-class Filled(ABC):
+class LazyIndex(ABC):
     def __init__(self, db: Database, outline: Outline) -> None:
         self._db, self._outline = db, outline
         self._read: Mask = np.zeros(0, bool)
@@ -25,7 +25,7 @@ class Filled(ABC):
         """Read the blocks that have a wanted row, the last first. True if there were any."""
 
 
-class Matches(Filled):
+class Matches(LazyIndex):
     """Which records meet a condition."""
 
     def __init__(

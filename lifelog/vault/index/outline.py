@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind
-from lifelog.vault.records.context import ONE_TALK
 from lifelog.vault.records.filter_sql import Condition
+from lifelog.vault.records.overview import ONE_TALK
 from lifelog.vault.storage.database import ANY_OF, Database, micros
 
 Item = TypeVar("Item", bound=np.generic)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifelog.vault.index.lazy import Filled
+from lifelog.vault.index.lazy import LazyIndex
 from lifelog.vault.index.outline import BLOCK, GONE, SPARSE, Mask, Outline, Part, Rows
 from lifelog.vault.index.segments import Arrays, Segment, Segments, Unusable
 from lifelog.vault.storage.database import Database
@@ -24,7 +24,7 @@ class Span(NamedTuple):
     worth_saving: bool = False
 
 
-class Saved(Filled):
+class Saved(LazyIndex):
     thrifty = False  # If few rows of a span are wanted, it reads only those from the vault.
     paged: str | None = None  # The array that stays on the disk once it is saved.
 

@@ -41,7 +41,7 @@ class Vote(NamedTuple):
     log_odds: float
 
 
-class Encounters:
+class PeopleStats:
     def __init__(self, db: Database) -> None:
         self._db, self._rollbacks = db, db.rollbacks
         self._sums: dict[str, Sums] = {}

@@ -15,7 +15,7 @@ from lifelog.domain.record import IMPORT, OWNER
 from lifelog.domain.speakers import is_placeholder, speaker_key, speaker_name
 from lifelog.errors import LifelogError
 from lifelog.vault.index.dirty import Changes
-from lifelog.vault.people.stats import BESIDE, Encounters
+from lifelog.vault.people.stats import BESIDE, PeopleStats
 from lifelog.vault.storage.database import ANY_OF, Database
 from lifelog_models.types import Role
 
@@ -47,7 +47,7 @@ class People:
     ) -> None:
         """`renamed` gets the records in which someone's name has changed."""
         self._db, self._changes, self._renamed = db, changes, renamed
-        self.encounters = Encounters(db)
+        self.stats = PeopleStats(db)
         self._directory: Directory | None = None
         self._rollbacks = 0
 
@@ -73,12 +73,12 @@ class People:
             for entity, number, name, standing, aliases, label in rows
         }
         bonds = [Bond(a, b, Tie(kind)) for a, b, kind in self._db.run("SELECT * FROM bonds")]
-        return Directory(entities, bonds, self.encounters.beside())
+        return Directory(entities, bonds, self.stats.beside())
 
     def all(self) -> list[Person]:
         with self._db.lock:
             directory = self.directory
-            met = self.encounters.days()
+            met = self.stats.days()
             kept = self._db.run("SELECT entity_id, role FROM prints WHERE exemplar")
         days = defaultdict(set)
         for entity, day in met:
@@ -180,7 +180,7 @@ class People:
     def note_beside(self, sighting: RecordId, other: RecordId) -> None:
         self._db.run("INSERT INTO beside VALUES (?, ?)", sighting, other)
         # By then the sightings themselves are stored.
-        self._db.on_commit(lambda: self.encounters.added([sighting], (BESIDE,)))
+        self._db.on_commit(lambda: self.stats.added([sighting], (BESIDE,)))
         self._db.on_commit(self.reload)
 
     def set_guesses(self, guesses: Collection[Bond]) -> None:
@@ -194,7 +194,7 @@ class People:
         with self._db.transaction():
             self._write("UPDATE mentions SET entity_id = ? WHERE via = ?", entity, record)
             self._write("INSERT OR REPLACE INTO mentions VALUES (?, 0, ?, NULL)", record, entity)
-            self.encounters.outdated()
+            self.stats.outdated()
             sql = "SELECT DISTINCT record_id FROM mentions WHERE via = ?"
             self._renamed([record, *self._db.column(sql, record)])
             # Whether a fact is the television's goes by all of its evidence.

@@ -31,7 +31,7 @@ class Import:
     complete: bool = False
 
 
-class Ledger:
+class Backlog:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -52,7 +52,7 @@ class Records:
         with self._db.transaction():
             self._db.insert("records", [_row(r, stamp + n) for n, r in enumerate(records)])
             self._link(records)
-            self._people.encounters.added([r.id for r in records if r.people])
+            self._people.stats.added([r.id for r in records if r.people])
 
     def rewrite(self, record: Record) -> None:
         """Replace a summary under its id. Its former evidence stays linked, for forgetting."""

@@ -39,7 +39,7 @@ class Version:
     until: datetime
 
 
-class Revisions:
+class Versions:
     def __init__(
         self,
         db: Database,
@@ -106,7 +106,7 @@ class Revisions:
         )
         self._changes.note(facts, outdating=())
 
-    def versions(self, record: Record) -> list[Version]:
+    def of(self, record: Record) -> list[Version]:
         """Return the record's earlier versions, oldest first."""
         rows = self._db.run(
             """SELECT text, status, weight, written_by, replaced_at FROM versions

@@ -88,4 +88,4 @@ def _derive_again(vault: Vault, lost: set[RecordId]) -> None:
         EXCEPT SELECT clip_id FROM records WHERE kind = 'episode'""",
         grounds,
     ):
-        vault.ledger.queue(Task.DESCRIBE, clip)
+        vault.backlog.queue(Task.DESCRIBE, clip)

@@ -27,7 +27,7 @@ from lifelog_models.adapters.context import Context, common_length
 from lifelog_models.budget import CONTEXT_TOKENS, MIB, TEXT_CONTEXT_TOKENS, Fit, Shape, fit
 from lifelog_models.conversation import messages
 from lifelog_models.errors import BadInput
-from lifelog_models.installed import fingerprint
+from lifelog_models.inventory import fingerprint
 from lifelog_models.types import CPU, CUDA, Prompt, Running, Setup, Usage
 
 SPECIAL = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED

@@ -1,4 +1,4 @@
-"""Puts models on the shelf. Apart from the owner's own server, nothing else uses the network."""
+"""Installs models. Apart from the owner's own server, nothing else uses the network."""
 
 import shutil
 from collections.abc import Callable, Iterable
@@ -10,54 +10,58 @@ from lifelog_models.catalogue import Model
 from lifelog_models.errors import ModelError
 from lifelog_models.install.download import NotServed, Progress, fetch
 from lifelog_models.install.workshop import Workshop
-from lifelog_models.installed import Origin, Shelf, write_manifest
+from lifelog_models.inventory import Inventory, Origin, write_manifest
 from lifelog_models.types import Role
 
 
-def install(shelf: Shelf, progress: Progress, roles: Iterable[Role] = Role) -> dict[Role, str]:
-    """Install what the shelf lacks, and return the reason for each role that stays without."""
-    shelf.folder.mkdir(parents=True, exist_ok=True)
+def install(
+    inventory: Inventory, progress: Progress, roles: Iterable[Role] = Role
+) -> dict[Role, str]:
+    """Install what is missing, and return the reason for each role that stays without."""
+    inventory.folder.mkdir(parents=True, exist_ok=True)
     failures = {}
-    with FileLock(shelf.folder / ".lock"), Workshop(shelf.folder, progress) as workshop:
+    with FileLock(inventory.folder / ".lock"), Workshop(inventory.folder, progress) as workshop:
         for role in roles:
             try:
-                install_role(shelf, role, workshop, progress)
+                install_role(inventory, role, workshop, progress)
             except (ModelError, OSError) as error:
                 failures[role] = str(error)
     return failures
 
 
-def install_role(shelf: Shelf, role: Role, workshop: Workshop, progress: Progress) -> None:
+def install_role(inventory: Inventory, role: Role, workshop: Workshop, progress: Progress) -> None:
     refusal = None
-    for model in shelf.choices(role):
-        origin = shelf.origin(model)
+    for model in inventory.choices(role):
+        origin = inventory.origin(model)
         if origin in (Origin.HUB, Origin.BUILT):
             return None
         try:
-            return _install_model(shelf, model, workshop, progress)
+            return _install_model(inventory, model, workshop, progress)
         except NotServed as error:
             if origin is Origin.TEST_COPY:
                 return None
             refusal = error
     if refusal:
         raise refusal
-    shelf.locate(role)
+    inventory.locate(role)
     return None
 
 
-def _install_model(shelf: Shelf, model: Model, workshop: Workshop, progress: Progress) -> None:
+def _install_model(
+    inventory: Inventory, model: Model, workshop: Workshop, progress: Progress
+) -> None:
     def download(folder: Path) -> None:
         for source in model.ready:
             fetch(source, folder, progress)
 
     if model.ready:
         try:
-            return place(shelf.folder / model.name, Origin.HUB, download)
+            return place(inventory.folder / model.name, Origin.HUB, download)
         except NotServed:
             if not model.build:
                 raise
     return place(
-        shelf.folder / model.name, Origin.BUILT, lambda folder: workshop.build(model, folder)
+        inventory.folder / model.name, Origin.BUILT, lambda folder: workshop.build(model, folder)
     )
 
 

@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_url
 
 from lifelog_models.catalogue import Source
 from lifelog_models.errors import ModelError
-from lifelog_models.installed import sha256
+from lifelog_models.inventory import sha256
 
 # What is being done, then bytes done and bytes in all; both are 0 for a step of unknown length.
 Progress = Callable[[str, int, int], None]

@@ -10,7 +10,7 @@ from typing import Self
 from lifelog_models.catalogue import Model, Package
 from lifelog_models.errors import ModelError
 from lifelog_models.install.download import Progress, fetch
-from lifelog_models.installed import sha256
+from lifelog_models.inventory import sha256
 
 TOOLS = (
     "torch==2.13.0",

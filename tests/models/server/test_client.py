@@ -5,7 +5,7 @@ import pytest
 from benchmarks.support.basics import eventually
 from lifelog_models.endpoint import Endpoint
 from lifelog_models.errors import BadInput, Interrupted, Unavailable
-from lifelog_models.installed import Shelf
+from lifelog_models.inventory import Inventory
 from lifelog_models.models import Models
 from lifelog_models.types import Prompt
 from tests.support.model_servers import END, as_llama_server, as_lm_studio, as_ollama, writing
@@ -16,7 +16,7 @@ SPENT = {"delta": {}, "finish_reason": "length"}
 @pytest.fixture
 def models(server, tmp_path):
     endpoint = Endpoint(f"http://127.0.0.1:{server.server_port}/v1/", "some/model:7b", "key")
-    return Models(Shelf(tmp_path, "tiny", {}), endpoint=endpoint)
+    return Models(Inventory(tmp_path, "tiny", {}), endpoint=endpoint)
 
 
 def test_a_prompt_goes_straight_there_with_its_picture_and_examples(server, models, monkeypatch):
@@ -113,14 +113,14 @@ CLOUD = {"remote_host": "https://ollama.com:443", "remote_model": "gpt-oss:120b"
     ("name", "about"), [("gpt-oss:120b-cloud", {}), ("glm:Cloud", {}), ("renamed", CLOUD)]
 )
 def test_a_forwarded_model_gets_nothing_until_its_host_is_allowed(server, tmp_path, name, about):
-    url, shelf = f"http://127.0.0.1:{server.server_port}/v1", Shelf(tmp_path, "tiny", {})
+    url, inventory = f"http://127.0.0.1:{server.server_port}/v1", Inventory(tmp_path, "tiny", {})
     server.shown = 200, about
-    refused = Models(shelf, endpoint=Endpoint(url, name))
+    refused = Models(inventory, endpoint=Endpoint(url, name))
     with pytest.raises(Unavailable, match=r"on to ollama\.com"):
         refused.complete(Prompt("", "Hello"))
     assert not server.requests and not refused.remote_host
     assert "ollama.com" in refused.problems()[0]
-    allowed = Models(shelf, endpoint=Endpoint(url, name, allow_host="ollama.com"))
+    allowed = Models(inventory, endpoint=Endpoint(url, name, allow_host="ollama.com"))
     assert allowed.complete(Prompt("", "Hello")) == "Hello"
     assert allowed.remote_host == "ollama.com"
 

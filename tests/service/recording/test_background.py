@@ -52,10 +52,10 @@ def test_upkeep_describes_even_on_battery(tmp_path, service, machine):
 
 def test_only_the_oldest_live_descriptions_are_shed(vault):
     for clip, file in (("file-0", "file"), ("live-0", None), ("live-1", None), ("live-2", None)):
-        vault.ledger.add_clip(clip, file, NOON, NOON)
-        vault.ledger.queue(Task.DESCRIBE, clip)
-    vault.ledger.shed_descriptions(2)
-    assert vault.ledger.waiting(Task.DESCRIBE) == ["file-0", "live-1", "live-2"]
+        vault.backlog.add_clip(clip, file, NOON, NOON)
+        vault.backlog.queue(Task.DESCRIBE, clip)
+    vault.backlog.shed_descriptions(2)
+    assert vault.backlog.waiting(Task.DESCRIBE) == ["file-0", "live-1", "live-2"]
 
 
 @pytest.mark.parametrize("chosen", [{"vocabulary": ["kubectl", "Ana"]}])

@@ -12,7 +12,7 @@ from lifelog.text.terms import searchable, terms
 from lifelog.vault.forget import erasure
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.index import nearest, saved
-from lifelog.vault.people.stats import Encounters
+from lifelog.vault.people.stats import PeopleStats
 from lifelog_models.types import Role, unit
 from tests.support.making import NOON, said
 
@@ -69,8 +69,8 @@ def test_after_any_changes_the_indexes_say_what_the_vault_does(vault, small_bloc
         add,
         fail,
         lambda: erasure.forget(vault, Selection(ids=(some(Kind.SPEECH).id,))),
-        lambda: vault.revisions.amend(some(Kind.FACT).id, {"status": Status.SUPERSEDED}),
-        lambda: vault.revisions.amend(some(Kind.FACT).id, {"outcome": "dismissed"}),
+        lambda: vault.versions.amend(some(Kind.FACT).id, {"status": Status.SUPERSEDED}),
+        lambda: vault.versions.amend(some(Kind.FACT).id, {"outcome": "dismissed"}),
         lambda: vault.records.prolong(some(Kind.SPEECH).id, NOON + 9 * HOUR),
         lambda: vault.people.attribute(some(Kind.SPEECH).id, chance.choice(people)),
         lambda: corrections.rename(vault, people[2], f"Cleo{len(added)}"),
@@ -101,7 +101,7 @@ def test_after_any_changes_the_indexes_say_what_the_vault_does(vault, small_bloc
         stored = vault.vectors.of(Role.TEXT, "m", [record.id for record in expected])
         found = vault.indexes.nearest(Role.TEXT, "m", query, 999, where)
         assert found == pytest.approx({r: float(v @ query) for r, v in stored.items()}, abs=0.01)
-        assert sorted(vault.people.encounters.days()) == sorted(Encounters(vault.db).days())
+        assert sorted(vault.people.stats.days()) == sorted(PeopleStats(vault.db).days())
     assert vault.segments.listed()
 
 
@@ -155,7 +155,7 @@ def test_a_vector_is_missed_until_it_is_there_and_again_once_it_is_gone(vault):
         assert vault.vectors.missing(Role.TEXT, "m") == [second.id, first.id]
     embed(vault, [first, second])
     assert vault.vectors.missing(Role.TEXT, "m") == []
-    vault.revisions.amend(first.id, {"text": "Other words"})
+    vault.versions.amend(first.id, {"text": "Other words"})
     assert vault.vectors.missing(Role.TEXT, "m") == [first.id]
 
 
@@ -175,7 +175,7 @@ def test_a_fact_of_the_televisions_is_found_once_someone_else_has_said_it(vault)
     first, second = (said("Broken.", voice, NOON + n * HOUR, clip=str(n)) for n in (0, 1))
     fact = replace(first, id=new_id(), kind=Kind.FACT, people=(), evidence=(first.id,))
     vault.records.add([first, second, fact])
-    vault.revisions.cite(fact.id, second.id, True)
+    vault.versions.cite(fact.id, second.id, True)
     corrections.mark_television(vault, voice)
     assert vault.indexes.words(["broken"], 5, Filter((Kind.FACT,))) == []
     corrections.deny(vault, voice, [second.id])

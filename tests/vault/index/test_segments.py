@@ -130,12 +130,12 @@ def test_what_is_forgotten_while_its_segment_is_being_made_is_not_saved(vault, i
 
 def test_only_a_committed_change_of_words_or_vectors_costs_a_segment(vault, ids):
     before = vault.segments.listed()
-    vault.revisions.amend(ids[SECRET], {"status": Status.SUPERSEDED})
+    vault.versions.amend(ids[SECRET], {"status": Status.SUPERSEDED})
     with pytest.raises(ZeroDivisionError), vault.transaction():
         erasure.erase(vault, [ids[SECRET]])
         raise ZeroDivisionError
     assert vault.segments.listed() == before and len(files(vault)) == 4
-    vault.revisions.amend(ids[SECRET], {"text": "Nougat"})
+    vault.versions.amend(ids[SECRET], {"text": "Nougat"})
     restart(vault)
     assert vault.indexes.words(["marzipan", "nougat"], 5, Filter()) == [ids[SECRET]]
     assert not list(holding_the_secret(vault))
@@ -184,7 +184,7 @@ def test_another_model_or_version_has_segments_of_its_own(vault, ids, monkeypatc
 
 def test_records_that_keep_changing_are_not_saved_again_and_again(vault, ids):
     for n in range(saved.MOST_SAVES):
-        vault.revisions.amend(ids[0], {"text": f"Word{n}"})
+        vault.versions.amend(ids[0], {"text": f"Word{n}"})
         assert vault.indexes.words([f"word{n}"], 5, Filter()) == [ids[0]]
     assert [s.first for s in vault.segments.listed() if s.index == "words"] == [ids[8]]
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame
 
 from lifelog.text.format import shortened
 from lifelog.vault.facts.owner_edits import MAX_CHARACTERS
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import choose_files
 from lifelog_ui.kit.widgets import Button, field, row
@@ -21,9 +21,9 @@ class Composer(QFrame):
     sent = Signal(str, object, bool)  # The text, a photo, and whether it may only ask.
     stopped = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.setProperty("look", "composer")
         self.photo: Path | None = None
         self.busy = False
@@ -80,7 +80,7 @@ class Composer(QFrame):
         if self._listening:
             return self._listening.set()
         stop = self._listening = threading.Event()
-        tasks = self._desk.tasks
+        tasks = self._context.tasks
 
         def go_on(level: float) -> bool:
             tasks.post(self, partial(self._level.setValue, round(100 * level)))
@@ -94,7 +94,7 @@ class Composer(QFrame):
         self._voice.show_as(tr("Stop listening"), "stop")
         self.entry.setPlaceholderText(tr("Listening…"))
         return tasks.run(
-            self, partial(self._desk.service.devices.dictate, go_on), self._heard, failed
+            self, partial(self._context.service.devices.dictate, go_on), self._heard, failed
         )
 
     def _heard(self, text: str) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from lifelog.domain.record import Kind, Step
 from lifelog.recall.chat.chat import Answer
 from lifelog.recall.views.evidence import Evidence
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, tr, trn
 from lifelog_ui.kit.pictures import Picture
 from lifelog_ui.kit.widgets import Button, add, clear, column, label, panel, row, say
@@ -36,11 +36,11 @@ class Exchange(QWidget):
     said = Signal(str)  # A message that one of its buttons sends.
 
     def __init__(
-        self, desk: Desk, question: str, photo: str = "", picture: str | None = None
+        self, context: AppContext, question: str, photo: str = "", picture: str | None = None
     ) -> None:
         """`photo` is the name of a file that goes with it, and `picture` the id of a stored one."""
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.answer: Answer | None = None
         self.evidence: Sequence[Evidence] = ()
         self._built = False
@@ -51,7 +51,7 @@ class Exchange(QWidget):
         )
         box = panel(bubble, "bubble")
         box.setFixedWidth(min(BUBBLE_PX, max(widest + 4, 150 if photo else 0)) + 28)
-        shown = picture and Picture(desk.pictures, QSize(104, 62), tr("Your photo"), picture)
+        shown = picture and Picture(context.pictures, QSize(104, 62), tr("Your photo"), picture)
         self._fold = Button("", self._unfold, "quiet", "next")
         self.steps, self.doing = label("", "small"), label("", "muted")
         self.steps.setContentsMargins(30, 0, 0, 4)
@@ -74,7 +74,7 @@ class Exchange(QWidget):
         """Show what the search found, while the answer is being written."""
         if not self.answer:
             clear(self._cards)
-            add(self._cards, *(Card(self._desk, one) for one in evidence))
+            add(self._cards, *(Card(self._context, one) for one in evidence))
 
     def show_draft(self, text: str) -> None:
         say(self.reply, text)
@@ -94,7 +94,7 @@ class Exchange(QWidget):
         self.steps.setText("\n".join(map(_step_line, answer.steps)))
         self._label_fold()
         self._fold.setVisible(bool(answer.steps))
-        self._desk.tasks.later(self, partial(self._add_cards, answer))
+        self._context.tasks.later(self, partial(self._add_cards, answer))
 
     def renew(self, evidence: Sequence[Evidence]) -> None:
         """Show the cards' records as they are now. The answer stays as it was given."""
@@ -107,20 +107,20 @@ class Exchange(QWidget):
     def _add_cards(self, answer: Answer) -> None:
         if self._cards.count() < len(self.evidence):
             self._add_card(answer, self.evidence[self._cards.count()])
-            self._desk.tasks.later(self, partial(self._add_cards, answer))
+            self._context.tasks.later(self, partial(self._add_cards, answer))
         else:
             self._built = True
             self._offer(answer)
 
     def _add_card(self, answer: Answer, evidence: Evidence) -> None:
-        desk = self._desk
-        add(self._cards, card := Card(desk, evidence, answer.answer, len(self.evidence) > 1))
+        context = self._context
+        add(self._cards, card := Card(context, evidence, answer.answer, len(self.evidence) > 1))
         if card.record.kind is not Kind.GAP:
-            opened = partial(desk.service.learning.note_opened, answer.id, card.record.id)
-            card.used.connect(partial(desk.tasks.run, self, opened))
+            opened = partial(context.service.learning.note_opened, answer.id, card.record.id)
+            card.used.connect(partial(context.tasks.run, self, opened))
 
     def _offer(self, answer: Answer) -> None:
-        desk = self._desk
+        context = self._context
         add(self._below, offers := row())
         if answer.answered:
             self._marks = {
@@ -139,10 +139,10 @@ class Exchange(QWidget):
         if answer.undo:
             add(offers, Button(tr("Undo"), partial(self._undo, answer.undo), icon="undo"))
         if answer.changes:
-            show = partial(desk.record_wanted.emit, answer.changes[0].fact)
+            show = partial(context.record_wanted.emit, answer.changes[0].fact)
             add(offers, Button(tr("Show in Memory"), show, icon="memory"))
         if answer.forget:
-            look = partial(ForgetDialog, desk, self, answer.forget, tr("Forget this?"))
+            look = partial(ForgetDialog, context, self, answer.forget, tr("Forget this?"))
             add(offers, Button(tr("Show what would go…"), look, "danger", "forget"))
         add(offers, 1)
 
@@ -160,13 +160,15 @@ class Exchange(QWidget):
         for value, mark in self._marks.items():
             mark.setChecked(value is right)
         if not again:
-            self._desk.tasks.run(self, partial(self._desk.service.learning.rate, answer.id, right))
+            self._context.tasks.run(
+                self, partial(self._context.service.learning.rate, answer.id, right)
+            )
 
     def _undo(self, edit: str) -> None:
         def undone(_: str) -> None:
             self.renew(())
             clear(self._below)
             self.show_end(tr("Undone."), failed=False)
-            self._desk.changed.emit()
+            self._context.changed.emit()
 
-        self._desk.tasks.run(self, partial(self._desk.service.edits.undo, edit), undone)
+        self._context.tasks.run(self, partial(self._context.service.edits.undo, edit), undone)

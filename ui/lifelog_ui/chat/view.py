@@ -21,7 +21,7 @@ from lifelog.vault.forget.select import Selection
 from lifelog_ui.chat.composer import Composer
 from lifelog_ui.chat.exchange import Exchange
 from lifelog_ui.chat.quoting_note import QuotingNote
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import moment, tr
 from lifelog_ui.kit.dropping import dropped_files
 from lifelog_ui.kit.painting import Form, Row
@@ -45,13 +45,13 @@ Shown = list[tuple[Exchanged, list[Evidence]]]
 
 
 class ChatView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.conversation: str | None = None
         self._chats_wanted, self._exchanges_wanted = CHATS, EXCHANGES
         self._stopping, self._unshown = threading.Event(), Shown()
         self._following, self._asked = True, ""
-        self.chats = Rows(tr("Earlier conversations"), desk.pictures, Form(1, False, True))
+        self.chats = Rows(tr("Earlier conversations"), context.pictures, Form(1, False, True))
         self._none = label(tr("Your conversations will be listed here."), "small")
         self._none.setContentsMargins(10, 0, 10, 0)
         new = Button(tr("New conversation"), partial(self.go, "new"), icon="add")
@@ -68,14 +68,14 @@ class ChatView(View):
         page = column(row(1, self._earlier, 1), self._exchanges, 1, margins=(24, 18, 24, 0))
         self._scroll = Scroll(readable(page, centred=True))
         self.pane = Pane(self._scroll)
-        self.composer = Composer(desk)
-        self.note = QuotingNote(desk)
+        self.composer = Composer(context)
+        self.note = QuotingNote(context)
         foot = readable(column(self.note, self.composer, margins=(24, 6, 24, 16)), centred=True)
         self.setLayout(row(side, (column((self.pane, 1), foot, gap=0), 1), gap=0))
-        self._list = self.loader(desk.tasks.failed.emit)
+        self._list = self.loader(context.tasks.failed.emit)
         self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
-        self._cards = self.loader(desk.tasks.failed.emit)
-        self._starters, self._offered = self.loader(desk.tasks.failed.emit), list[str]()
+        self._cards = self.loader(context.tasks.failed.emit)
+        self._starters, self._offered = self.loader(context.tasks.failed.emit), list[str]()
         self.setAcceptDrops(True)
         self._connect()
         self._open(None)
@@ -97,7 +97,7 @@ class ChatView(View):
         self.composer.entry.setFocus()
 
     def refresh(self) -> None:
-        count, today = self._chats_wanted, self.desk.today
+        count, today = self._chats_wanted, self.context.today
 
         def rows() -> list[Row]:
             return [_chat_row(first, today) for first in self.service.chat.conversations(count)]
@@ -150,10 +150,10 @@ class ChatView(View):
     def _forget_conversation(self) -> None:
         def confirm(messages: list[Record]) -> None:
             selection = Selection(ids=tuple(message.id for message in messages))
-            ForgetDialog(self.desk, self, selection, tr("Forget this conversation?"))
+            ForgetDialog(self.context, self, selection, tr("Forget this conversation?"))
 
         where = Filter((Kind.MESSAGE,), conversation=self.conversation)
-        self.desk.tasks.run(self, partial(self.service.records.find, where), confirm)
+        self.context.tasks.run(self, partial(self.service.records.find, where), confirm)
 
     def _list_more(self) -> None:
         if len(self.chats.rows) == self._chats_wanted:
@@ -177,7 +177,7 @@ class ChatView(View):
             self._welcome()
 
     def _welcome(self) -> None:
-        self._offer(QUESTIONS if self.desk.sample else ())
+        self._offer(QUESTIONS if self.context.sample else ())
         self._find_starters()
 
     def _find_starters(self) -> None:
@@ -185,7 +185,7 @@ class ChatView(View):
             if not self.conversation and not self._exchanges.count() and examples != self._offered:
                 self._offer(examples)
 
-        if not self.desk.sample and not self._exchanges.count():
+        if not self.context.sample and not self._exchanges.count():
             self._starters.load(self.service.chat.starters, found)
 
     def _offer(self, examples: Sequence[str]) -> None:
@@ -227,10 +227,12 @@ class ChatView(View):
             return
         one, evidence = self._unshown.pop()
         question = one.question
-        exchange = Exchange(self.desk, question.text, "", question.id if question.media else None)
+        exchange = Exchange(
+            self.context, question.text, "", question.id if question.media else None
+        )
         exchange.show_answer(one.answer, evidence)
         self._exchanges.insertWidget(0, exchange)
-        self.desk.tasks.later(self, self._build_one)
+        self.context.tasks.later(self, self._build_one)
 
     def _keep_to_the_end(self, _: int, end: int) -> None:
         """Scroll to the end, but not so far that the latest answer leaves at the top."""
@@ -246,8 +248,8 @@ class ChatView(View):
         self._stopping.set()
 
     def _send(self, text: str, photo: Path | None, only_asks: bool) -> None:
-        desk, service, conversation = self.desk, self.service, self.conversation
-        exchange = Exchange(desk, text, photo.name if photo else "")
+        context, service, conversation = self.context, self.service, self.conversation
+        exchange = Exchange(context, text, photo.name if photo else "")
         stopping = self._stopping = threading.Event()
         exchange.show_progress(tr("Thinking"))
         exchange.said.connect(lambda message: self._send(message, None, False))
@@ -261,11 +263,11 @@ class ChatView(View):
             if stopping.is_set():
                 raise Cancelled(tr("Stopped."))
             if so_far:
-                desk.tasks.post(exchange, partial(show, so_far))
+                context.tasks.post(exchange, partial(show, so_far))
 
         def found(ids: str) -> None:
             cards = list(map(service.records.evidence, service.records.get(ids.split())))
-            desk.tasks.post(exchange, partial(exchange.show_found, cards))
+            context.tasks.post(exchange, partial(exchange.show_found, cards))
 
         def work() -> tuple[Answer, list[Evidence]]:
             progress, draft = (
@@ -281,7 +283,7 @@ class ChatView(View):
                 exchange.show_answer(*result)
                 announce(exchange, result[0].answer)
                 self.composer.set_busy(False)
-            desk.changed.emit()
+            context.changed.emit()
 
         def failed(problem: str) -> None:
             if self._exchanges.indexOf(exchange) >= 0:
@@ -291,7 +293,7 @@ class ChatView(View):
                     self.composer.entry.setText(text)
                     self.composer.attach(photo)
 
-        desk.tasks.run(exchange, work, done, failed)
+        context.tasks.run(exchange, work, done, failed)
 
 
 def _chat_row(first: Record, today: date) -> Row:

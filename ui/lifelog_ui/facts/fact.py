@@ -22,7 +22,7 @@ from lifelog.service.service import Service
 from lifelog.text.format import shortened
 from lifelog.vault.facts.owner_edits import History
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, due_words, moment, tr, trn
 from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.widgets import Button, Item, column, label, menu, panel, row
@@ -35,19 +35,19 @@ MOST_PAST = 10
 
 
 @dataclass(frozen=True)
-class Dossier:
+class FactDetails:
     history: History
     evidence: tuple[Evidence, ...]
     rival: Record | None  # The fact that has overruled it, or puts it in doubt.
 
 
-def dossier(service: Service, fact: str) -> Dossier | None:
+def details_of(service: Service, fact: str) -> FactDetails | None:
     if not service.records.get([fact]):
         return None
     history = service.records.history(fact)
     own = service.records.evidence(history.record)
     rivals = service.records.get([history.record.replaced_by or ""])
-    return Dossier(history, own.grounds or (own,), next(iter(rivals), None))
+    return FactDetails(history, own.grounds or (own,), next(iter(rivals), None))
 
 
 def weight_of(fact: Record) -> str:
@@ -59,7 +59,7 @@ def _writer(written_by: str) -> str:
     return known.get(written_by) or tr("noted by {model}", model=written_by.removeprefix("model:"))
 
 
-def fact_page(desk: Desk, view: QWidget, found: Dossier) -> QLayout:
+def fact_page(context: AppContext, view: QWidget, found: FactDetails) -> QLayout:
     fact = found.history.record
     standing = dotted(
         sort_of(fact), status_word(fact.status, fact.outcome), tr("Pinned") if fact.pinned else ""
@@ -67,47 +67,49 @@ def fact_page(desk: Desk, view: QWidget, found: Dossier) -> QLayout:
     about = dotted(
         weight_of(fact).capitalize(),
         _writer(fact.written_by),
-        moment(fact.start, desk.today),
-        due_words(fact.due, desk.today) if fact.due else "",
+        moment(fact.start, context.today),
+        due_words(fact.due, context.today) if fact.due else "",
     )
     text = label(shortened(fact.text, 2000), "heading")
     parts: list[Item] = [column(label(standing, "small"), text, label(about, "small"), gap=4)]
-    parts.append(_tools(desk, view, fact))
+    parts.append(_tools(context, view, fact))
     if found.rival and fact.status is Status.UNCERTAIN:
-        parts.append(_conflict(desk, fact, found.rival))
+        parts.append(_conflict(context, fact, found.rival))
     elif found.rival:
-        parts += [label(tr("What holds now"), "section"), _card([_link(desk, found.rival)])]
-    parts += [label(tr("Evidence"), "section"), *(Card(desk, cited) for cited in found.evidence)]
+        parts += [label(tr("What holds now"), "section"), _card([_link(context, found.rival)])]
+    parts += [label(tr("Evidence"), "section"), *(Card(context, cited) for cited in found.evidence)]
     if (more := len(fact.evidence) - len(found.evidence)) > 0:
         parts.append(label(trn("and {n} more record", "and {n} more records", more), "small"))
-    if past := _history(desk, found.history):
+    if past := _history(context, found.history):
         parts += [label(tr("History"), "section"), _card(past[:MOST_PAST])]
     return column(*parts, 1, gap=10, margins=(20, 16, 16, 18))
 
 
-def _tools(desk: Desk, view: QWidget, fact: Record) -> QLayout:
-    service = desk.service
+def _tools(context: AppContext, view: QWidget, fact: Record) -> QLayout:
+    service = context.service
 
     def save(text: str) -> None:
-        desk.correct(partial(service.records.edit, fact.id, text), tr("Corrected."))
+        context.correct(partial(service.records.edit, fact.id, text), tr("Corrected."))
 
     def close(outcome: Outcome, said: str) -> None:
-        desk.correct(partial(service.facts.close, fact.id, outcome), said)
+        context.correct(partial(service.facts.close, fact.id, outcome), said)
 
     hint = tr("Your words count above any model's. The earlier ones stay in its history.")
     edit = partial(
-        ask_text, view.window(), desk.erased, tr("The fact"), hint, fact.text, save, True
+        ask_text, view.window(), context.erased, tr("The fact"), hint, fact.text, save, True
     )
     pinned = tr("Unpinned.") if fact.pinned else tr("Pinned. It and its evidence will not expire.")
-    pin = partial(desk.correct, partial(service.records.pin, fact.id, not fact.pinned), pinned)
-    forget = partial(ForgetDialog, desk, view, Selection(ids=(fact.id,)), tr("Forget this?"))
+    pin = partial(context.correct, partial(service.records.pin, fact.id, not fact.pinned), pinned)
+    forget = partial(ForgetDialog, context, view, Selection(ids=(fact.id,)), tr("Forget this?"))
     is_open = fact.kind is Kind.FACT and not fact.outcome
     buttons: list[Item] = []
     if is_open and fact.category == "promise" and fact.status in LIVE_STATUSES:
         done = partial(close, Outcome.DONE, tr("The promise is kept."))
         buttons.append(Button(tr("Done"), done, icon="check"))
     if is_open and fact.category in AHEAD and fact.status is not Status.SUPERSEDED:
-        buttons.append(Button(tr("Edit…"), partial(ReminderDialog, desk, view, fact), icon="edit"))
+        buttons.append(
+            Button(tr("Edit…"), partial(ReminderDialog, context, view, fact), icon="edit")
+        )
     elif fact.kind in (Kind.FACT, Kind.SPEECH):
         buttons.append(Button(tr("Edit…"), edit, icon="edit"))
     buttons.append(Button(tr("Unpin") if fact.pinned else tr("Pin"), pin, icon="pin"))
@@ -117,14 +119,14 @@ def _tools(desk: Desk, view: QWidget, fact: Record) -> QLayout:
     return row(*buttons, more, 1, gap=6)
 
 
-def _conflict(desk: Desk, fact: Record, rival: Record) -> QWidget:
+def _conflict(context: AppContext, fact: Record, rival: Record) -> QWidget:
     def offer(text: str, verdict: Verdict) -> Button:
-        settle = partial(desk.service.facts.settle, fact.id, verdict)
-        return Button(text, partial(desk.correct, settle, tr("Settled.")))
+        settle = partial(context.service.facts.settle, fact.id, verdict)
+        return Button(text, partial(context.correct, settle, tr("Settled.")))
 
     inside = column(
         label(tr("This may conflict with another fact"), "strong"),
-        _link(desk, rival),
+        _link(context, rival),
         row(
             offer(tr("This one is right"), Verdict.KEEP),
             offer(tr("The other is right"), Verdict.REPLACE),
@@ -135,9 +137,11 @@ def _conflict(desk: Desk, fact: Record, rival: Record) -> QWidget:
     return panel(inside, "warning")
 
 
-def _link(desk: Desk, fact: Record) -> QLayout:
-    about = dotted(status_word(fact.status, fact.outcome), moment(fact.start, desk.today))
-    go = Button(tr("Open that fact"), partial(desk.record_wanted.emit, fact), "quiet", "next", True)
+def _link(context: AppContext, fact: Record) -> QLayout:
+    about = dotted(status_word(fact.status, fact.outcome), moment(fact.start, context.today))
+    go = Button(
+        tr("Open that fact"), partial(context.record_wanted.emit, fact), "quiet", "next", True
+    )
     return row((_dated(fact.text, about), 1), go)
 
 
@@ -145,14 +149,14 @@ def _dated(text: str, about: str) -> QLayout:
     return column(label(shortened(text)), label(about, "small"), gap=0)
 
 
-def _history(desk: Desk, history: History) -> list[QLayout]:
-    fact, today = history.record, desk.today
+def _history(context: AppContext, history: History) -> list[QLayout]:
+    fact, today = history.record, context.today
     reworded = {v.text: v for v in history.versions if v.text != fact.text}
     lines = [
         _dated(v.text, tr("Its words until {when}", when=moment(v.until, today)))
         for v in reversed(reworded.values())
     ]
-    return lines + [_link(desk, earlier) for earlier in history.earlier[:MOST_PAST]]
+    return lines + [_link(context, earlier) for earlier in history.earlier[:MOST_PAST]]
 
 
 def _card(lines: list[QLayout]) -> QWidget:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from lifelog.domain.record import FactList
-from lifelog_ui.context import Desk, View
-from lifelog_ui.facts.fact import Dossier, dossier, fact_page, weight_of
+from lifelog_ui.context import AppContext, View
+from lifelog_ui.facts.fact import FactDetails, details_of, fact_page, weight_of
 from lifelog_ui.i18n import dotted, due_words, short_day, tr
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
@@ -16,20 +16,20 @@ PAGE = 100
 LISTS = list(FactList)
 
 
-class MemoryView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class FactsView(View):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._count, self._total, self._wanted = PAGE, 0, ""
-        self.shown: Dossier | None = None
+        self.shown: FactDetails | None = None
         titles = tr("Current"), tr("Promises"), tr("In doubt"), tr("Pinned"), tr("Past")
         self.tabs, self._find = tabs(tr("Lists"), titles), field(tr("Find a fact"))
         self._find.setClearButtonEnabled(True)
         self._find.setMaximumWidth(280)
-        self.rows, self.page = Rows(tr("Facts"), desk.pictures, Form(2, False, True)), Scroll()
+        self.rows, self.page = Rows(tr("Facts"), context.pictures, Form(2, False, True)), Scroll()
         self._list, self._detail = Pane(column(self.rows, margins=(14, 8, 4, 4))), Pane(self.page)
         self._detail.setMinimumWidth(400)
         self._list.setProperty("look", "column")
-        undo = Button(tr("Undo the last change"), desk.undo, "quiet", "undo", bare=True)
+        undo = Button(tr("Undo the last change"), context.undo, "quiet", "undo", bare=True)
         top = row(label(tr("Memory"), "title", wrap=False), 1, (self._find, 3), undo)
         head = column(top, self.tabs, margins=(24, 16, 14, 0))
         body = row((self._list, 5), (self._detail, 6), gap=0)
@@ -53,7 +53,7 @@ class MemoryView(View):
             self._open(place)
 
     def refresh(self) -> None:
-        service, today = self.service, self.desk.today
+        service, today = self.service, self.context.today
         find = partial(
             service.facts.page, LISTS[self.tabs.currentIndex()], self._find.text(), self._count
         )
@@ -125,7 +125,7 @@ class MemoryView(View):
         if self._find.text().strip():
             self._list.empty("search", tr("No such fact"), tr("Try other words, or another list."))
         else:
-            chat = tr("Go to Chat"), partial(self.desk.view_wanted.emit, "chat", "")
+            chat = tr("Go to Chat"), partial(self.context.view_wanted.emit, "chat", "")
             offers = [chat] if self.tabs.currentIndex() == 0 else []
             self._list.empty("memory", title, hint, *offers)
 
@@ -135,11 +135,11 @@ class MemoryView(View):
 
     def _open(self, key: str) -> None:
         self._detail.loading()
-        self._fact.load(partial(dossier, self.service, key), self._show_fact)
+        self._fact.load(partial(details_of, self.service, key), self._show_fact)
 
-    def _show_fact(self, found: Dossier | None) -> None:
+    def _show_fact(self, found: FactDetails | None) -> None:
         if found != self.shown:
             same = found and self.shown and found.history.record.id == self.shown.history.record.id
-            self.page.put(fact_page(self.desk, self, found) if found else column(), bool(same))
+            self.page.put(fact_page(self.context, self, found) if found else column(), bool(same))
         self.shown = found
         self._detail.ready()

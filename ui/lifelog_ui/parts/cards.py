@@ -8,7 +8,7 @@ from lifelog.domain.record import Format, Kind, Record
 from lifelog.recall.views.evidence import Evidence
 from lifelog.text.format import shortened
 from lifelog.text.terms import plain
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, tr, trn
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.pictures import Picture
@@ -22,11 +22,11 @@ MOST_GROUNDS = 3
 CUE_CHARACTERS = 26
 
 
-def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
+def enlarge(context: AppContext, parent: QWidget, record: str) -> None:
     ratio = parent.devicePixelRatio()
 
     def work() -> QImage:
-        image = QImage.fromData(picture_of(desk.service, record, close=False))
+        image = QImage.fromData(picture_of(context.service, record, close=False))
         smooth = Qt.TransformationMode.SmoothTransformation
         return image.scaled(ENLARGED * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
 
@@ -36,20 +36,20 @@ def enlarge(desk: Desk, parent: QWidget, record: str) -> None:
         view.setPixmap(QPixmap.fromImage(image))
         dialog = Dialog(parent.window(), tr("Picture"), view, yes=tr("Close"), no=None, look="")
         dialog.setFixedWidth(ENLARGED.width() + 44)
-        desk.erased.connect(dialog.reject)
+        context.erased.connect(dialog.reject)
         dialog.open()
 
-    desk.tasks.run(parent, work, show)
+    context.tasks.run(parent, work, show)
 
 
 class _Enlarging(Picture):
-    def __init__(self, desk: Desk, size: QSize, record: str) -> None:
-        super().__init__(desk.pictures, size, tr("What the camera saw"), record)
-        self._desk, self._record = desk, record
+    def __init__(self, context: AppContext, size: QSize, record: str) -> None:
+        super().__init__(context.pictures, size, tr("What the camera saw"), record)
+        self._context, self._record = context, record
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def mousePressEvent(self, _: QMouseEvent) -> None:
-        enlarge(self._desk, self, self._record)
+        enlarge(self._context, self, self._record)
 
 
 class Line(QWidget):
@@ -57,14 +57,14 @@ class Line(QWidget):
 
     used = Signal()
 
-    def __init__(self, desk: Desk, evidence: Evidence, text: str, more: str = "") -> None:
+    def __init__(self, context: AppContext, evidence: Evidence, text: str, more: str = "") -> None:
         super().__init__()
         self.record = record = evidence.record
-        self._desk = desk
+        self._context = context
         size = FACE if record.kind is Kind.SIGHTING else MARKED if evidence.box else FRAME
         shown = evidence.picture and marked(evidence.picture, evidence.box)
-        picture = _Enlarging(desk, size, shown) if shown else None
-        about = label(dotted(when_and_where(record, desk.today), flags(record), more), "small")
+        picture = _Enlarging(context, size, shown) if shown else None
+        about = label(dotted(when_and_where(record, context.today), flags(record), more), "small")
         who = label(shortened(heading(record), 24), "strong", wrap=False)
         who.setMinimumWidth(1)
         about.setMinimumWidth(60)
@@ -73,8 +73,8 @@ class Line(QWidget):
         self._play = None
         if record.media is Format.OPUS:
             self._play = Button("", self._toggle, bare=True)
-            self._show_playing(desk.player.playing)
-            desk.player.changed.connect(self._show_playing)
+            self._show_playing(context.player.playing)
+            context.player.changed.connect(self._show_playing)
         fact = record.kind is Kind.FACT
         where = tr("Show in Memory") if fact else tr("Show in the timeline")
         go = Button(where, self._open, "quiet", "memory" if fact else "timeline", bare=True)
@@ -88,19 +88,21 @@ class Line(QWidget):
             self._play.show_as(tr("Play"), "play")
 
     def _toggle(self) -> None:
-        self._desk.player.toggle(self.record.id)
-        if self._desk.player.playing:
+        self._context.player.toggle(self.record.id)
+        if self._context.player.playing:
             self.used.emit()
 
     def _open(self) -> None:
         self.used.emit()
-        self._desk.record_wanted.emit(self.record)
+        self._context.record_wanted.emit(self.record)
 
 
 class Card(QFrame):
     used = Signal()
 
-    def __init__(self, desk: Desk, evidence: Evidence, answer: str = "", cue: bool = False) -> None:
+    def __init__(
+        self, context: AppContext, evidence: Evidence, answer: str = "", cue: bool = False
+    ) -> None:
         """Words that the `answer` has in full are not repeated. A `cue` tells such cards apart."""
         super().__init__()
         self.record = record = evidence.record
@@ -110,8 +112,8 @@ class Card(QFrame):
         words, more = words_of(record), tr("You told me") if told else ""
         if words and " ".join(words.split()) in answer:
             words, more = "", dotted(more, f"“{shortened(words, CUE_CHARACTERS)}”" if cue else "")
-        lines = [Line(desk, evidence, words, more)]
-        lines += [Line(desk, ground, words_of(ground.record)) for ground in grounds]
+        lines = [Line(context, evidence, words, more)]
+        lines += [Line(context, ground, words_of(ground.record)) for ground in grounds]
         box = column(lines[0], gap=9, margins=(12, 10, 10, 10))
         for line in lines:
             line.used.connect(self.used)

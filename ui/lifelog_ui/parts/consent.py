@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.widgets import Action, label
@@ -22,10 +22,10 @@ def consent_text() -> str:
     )
 
 
-def ask_consent(desk: Desk, parent: QWidget, agreed: Action) -> None:
+def ask_consent(context: AppContext, parent: QWidget, agreed: Action) -> None:
     def go_on(owed: bool) -> None:
-        settle_key(desk, parent, agreed) if owed else agreed()
+        settle_key(context, parent, agreed) if owed else agreed()
 
     title, text = tr("Start recording?"), label(consent_text())
     dialog = Dialog(parent, title, text, yes=tr("Start recording"), no=tr("Not now"), grave=True)
-    dialog.ask(partial(desk.tasks.run, parent, partial(key_is_owed, desk.service), go_on))
+    dialog.ask(partial(context.tasks.run, parent, partial(key_is_owed, context.service), go_on))

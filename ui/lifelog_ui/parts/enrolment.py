@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from lifelog.errors import LifelogError
 from lifelog.vault.people.store import Person
 from lifelog_models.types import Role
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.pane import busy_bar
 from lifelog_ui.kit.widgets import Button, column, field, label, panel, row, say
@@ -22,9 +22,9 @@ SECONDS = 8
 class Enrolment(QWidget):
     done = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self.seconds = desk, float(SECONDS)
+        self._context, self.seconds = context, float(SECONDS)
         self.person: Person | None = None
         self._cancel = threading.Event()
         self._name, self._bar = field(tr("Your name")), busy_bar()
@@ -45,7 +45,7 @@ class Enrolment(QWidget):
             *(self._bar, self.note, self.problem, 1),
             gap=10,
         )
-        self.setLayout(row(Preview(desk, eager=True), (steps, 1), gap=22))
+        self.setLayout(row(Preview(context, eager=True), (steps, 1), gap=22))
         self.setFocusProxy(self._name)
         self.setMinimumHeight(290)  # With room for what it has to say later.
         for widget in (self._bar, self.note, self.problem):
@@ -58,10 +58,10 @@ class Enrolment(QWidget):
 
     def _enrol(self) -> None:
         cancel = self._cancel = threading.Event()
-        service, name = self._desk.service, self._name.text()
+        service, name = self._context.service, self._name.text()
 
         def progress(text: str) -> None:
-            self._desk.tasks.post(self, partial(say, self.note, text))
+            self._context.tasks.post(self, partial(say, self.note, text))
 
         def work() -> Person:
             if {Role.FACES, Role.VOICES} <= set(service.models.missing()):
@@ -70,7 +70,7 @@ class Enrolment(QWidget):
 
         self._set_busy(True)
         say(self.note, tr("Starting…"))
-        self._desk.tasks.run(self, work, self._enrolled, self._failed)
+        self._context.tasks.run(self, work, self._enrolled, self._failed)
 
     def _set_busy(self, busy: bool) -> None:
         self._record.setEnabled(not busy)
@@ -86,7 +86,7 @@ class Enrolment(QWidget):
             face, voice = tr("Lifelog now knows your face."), tr("Lifelog now knows your voice.")
             known = face if person.faces else voice
         say(self.note, known)
-        self._desk.changed.emit()
+        self._context.changed.emit()
         self.done.emit()
 
     def _failed(self, problem: str) -> None:

@@ -10,7 +10,7 @@ from lifelog.domain.problems import Problem
 from lifelog.domain.record import Kind
 from lifelog.vault.forget.plan import Preview, Receipt
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, period, tr, trn
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.painting import AVATAR, Form
@@ -60,9 +60,14 @@ def counted(receipt: Receipt) -> str:
 
 class ForgetDialog(Dialog):
     def __init__(
-        self, desk: Desk, parent: QWidget, selection: Selection, title: str, excluding: bool = False
+        self,
+        context: AppContext,
+        parent: QWidget,
+        selection: Selection,
+        title: str,
+        excluding: bool = False,
     ) -> None:
-        rows = Rows(tr("What would go"), desk.pictures, Form(lines=1, picture=AVATAR))
+        rows = Rows(tr("What would go"), context.pictures, Form(lines=1, picture=AVATAR))
         pane, counts = Pane(rows), label(" ", "strong")
         box = panel(column(pane, margins=4), "card")
         box.setFixedHeight(236)
@@ -72,7 +77,7 @@ class ForgetDialog(Dialog):
             warning = f"{kept} {warning}"
         yes = tr("Erase and exclude") if excluding else tr("Forget for good")
         self.doubtful = Rows(
-            tr("What may be meant too"), desk.pictures, Form(lines=1, picture=AVATAR)
+            tr("What may be meant too"), context.pictures, Form(lines=1, picture=AVATAR)
         )
         self._doubtful_box = panel(column(self.doubtful, margins=4), "card")
         self._doubtful_box.setFixedHeight(124)
@@ -83,10 +88,10 @@ class ForgetDialog(Dialog):
         super().__init__(parent.window(), title, *items, yes=yes, grave=True, look="danger")
         self.setFixedWidth(560)
         self.rows, self._pane, self._counts = rows, pane, counts
-        self._desk, self._selection = desk, replace(selection, excluding=excluding)
+        self._context, self._selection = context, replace(selection, excluding=excluding)
         self.take_doubtful.toggled.connect(self._choose_doubtful)
-        desk.player.serve(rows)
-        desk.erased.connect(self.reject)
+        context.player.serve(rows)
+        context.erased.connect(self.reject)
         self.ask(self._forget)
         self._load()
 
@@ -98,11 +103,13 @@ class ForgetDialog(Dialog):
         self.yes.setEnabled(False)
         self.take_doubtful.setEnabled(False)  # Or an earlier preview might arrive last.
         self._pane.loading(tr("Finding all that would go…"))
-        work = partial(self._desk.service.forgetting.preview, self._selection)
-        self._desk.tasks.run(self, work, self._show, lambda why: self._pane.failed(why, self._load))
+        work = partial(self._context.service.forgetting.preview, self._selection)
+        self._context.tasks.run(
+            self, work, self._show, lambda why: self._pane.failed(why, self._load)
+        )
 
     def _show(self, preview: Preview) -> None:
-        receipt, today = preview.receipt, self._desk.today
+        receipt, today = preview.receipt, self._context.today
         shown = sorted(preview.shown, key=lambda record: record.kind is Kind.SUMMARY)
         self.rows.fill([row_of(record, when_and_where(record, today)) for record in shown])
         self._show_doubtful(preview)
@@ -118,7 +125,7 @@ class ForgetDialog(Dialog):
         self.fit()
 
     def _show_doubtful(self, preview: Preview) -> None:
-        today, count = self._desk.today, preview.receipt.doubtful
+        today, count = self._context.today, preview.receipt.doubtful
         self.doubtful.fill([row_of(r, when_and_where(r, today)) for r in preview.shown_doubtful])
         self._doubtful_box.setVisible(bool(count))
         self.take_doubtful.setEnabled(True)
@@ -133,22 +140,22 @@ class ForgetDialog(Dialog):
             self.take_doubtful.show()
 
     def _forget(self) -> None:
-        desk, selection, service = self._desk, self._selection, self._desk.service
+        context, selection, service = self._context, self._selection, self._context.service
 
         def done(receipt: Receipt) -> None:
-            desk.notice_erasure()
-            desk.changed.emit()
-            desk.told.emit(tr("Forgotten: {counts}", counts=counted(receipt)))
-            desk.tasks.run(desk, service.forgetting.finish_erasure, warn)
+            context.notice_erasure()
+            context.changed.emit()
+            context.told.emit(tr("Forgotten: {counts}", counts=counted(receipt)))
+            context.tasks.run(context, service.forgetting.finish_erasure, warn)
 
         def warn(problems: list[Problem]) -> None:
             if problems:
-                desk.tasks.failed.emit(" ".join(map(for_the_window, problems)))
+                context.tasks.failed.emit(" ".join(map(for_the_window, problems)))
 
-        desk.waiting.emit(tr("Forgetting…"))
-        desk.tasks.run(desk, partial(service.forgetting.forget, selection), done)
+        context.waiting.emit(tr("Forgetting…"))
+        context.tasks.run(context, partial(service.forgetting.forget, selection), done)
 
 
-def forget_last(desk: Desk, parent: QWidget, minutes: int) -> None:
-    selection = Selection(since=desk.service.now() - timedelta(minutes=minutes))
-    ForgetDialog(desk, parent, selection, tr("Forget the last {n} minutes?", n=minutes))
+def forget_last(context: AppContext, parent: QWidget, minutes: int) -> None:
+    selection = Selection(since=context.service.now() - timedelta(minutes=minutes))
+    ForgetDialog(context, parent, selection, tr("Forget the last {n} minutes?", n=minutes))

@@ -14,7 +14,7 @@ from lifelog.capture.recorder import CAMERA, MICROPHONE, REOPEN_S
 from lifelog.errors import DeviceError
 from lifelog.service.recording.devices import level_of
 from lifelog.service.recording.holds import Hold
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.icons import icon
 from lifelog_ui.kit.pictures import decoded, paint_rounded
@@ -57,9 +57,9 @@ class _Screen(QWidget):
 class Preview(QWidget):
     """Unless it is `eager`, the devices stay shut until the owner asks."""
 
-    def __init__(self, desk: Desk, eager: bool) -> None:
+    def __init__(self, context: AppContext, eager: bool) -> None:
         super().__init__()
-        self._desk, self._eager = desk, eager
+        self._context, self._eager = context, eager
         self._stop: threading.Event | None = None
         self._devices: object = None
         self.picture, self.level = _Screen(), level_bar()
@@ -69,7 +69,7 @@ class Preview(QWidget):
         self.setLayout(column(self.picture, meter, *self._problems.values(), self._switch, 1))
         self.setFixedWidth(SCREEN.width())
         self._end()
-        desk.configured.connect(self._follow_settings)
+        context.configured.connect(self._follow_settings)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -84,7 +84,7 @@ class Preview(QWidget):
         self._end() if self._stop else self._begin()
 
     def _chosen(self) -> object:
-        settings = self._desk.service.settings
+        settings = self._context.service.settings
         return settings.camera, settings.microphone
 
     def _follow_settings(self) -> None:
@@ -98,7 +98,7 @@ class Preview(QWidget):
         self._switch.show_as(tr("Stop the test"))
         for device, note in self._problems.items():
             work = partial(self._follow, device, stop, SCREEN * self.devicePixelRatio())
-            self._desk.tasks.run(self, work, failed=partial(say, note))
+            self._context.tasks.run(self, work, failed=partial(say, note))
 
     def _end(self) -> None:
         if self._stop:
@@ -117,13 +117,13 @@ class Preview(QWidget):
 
     def _follow(self, device: str, stop: threading.Event, size: QSize) -> None:
         def post(show: Callable[[], None]) -> None:
-            self._desk.tasks.post(self, lambda: None if stop.is_set() else show())
+            self._context.tasks.post(self, lambda: None if stop.is_set() else show())
 
-        note, recording = self._problems[device], self._desk.service.recording
+        note, recording = self._problems[device], self._context.service.recording
         while not stop.is_set():
             earlier = set(recording.holds)
             try:
-                with closing(self._desk.service.devices.preview(device)) as items:
+                with closing(self._context.service.devices.preview(device)) as items:
                     for item in takewhile(lambda _: not stop.is_set(), items):
                         if isinstance(item, bytes):
                             post(partial(self.picture.put, decoded(item, size)))

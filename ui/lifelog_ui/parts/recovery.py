@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from lifelog.service.service import Service
 from lifelog.vault.storage.keys import random_recovery_key
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.pane import busy_bar
@@ -39,47 +39,47 @@ def key_sheet(key: str) -> QLayout:
     return column(shown, row((label(advice, "muted"), 1), button), gap=10)
 
 
-def settle_key(desk: Desk, parent: QWidget, then: Action) -> None:
+def settle_key(context: AppContext, parent: QWidget, then: Action) -> None:
     """Show the recovery key that set-up did not get to, or offer a new one."""
 
     def kept() -> None:
-        desk.recovery_key = None
-        desk.tasks.run(desk, partial(_note_kept, desk.service), lambda _: then())
+        context.recovery_key = None
+        context.tasks.run(context, partial(_note_kept, context.service), lambda _: then())
 
     def has_it() -> None:
         dialog.reject()
         kept()
 
     title = tr("Your recovery key")
-    if desk.recovery_key:
-        return _show(parent, title, key_purpose(), desk.recovery_key, kept)
+    if context.recovery_key:
+        return _show(parent, title, key_purpose(), context.recovery_key, kept)
     text = tr("The set-up was left before this step, and the first key cannot be shown any more.")
     have = row(Button(tr("I have my key already"), has_it, "quiet"), 1)
     items = label(key_purpose()), label(text), have
     dialog = Dialog(parent.window(), title, *items, yes=tr("Make a new key"))
-    return dialog.ask(partial(renew_key, desk, parent, then))
+    return dialog.ask(partial(renew_key, context, parent, then))
 
 
-def renew_key(desk: Desk, parent: QWidget, then: Action) -> None:
+def renew_key(context: AppContext, parent: QWidget, then: Action) -> None:
     """Show a new key before it takes effect, so that a crash never leaves the owner without."""
 
     def replace() -> None:
         def work() -> None:
             try:
-                desk.service.storage.set_recovery_key(key)
-                _note_kept(desk.service)
+                context.service.storage.set_recovery_key(key)
+                _note_kept(context.service)
             finally:
-                desk.tasks.post(waiting, waiting.reject)
+                context.tasks.post(waiting, waiting.reject)
 
         text = label(tr("Your memory is being encrypted anew. This can take a minute."), "muted")
         title, hide = tr("Replacing the recovery key"), tr("Hide")
         waiting = Dialog(parent.window(), title, busy_bar(), text, yes=hide, no=None, look="")
         waiting.open()
-        desk.recovery_key = None
-        desk.tasks.run(desk, work, done)
+        context.recovery_key = None
+        context.tasks.run(context, work, done)
 
     def done(_: None) -> None:
-        desk.told.emit(tr("The new recovery key is in force."))
+        context.told.emit(tr("The new recovery key is in force."))
         then()
 
     key = random_recovery_key()

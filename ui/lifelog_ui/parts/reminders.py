@@ -11,7 +11,7 @@ from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
 from lifelog.service.parts.agenda import Notice
 from lifelog.text.format import shortened
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import due_words, tr, trn
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.widgets import Action, field, label
@@ -24,9 +24,9 @@ def reminder_text(notice: Notice) -> str:
     return trn("A reminder is due.", "{n} reminders are due.", len(notice.facts))
 
 
-def snoozes(desk: Desk, fact: Record) -> list[tuple[str, Action]]:
+def snoozes(context: AppContext, fact: Record) -> list[tuple[str, Action]]:
     def snooze(span: timedelta) -> None:
-        desk.correct(partial(desk.service.agenda.snooze, fact.id, span), tr("Snoozed."))
+        context.correct(partial(context.service.agenda.snooze, fact.id, span), tr("Snoozed."))
 
     return [
         (tr("Remind me in 10 minutes"), partial(snooze, timedelta(minutes=10))),
@@ -44,11 +44,11 @@ def _typed(due: datetime | None) -> str:
 class ReminderDialog(Dialog):
     """Adds a reminder or, given its fact, edits one."""
 
-    def __init__(self, desk: Desk, parent: QWidget, fact: Record | None = None) -> None:
+    def __init__(self, context: AppContext, parent: QWidget, fact: Record | None = None) -> None:
         what, when, reading = field(tr("What to do")), field(tr("When")), label("", "small")
         title = tr("Edit the reminder") if fact else tr("Add a reminder")
         super().__init__(parent.window(), title, what, when, reading, yes=tr("Save"))
-        self._desk, self._fact = desk, fact
+        self._context, self._fact = context, fact
         self._what, self._when, self._reading = what, when, reading
         self._due: datetime | None = None
         when.setPlaceholderText(tr("When, such as “Friday 3pm” or “in 2 hours”"))
@@ -56,15 +56,15 @@ class ReminderDialog(Dialog):
         when.setText(_typed(fact.due) if fact else "")
         for entry in (what, when):
             entry.textChanged.connect(self._check)
-        self._loader = Loader(desk.tasks, self, self._refuse)
+        self._loader = Loader(context.tasks, self, self._refuse)
         self._check()
         (when if fact else what).setFocus()
-        desk.erased.connect(self.reject)
+        context.erased.connect(self.reject)
         self.ask(self._save)
 
     def _check(self) -> None:
         """Reading a date can load a library, so it is done off the UI thread."""
-        typed, now, fact = self._when.text().strip(), self._desk.service.now(), self._fact
+        typed, now, fact = self._when.text().strip(), self._context.service.now(), self._fact
         self.yes.setEnabled(False)
         self._loader.cancel()
         if fact and typed == _typed(fact.due):
@@ -78,7 +78,7 @@ class ReminderDialog(Dialog):
         if isinstance(due, str):
             return self._refuse(due)
         self._due = due
-        self._reading.setText(due_words(due, self._desk.today) if due else tr("No date"))
+        self._reading.setText(due_words(due, self._context.today) if due else tr("No date"))
         return self.yes.setEnabled(bool(self._what.text().strip()))
 
     def _refuse(self, problem: str) -> None:
@@ -86,11 +86,15 @@ class ReminderDialog(Dialog):
         self.fit()
 
     def _save(self) -> None:
-        agenda, text = self._desk.service.agenda, self._what.text()
+        agenda, text = self._context.service.agenda, self._what.text()
         if self._fact:
-            self._desk.correct(partial(agenda.change, self._fact.id, text, self._due), tr("Saved."))
+            self._context.correct(
+                partial(agenda.change, self._fact.id, text, self._due), tr("Saved.")
+            )
         else:
-            self._desk.correct(partial(agenda.add, text, self._due), tr("The reminder is added."))
+            self._context.correct(
+                partial(agenda.add, text, self._due), tr("The reminder is added.")
+            )
 
 
 def _due_or_problem(typed: str, now: datetime) -> datetime | str:

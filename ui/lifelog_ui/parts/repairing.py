@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from lifelog.domain.problems import Problem, Remedy
 from lifelog.text.format import counted
 from lifelog.vault.repair.repair import Repaired
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, choose_files
 from lifelog_ui.kit.widgets import Button, field, label, row
@@ -57,18 +57,18 @@ class RepairDialog(Dialog):
         choose_files(self, tr("Choose a backup"), keep)
 
 
-def check(desk: Desk, parent: QWidget) -> None:
-    service = desk.service
+def check(context: AppContext, parent: QWidget) -> None:
+    service = context.service
 
     def found(faults: list[Problem]) -> None:
         if faults:
-            offer(desk, parent, faults)
+            offer(context, parent, faults)
         else:
-            desk.told.emit(tr("Your memory is sound."))
+            context.told.emit(tr("Your memory is sound."))
 
     title = tr("Checking your memory")
     work_on(
-        desk,
+        context,
         parent,
         title,
         lambda step: service.storage.verify(step) + service.storage.incidents(),
@@ -76,9 +76,9 @@ def check(desk: Desk, parent: QWidget) -> None:
     )
 
 
-def offer(desk: Desk, parent: QWidget, faults: Sequence[Problem] = ()) -> None:
+def offer(context: AppContext, parent: QWidget, faults: Sequence[Problem] = ()) -> None:
     dialog = RepairDialog(parent.window(), faults)
-    dialog.ask(lambda: desk.repair_wanted.emit(dialog.choice.backup, dialog.choice.secret))
+    dialog.ask(lambda: context.repair_wanted.emit(dialog.choice.backup, dialog.choice.secret))
 
 
 def offer_at_start(problem: Problem) -> Choice | None:

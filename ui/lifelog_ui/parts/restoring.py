@@ -5,13 +5,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from lifelog.service.restore import Restored
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, choose_files
 from lifelog_ui.kit.widgets import field, label
 
 
-def restore(desk: Desk, parent: QWidget) -> None:
+def restore(context: AppContext, parent: QWidget) -> None:
     def ask(chosen: list[Path]) -> None:
         secret = field(tr("The backup's passphrase, or its recovery key"), secret=True)
         new = field(tr("A new passphrase, if you want one"), secret=True)
@@ -32,7 +32,7 @@ def restore(desk: Desk, parent: QWidget) -> None:
             entry.textChanged.connect(check)
         check()
         secret.setFocus()
-        dialog.ask(lambda: desk.restore_wanted.emit(chosen[0], secret.text(), new.text()))
+        dialog.ask(lambda: context.restore_wanted.emit(chosen[0], secret.text(), new.text()))
 
     choose_files(parent, tr("Choose a backup"), ask)
 

@@ -12,7 +12,7 @@ from lifelog.errors import Cancelled
 from lifelog.service.progress import Progress
 from lifelog.text.format import counted
 from lifelog.vault.copies.export import Exported
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr, trn
 from lifelog_ui.kit.dialogs import Dialog, choose_files
 from lifelog_ui.kit.pane import busy_bar
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 def work_on(
-    desk: Desk,
+    context: AppContext,
     parent: QWidget,
     title: str,
     work: Callable[[Progress], Result],
@@ -35,26 +35,26 @@ def work_on(
     def progress(text: str) -> None:
         if stopping.is_set():
             raise Cancelled(tr("Stopped before the end."))
-        desk.tasks.post(doing, partial(doing.setText, text))
-        desk.tasks.post(dialog, dialog.fit)
+        context.tasks.post(doing, partial(doing.setText, text))
+        context.tasks.post(dialog, dialog.fit)
 
     def closing() -> Result:
         try:
             return work(progress)
         finally:
-            desk.tasks.post(dialog, dialog.reject)
+            context.tasks.post(dialog, dialog.reject)
 
     dialog.open()
-    desk.tasks.run(desk, closing, done)
+    context.tasks.run(context, closing, done)
 
 
 def left_out(unreadable: dict[str, int]) -> str:
     return tr(" Damaged, and left out: {what}.", what=counted(unreadable)) if unreadable else ""
 
 
-def export(desk: Desk, parent: QWidget, person: str | None = None) -> None:
+def export(context: AppContext, parent: QWidget, person: str | None = None) -> None:
     def write(chosen: list[Path]) -> None:
-        folder = chosen[0] / f"lifelog-export-{desk.service.now():%Y-%m-%d-%H%M%S}"
+        folder = chosen[0] / f"lifelog-export-{context.service.now():%Y-%m-%d-%H%M%S}"
 
         def done(result: Exported) -> None:
             text = trn(
@@ -65,13 +65,13 @@ def export(desk: Desk, parent: QWidget, person: str | None = None) -> None:
             )
             if result.lost:
                 text += tr(" Missing or damaged files: {n}.", n=result.lost)
-            desk.told.emit(text + left_out(result.unreadable))
+            context.told.emit(text + left_out(result.unreadable))
 
         work_on(
-            desk,
+            context,
             parent,
             tr("Exporting"),
-            partial(desk.service.storage.export, folder, person),
+            partial(context.service.storage.export, folder, person),
             done,
         )
 

@@ -10,7 +10,7 @@ from lifelog.domain.names import name_contains
 from lifelog.domain.people import Standing
 from lifelog.service.parts.people import Acquaintance
 from lifelog.vault.people.store import Person
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, short_day, tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.painting import AVATAR, Form, Row
@@ -64,14 +64,14 @@ class Choosing:
 
 
 def choose_person(
-    desk: Desk,
+    context: AppContext,
     parent: QWidget,
     words: Choosing,
     among: Sequence[Acquaintance],
     chosen: Callable[[str], object],
 ) -> None:
     others = [one for one in among if one.person.standing is not Standing.EXCLUDED]
-    find, rows = field(tr("Find a person")), Rows(words.name, desk.pictures, FORM)
+    find, rows = field(tr("Find a person")), Rows(words.name, context.pictures, FORM)
     box = panel(column(rows, margins=4), "card")
     box.setFixedHeight(250)
     hint = label(words.hint, "muted")
@@ -79,7 +79,7 @@ def choose_person(
     dialog.yes.setEnabled(False)
     rows.marked.connect(lambda: dialog.yes.setEnabled(bool(rows.key)))
     rows.opened.connect(dialog.accept)
-    find.textChanged.connect(lambda typed: rows.fill(rows_of(others, typed, desk.today)))
-    rows.fill(rows_of(others, "", desk.today))
-    desk.erased.connect(dialog.reject)
+    find.textChanged.connect(lambda typed: rows.fill(rows_of(others, typed, context.today)))
+    rows.fill(rows_of(others, "", context.today))
+    context.erased.connect(dialog.reject)
     dialog.ask(lambda: chosen(str(rows.key)))

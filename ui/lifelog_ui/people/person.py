@@ -14,7 +14,7 @@ from lifelog.service.parts.people import Acquaintance, Profile
 from lifelog.text.format import shortened
 from lifelog.vault.forget.select import Selection
 from lifelog.vault.people.store import Person
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, moment, tr, trn
 from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.painting import Form, Row
@@ -57,16 +57,16 @@ def _talk_row(talk: Record, today: date) -> Row:
 
 
 class PersonPage(QWidget):
-    def __init__(self, desk: Desk, follow: Callable[[Person], object]) -> None:
+    def __init__(self, context: AppContext, follow: Callable[[Person], object]) -> None:
         """`follow` gets whom a correction has made of them."""
         super().__init__()
-        self._desk, self._service, self._follow = desk, desk.service, follow
+        self._context, self._service, self._follow = context, context.service, follow
         self._shown: Acquaintance | None = None
         self._profile: Profile | None = None
         self._everyone: Sequence[Acquaintance] = ()
         self._head, self._tool_box, self._about = row(gap=16), row(), Scroll()
         self.about = Pane(self._about)
-        self.faces, self.voice = Samples(desk, Kind.SIGHTING), Samples(desk, Kind.SPEECH)
+        self.faces, self.voice = Samples(context, Kind.SIGHTING), Samples(context, Kind.SPEECH)
         self.tabs, stack = (
             tabs(tr("Person"), (tr("About"), tr("Faces"), tr("Voice"))),
             QStackedWidget(),
@@ -78,7 +78,7 @@ class PersonPage(QWidget):
             row((self._head, 1), self._tool_box), self.tabs, gap=10, margins=(24, 18, 16, 0)
         )
         self.setLayout(column(top, panel(look="rule"), (stack, 1), gap=0))
-        self._loader = Loader(desk.tasks, self, lambda why: self.about.failed(why, self._load))
+        self._loader = Loader(context.tasks, self, lambda why: self.about.failed(why, self._load))
 
     def put(self, one: Acquaintance, everyone: Sequence[Acquaintance]) -> None:
         before, self._shown, self._everyone = self._shown, one, everyone
@@ -112,8 +112,10 @@ class PersonPage(QWidget):
             )
 
     def _show_head(self, one: Acquaintance) -> None:
-        desk, person = self._desk, one.person
-        seen = tr("Last met: {when}", when=moment(met, desk.today)) if (met := one.last_met) else ""
+        context, person = self._context, one.person
+        seen = (
+            tr("Last met: {when}", when=moment(met, context.today)) if (met := one.last_met) else ""
+        )
         days = trn("on {n} day", "on {n} days", person.days) if person.days > 1 else ""
         also = tr("Also called {names}", names=", ".join(person.aliases)) if person.aliases else ""
         words = column(
@@ -124,14 +126,16 @@ class PersonPage(QWidget):
             1,
             gap=0,
         )
-        portrait = Picture(desk.pictures, QSize(72, 72), tr("Portrait"), one.portrait, person.label)
+        portrait = Picture(
+            context.pictures, QSize(72, 72), tr("Portrait"), one.portrait, person.label
+        )
         clear(self._head)
         add(self._head, portrait, (words, 1))
 
     def _tools(self, person: Person) -> Item:
-        desk, service = self._desk, self._service
+        context, service = self._context, self._service
         selection, name = Selection(person=person.id), shortened(person.label, 60)
-        forget = partial(ForgetDialog, desk, self, selection, tr("Forget {name}?", name=name))
+        forget = partial(ForgetDialog, context, self, selection, tr("Forget {name}?", name=name))
         if person.standing is Standing.EXCLUDED:
             return row(Button(tr("Stop excluding…"), forget))
         title = tr("Erase {name}, and never record them again?", name=name)
@@ -139,23 +143,23 @@ class PersonPage(QWidget):
         others: list[tuple[str, Action]] = [
             (
                 tr("This is the television"),
-                partial(desk.correct, television, tr("Marked as the television.")),
+                partial(context.correct, television, tr("Marked as the television.")),
             ),
-            (tr("Exclude…"), partial(ForgetDialog, desk, self, selection, title, True)),
+            (tr("Exclude…"), partial(ForgetDialog, context, self, selection, title, True)),
         ]
         others = {Standing.OWNER: [], Standing.TELEVISION: others[1:]}.get(person.standing, others)
         hidden = bool(self._shown and self._shown.hidden)
         said = tr("They are listed again.") if hidden else tr("Hidden. They are still recorded.")
-        hide = partial(desk.correct, partial(service.people.hide, person.id, not hidden), said)
+        hide = partial(context.correct, partial(service.people.hide, person.id, not hidden), said)
         mark = partial(service.people.mark_owner, person.id)
-        me = tr("This is me"), partial(desk.correct, mark, tr("Marked as you."), self._follow)
+        me = tr("This is me"), partial(context.correct, mark, tr("Marked as you."), self._follow)
         more = Button(tr("More about them"), look="quiet", icon="more", bare=True)
         menu(
             more,
             *([] if person.standing in (Standing.OWNER, Standing.TELEVISION) else [me]),
             (tr("Merge with…"), partial(self._choose_same, person)),
             (tr("Add another name…"), partial(self._alias, person)),
-            (tr("Export what is held…"), partial(export, desk, self, person.id)),
+            (tr("Export what is held…"), partial(export, context, self, person.id)),
             (tr("List them again") if hidden else tr("Hide from this list"), hide),
             None,
             *others,
@@ -167,22 +171,24 @@ class PersonPage(QWidget):
     def _name(self, person: Person) -> None:
         def save(name: str) -> None:
             work = partial(self._service.people.rename, person.id, name)
-            self._desk.correct(
+            self._context.correct(
                 work, tr("Saved. Earlier conversations now show this name."), self._follow
             )
 
         hint = tr("All that they have said gets this name, and so does what they say from now on.")
-        erased, name = self._desk.erased, person.name or ""
+        erased, name = self._context.erased, person.name or ""
         ask_text(self.window(), erased, tr("Their name"), hint, name, save, long=False)
 
     def _alias(self, person: Person) -> None:
         def save(alias: str) -> None:
-            self._desk.correct(
+            self._context.correct(
                 partial(self._service.people.add_alias, person.id, alias), tr("Added.")
             )
 
         hint = tr("A nickname or a role, such as “Mum”. You can ask by it.")
-        ask_text(self.window(), self._desk.erased, tr("Another name"), hint, "", save, long=False)
+        ask_text(
+            self.window(), self._context.erased, tr("Another name"), hint, "", save, long=False
+        )
 
     def _choose_same(self, person: Person) -> None:
         words = Choosing(
@@ -192,11 +198,11 @@ class PersonPage(QWidget):
             yes=tr("Merge"),
         )
         others = [one for one in self._everyone if one.person.id != person.id]
-        choose_person(self._desk, self, words, others, partial(self._merge, person))
+        choose_person(self._context, self, words, others, partial(self._merge, person))
 
     def _merge(self, person: Person, other: str) -> None:
         work = partial(self._service.people.merge, person.id, other)
-        self._desk.correct(work, tr("Merged into one person."), self._follow)
+        self._context.correct(work, tr("Merged into one person."), self._follow)
 
     def _show(self, person: Person, profile: Profile) -> None:
         if person.standing is Standing.EXCLUDED:
@@ -214,11 +220,11 @@ class PersonPage(QWidget):
         self._profile = profile
 
     def _history(self, profile: Profile) -> QWidget:
-        desk, talks = self._desk, {talk.id: talk for talk in profile.conversations}
-        listed = Rows(tr("Conversations"), desk.pictures, Form(1))
-        listed.fill([_talk_row(talk, desk.today) for talk in talks.values()])
+        context, talks = self._context, {talk.id: talk for talk in profile.conversations}
+        listed = Rows(tr("Conversations"), context.pictures, Form(1))
+        listed.fill([_talk_row(talk, context.today) for talk in talks.values()])
         listed.opens_on_click = True
-        listed.opened.connect(lambda key: desk.record_wanted.emit(talks[key]))
+        listed.opened.connect(lambda key: context.record_wanted.emit(talks[key]))
         room = TALKS_SHOWN if profile.facts or profile.edges else 2 * TALKS_SHOWN
         listed.setFixedHeight(listed.sizeHintForRow(0) * min(len(talks), room) + 2)
         return panel(column(listed, margins=3), "card")
@@ -236,7 +242,7 @@ class PersonPage(QWidget):
                     (label(shortened(fact.text, 300)), 1),
                     Button(
                         tr("Show in Memory"),
-                        partial(self._desk.record_wanted.emit, fact),
+                        partial(self._context.record_wanted.emit, fact),
                         "quiet",
                         "next",
                         True,

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.vault.people.store import Person
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
@@ -20,14 +20,14 @@ PAGE = 60
 
 
 class Samples(View):
-    def __init__(self, desk: Desk, kind: Kind) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext, kind: Kind) -> None:
+        super().__init__(context)
         self._kind, self._count, self._faces = kind, PAGE, kind is Kind.SIGHTING
         self._person: Person | None = None
         self._records: dict[str, Record] = {}
         form = Form(0, picture=QSize(104, 104), tiles=True) if self._faces else Form(1, False, True)
         name = tr("Faces") if self._faces else tr("Voice")
-        self.rows = Rows(name, desk.pictures, form, several=True)
+        self.rows = Rows(name, context.pictures, form, several=True)
         self._deny = Button(tr("Not them"), partial(self._take_away, False))
         self._deny.setToolTip(tr("Each goes to whoever it fits best."))
         self._split = Button(tr("Split off"), partial(self._take_away, True))
@@ -40,7 +40,7 @@ class Samples(View):
         self.pane = Pane(column(listed, panel(look="rule"), foot, gap=0))
         self.setLayout(column(self.pane))
         self._loader = self.loader(lambda why: self.pane.failed(why, self.refresh))
-        desk.player.serve(self.rows)
+        context.player.serve(self.rows)
         self.rows.marked.connect(self._offer)
         self.rows.ran_out.connect(self._more)
         self.rows.opened.connect(self._open)
@@ -64,7 +64,7 @@ class Samples(View):
         self.rows.fill([])
 
     def _find(self, person: EntityId, count: int) -> list[tuple[Record, Row]]:
-        today, found = self.desk.today, self.service.people.samples(person, self._kind, count)
+        today, found = self.context.today, self.service.people.samples(person, self._kind, count)
         return [
             (r, replace(row_of(r, ""), title="", face="", note=when_and_where(r, today)))
             for r in found
@@ -87,7 +87,7 @@ class Samples(View):
             self.refresh()
 
     def _open(self, key: str) -> None:
-        self.desk.record_wanted.emit(self._records[key])
+        self.context.record_wanted.emit(self._records[key])
 
     def _offer(self) -> None:
         for button in (self._deny, self._split):
@@ -97,10 +97,10 @@ class Samples(View):
     def _choose_portrait(self) -> None:
         if self._person and self.rows.key:
             work = partial(self.service.people.choose_portrait, self._person.id, self.rows.key)
-            self.desk.correct(work, tr("That is now their portrait."))
+            self.context.correct(work, tr("That is now their portrait."))
 
     def _take_away(self, together: bool) -> None:
         if person := self._person:
             way = self.service.people.split if together else self.service.people.deny
             said = tr("Split off as a new person.") if together else tr("Taken away from them.")
-            self.desk.correct(partial(way, person.id, [*map(RecordId, self.rows.keys)]), said)
+            self.context.correct(partial(way, person.id, [*map(RecordId, self.rows.keys)]), said)

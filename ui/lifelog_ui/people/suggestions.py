@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 from lifelog.recall.views.evidence import Evidence
 from lifelog.service.service import Service
 from lifelog.vault.people.suggestions import Suggestion
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr, trn
 from lifelog_ui.kit.widgets import Button, Item, column, label, panel, row
 from lifelog_ui.parts.cards import Line
@@ -25,19 +25,21 @@ def with_evidence(service: Service, suggestions: Sequence[Suggestion]) -> Asked:
     ]
 
 
-def suggestions_page(desk: Desk, asked: Asked, total: int) -> QLayout:
+def suggestions_page(context: AppContext, asked: Asked, total: int) -> QLayout:
     cards: list[Item] = []
     for one, evidence in asked:
-        yes = partial(desk.correct, partial(desk.service.people.accept, one.id), tr("Confirmed."))
+        yes = partial(
+            context.correct, partial(context.service.people.accept, one.id), tr("Confirmed.")
+        )
         no = partial(
-            desk.correct,
-            partial(desk.service.people.dismiss, one.id),
+            context.correct,
+            partial(context.service.people.dismiss, one.id),
             tr("It will not be asked again."),
         )
         head = row(
             (label(one.text, "heading"), 1), Button(tr("No"), no), Button(tr("Yes"), yes, "primary")
         )
-        lines = (Line(desk, cited, words_of(cited.record)) for cited in evidence)
+        lines = (Line(context, cited, words_of(cited.record)) for cited in evidence)
         cards.append(panel(column(head, *lines, gap=12, margins=14), "card"))
     if (more := total - len(asked)) > 0:
         cards.append(label(trn("{n} more follows.", "{n} more follow.", more), "small"))

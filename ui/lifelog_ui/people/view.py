@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from lifelog.domain.people import Standing
 from lifelog.service.parts.people import Acquaintance
 from lifelog.vault.people.store import Person
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.painting import Form
@@ -25,20 +25,23 @@ TILES = Form(1, note=True, picture=QSize(124, 124), tiles=True)
 
 
 class PeopleView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._people: list[Acquaintance] = []
         self._asked: Asked = []
         self._questions, self._wanted = 0, ""
         self._opened = ""
-        self._find, self.rows = field(tr("Find a person")), Rows(tr("People"), desk.pictures, TILES)
+        self._find, self.rows = (
+            field(tr("Find a person")),
+            Rows(tr("People"), context.pictures, TILES),
+        )
         self._find.setMaximumWidth(280)
         self._introduce = Button(tr("Introduce yourself…"), self._enrol)
         self._ask = Button("", partial(self._open, QUESTIONS), icon="question")
         self._hidden = Button(tr("Show the hidden"), self._list, "quiet")
         self._hidden.setCheckable(True)
         self.person, self.questions, self._stack = (
-            PersonPage(desk, self._follow),
+            PersonPage(context, self._follow),
             Scroll(),
             QStackedWidget(),
         )
@@ -92,20 +95,20 @@ class PeopleView(View):
 
     def _show(self, people: list[Acquaintance], asked: Asked, questions: int) -> None:
         if (asked, questions) != (self._asked, self._questions):
-            self.questions.put(suggestions_page(self.desk, asked, questions))
+            self.questions.put(suggestions_page(self.context, asked, questions))
         self._people, self._asked, self._questions = people, asked, questions
         enrolled = any(one.person.standing is Standing.OWNER for one in people)
-        self._introduce.setHidden(enrolled or self.desk.sample)
+        self._introduce.setHidden(enrolled or self.context.sample)
         self._list()
         if people:
             self.pane.ready()
         else:
             hint = tr("Everyone whom Lifelog sees or hears is listed here, for you to name.")
-            offers = [] if self.desk.sample else [(tr("Introduce yourself…"), self._enrol)]
+            offers = [] if self.context.sample else [(tr("Introduce yourself…"), self._enrol)]
             self.pane.empty("people", tr("Nobody yet"), hint, *offers)
 
     def _list(self) -> None:
-        typed, today = self._find.text(), self.desk.today
+        typed, today = self._find.text(), self.context.today
         listed = [
             one for one in self._people if typed or self._hidden.isChecked() or not one.hidden
         ]
@@ -133,7 +136,7 @@ class PeopleView(View):
 
     def _enrol(self) -> None:
         title, close = tr("Introduce yourself"), tr("Close")
-        enrolment = Enrolment(self.desk)
+        enrolment = Enrolment(self.context)
         dialog = Dialog(self.window(), title, enrolment, yes=close, no=None, look="")
         dialog.yes.setDefault(False)
         dialog.setFixedWidth(680)

@@ -11,7 +11,7 @@ from lifelog.errors import Cancelled
 from lifelog.recall.chat.chat import Answer
 from lifelog.recall.views.evidence import Evidence
 from lifelog_ui.chat.exchange import Exchange
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.theme import styled
 from lifelog_ui.kit.widgets import Button, Scroll, column, field, label, row
@@ -20,10 +20,10 @@ WIDTH_PX, ANSWER_PX = 620, 380
 
 
 class Popup(QWidget):
-    def __init__(self, desk: Desk, open_chat: Callable[[str], object]) -> None:
+    def __init__(self, context: AppContext, open_chat: Callable[[str], object]) -> None:
         super().__init__(None, Qt.WindowType.Dialog | Qt.WindowType.WindowStaysOnTopHint)
         styled(self)
-        self._desk, self._open_chat = desk, open_chat
+        self._context, self._open_chat = context, open_chat
         self._conversation: str | None = None
         self._exchange: Exchange | None = None
         self.setWindowTitle(tr("Lifelog: quick ask"))
@@ -39,7 +39,7 @@ class Popup(QWidget):
         self.entry.returnPressed.connect(partial(self._submit, False))
         QShortcut("Ctrl+Return", self, partial(self._submit, True))
         QShortcut(Qt.Key.Key_Escape, self, self.close)
-        desk.erased.connect(self._clear)
+        context.erased.connect(self._clear)
         self._clear()
 
     def present(self) -> None:
@@ -75,8 +75,8 @@ class Popup(QWidget):
             self._send(text, f"Remember: {text}" if as_note else text)
 
     def _send(self, typed: str, message: str) -> None:
-        desk, service, conversation = self._desk, self._desk.service, self._conversation
-        exchange = self._exchange = Exchange(desk, typed)
+        context, service, conversation = self._context, self._context.service, self._conversation
+        exchange = self._exchange = Exchange(context, typed)
         exchange.show_progress(tr("Thinking"))
         exchange.said.connect(lambda said: self._send(said, said))
         self._answer.put(column(exchange, 1, margins=(0, 6, 8, 0)))
@@ -88,7 +88,7 @@ class Popup(QWidget):
             if self._exchange is not exchange and message.endswith("?") and message == typed:
                 raise Cancelled(tr("Stopped."))
             if so_far:
-                desk.tasks.post(exchange, partial(show, so_far))
+                context.tasks.post(exchange, partial(show, so_far))
 
         def work() -> tuple[Answer, list[Evidence]]:
             progress = partial(follow, exchange.show_progress)
@@ -102,16 +102,16 @@ class Popup(QWidget):
                 exchange.show_answer(*result)
                 self._go.show()
                 self._fit()
-            desk.changed.emit()
+            context.changed.emit()
 
         def failed(problem: str) -> None:
             if self._exchange is exchange:
                 exchange.show_end(problem, failed=True)
                 self.entry.setText(self.entry.text() or typed)
             elif not message.endswith("?"):
-                desk.tasks.failed.emit(problem)
+                context.tasks.failed.emit(problem)
 
-        desk.tasks.run(self, work, done, failed)
+        context.tasks.run(self, work, done, failed)
 
     def _hand_over(self) -> None:
         conversation = str(self._conversation)

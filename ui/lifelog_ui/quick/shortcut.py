@@ -7,7 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 
 Release = Callable[[], None]
@@ -34,12 +34,12 @@ class GlobalShortcut(QObject):
 
     pressed = Signal()
 
-    def __init__(self, desk: Desk, grab: Grab | None) -> None:
-        super().__init__(desk)
-        self._desk, self._grab = desk, grab
+    def __init__(self, context: AppContext, grab: Grab | None) -> None:
+        super().__init__(context)
+        self._context, self._grab = context, grab
         self._keys, self.problem = "none", ""
         self._release: Release | None = None
-        desk.configured.connect(self._follow)
+        context.configured.connect(self._follow)
         self._follow()
 
     def close(self) -> None:
@@ -48,7 +48,7 @@ class GlobalShortcut(QObject):
         self._keys, self._release, self.problem = "none", None, ""
 
     def _follow(self) -> None:
-        if (keys := self._desk.service.settings.shortcut) == self._keys:
+        if (keys := self._context.service.settings.shortcut) == self._keys:
             return
         self.close()
         self._keys = keys

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFileDialog
 
 from lifelog.service.status import Workload
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import moment, tr
 from lifelog_ui.kit.dialogs import choose_files
 from lifelog_ui.kit.widgets import Button, column, label, say
@@ -18,10 +18,10 @@ POLL_MS = 2000
 class BackupSchedule(View):
     changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._state, self._load = label("", "small"), self.loader(desk.tasks.failed.emit)
-        self._off = Button(tr("Turn off"), lambda: desk.configure({"backup.folder": None}))
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self._state, self._load = label("", "small"), self.loader(context.tasks.failed.emit)
+        self._off = Button(tr("Turn off"), lambda: context.configure({"backup.folder": None}))
         line = entry(
             tr("Scheduled backup"),
             tr("Encrypted, and replaced when you forget something."),
@@ -30,7 +30,7 @@ class BackupSchedule(View):
         )
         self.setLayout(column(line, column(self._state, margins=(14, 0, 14, 10)), gap=0))
         self._off.setHidden(not self.service.settings.backup.folder)
-        desk.configured.connect(self.outdate)
+        context.configured.connect(self.outdate)
         timer = QTimer(self, interval=POLL_MS)
         timer.timeout.connect(self.outdate)
         timer.start()
@@ -42,7 +42,7 @@ class BackupSchedule(View):
         folder = self.service.settings.backup.folder
         lines = [tr("To {folder}.", folder=folder) if folder else tr("None is scheduled.")]
         if folder and work.backed_up_at:
-            when = moment(work.backed_up_at, self.desk.today)
+            when = moment(work.backed_up_at, self.context.today)
             lines.append(tr("The last one: {when}.", when=when))
         lines += (tr("A replaced memory is in {folder}.", folder=one) for one in work.replaced)
         say(self._state, " ".join(lines))
@@ -51,6 +51,6 @@ class BackupSchedule(View):
 
     def _choose(self) -> None:
         def keep(chosen: list[Path]) -> None:
-            self.desk.configure({"backup.folder": str(chosen[0])})
+            self.context.configure({"backup.folder": str(chosen[0])})
 
         choose_files(self, tr("Keep backups in"), keep, QFileDialog.FileMode.Directory)

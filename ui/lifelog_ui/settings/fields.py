@@ -8,7 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from lifelog.settings.file import values_of
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.kit.widgets import choice, column, field, label, panel, row
 
 CONTROL_PX = 230
@@ -36,23 +36,23 @@ class _Number(QDoubleSpinBox):
 
 
 class Fields:
-    def __init__(self, desk: Desk, page: QWidget) -> None:
-        self._desk = desk
+    def __init__(self, context: AppContext, page: QWidget) -> None:
+        self._context = context
         self._showing: list[tuple[QWidget, str, Callable[[Any], object]]] = []
         # A timer of the page's, so that the connection goes when the page does.
         later = QTimer(page, singleShot=True, interval=0)
         later.timeout.connect(lambda: self.show())
-        desk.configured.connect(later.start)
+        context.configured.connect(later.start)
 
     def value(self, name: str) -> Any:
-        return values_of(self._desk.service.settings).get(name)
+        return values_of(self._context.service.settings).get(name)
 
     def save(self, name: str, value: object) -> None:
         if value != self.value(name):
-            self._desk.configure({name: value})
+            self._context.configure({name: value})
 
     def show(self) -> None:
-        values = values_of(self._desk.service.settings)
+        values = values_of(self._context.service.settings)
         for widget, name, show in self._showing:
             with QSignalBlocker(widget):
                 show(values.get(name))

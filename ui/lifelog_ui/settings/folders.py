@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, choose_files
 from lifelog_ui.kit.widgets import Button, add, clear, column, label
@@ -15,11 +15,11 @@ FOLDER, FILE = QFileDialog.FileMode.Directory, QFileDialog.FileMode.ExistingFile
 
 
 class FoldersPage(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.setLayout(box := column(gap=12))
         self._box, self._shown = box, object()
-        desk.configured.connect(self.refresh)
+        context.configured.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
@@ -46,7 +46,7 @@ class FoldersPage(View):
             )
         ]
         if settings.notes_folder:
-            off = Button(tr("Turn off"), partial(self.desk.configure, {"notes_folder": None}))
+            off = Button(tr("Turn off"), partial(self.context.configure, {"notes_folder": None}))
             hint = tr("Turning it off deletes the pages, except what you have added to them.")
             notes.append(entry(settings.notes_folder, hint, off))
         clear(self._box)
@@ -61,14 +61,14 @@ class FoldersPage(View):
         paths = getattr(self.service.settings, name)
 
         def remove(path: str) -> None:
-            self.desk.configure({name: [other for other in paths if other != path]})
+            self.context.configure({name: [other for other in paths if other != path]})
 
         return [entry(path, "", Button(tr("Remove"), partial(remove, path))) for path in paths]
 
     def _add(self, name: str, mode: QFileDialog.FileMode) -> None:
         def keep(chosen: list[Path]) -> None:
             paths = (*getattr(self.service.settings, name), str(chosen[0]))
-            self.desk.configure({name: list(dict.fromkeys(paths))})
+            self.context.configure({name: list(dict.fromkeys(paths))})
 
         choose_files(self, tr("Choose"), keep, mode)
 
@@ -81,6 +81,6 @@ class FoldersPage(View):
             )
             title, yes = tr("Write the memory unencrypted?"), tr("Write the pages")
             dialog = Dialog(self.window(), title, label(warning), yes=yes, grave=True)
-            dialog.ask(partial(self.desk.configure, {"notes_folder": str(chosen[0])}))
+            dialog.ask(partial(self.context.configure, {"notes_folder": str(chosen[0])}))
 
         choose_files(self, tr("Keep the notes in"), confirm, FOLDER)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lifelog.service.parts.learning import Policy
 from lifelog.vault.feedback import Fate
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import dotted, moment, tr, trn
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.widgets import Button, add, clear, column, label, row
@@ -17,8 +17,8 @@ LISTED = 12
 
 
 class LearningPage(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._on, self._signals, self._learned = (
             QCheckBox(),
             label("", "muted", False),
@@ -44,7 +44,7 @@ class LearningPage(View):
         clear(self._learned)
 
     def _do(self, work: Callable[[], Policy]) -> None:
-        self.desk.tasks.run(self, work, self._show)
+        self.context.tasks.run(self, work, self._show)
 
     def _reset(self) -> None:
         text = label(tr("All marks, and all that was learned from them, go. Your memory stays."))
@@ -62,7 +62,7 @@ class LearningPage(View):
             Fate.ROLLED_BACK: tr("Taken back"),
         }
         changes: list[QWidget] = [
-            entry(v.reason, dotted(fates[v.status], moment(v.at, self.desk.today)))
+            entry(v.reason, dotted(fates[v.status], moment(v.at, self.context.today)))
             for v in sorted(policy.versions, key=lambda v: -v.version)[:LISTED]
         ]
         nothing = entry(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from lifelog.llm.jobs import Job
 from lifelog.service.parts.models import Stock
 from lifelog_models.types import Role
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import size, tr
 from lifelog_ui.kit.pane import busy_bar
 from lifelog_ui.kit.widgets import Button, column, label, panel, row, say
@@ -25,12 +25,12 @@ def _pack_names() -> dict[str, str]:
 class Installer(View):
     changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.stock: Stock | None = None
-        self._download = download = desk.download
+        self._download = download = context.download
         packs = [(name, pack) for pack, name in _pack_names().items()]
-        self._pack = Fields(desk, self).choice(
+        self._pack = Fields(context, self).choice(
             "pack", [(tr("As suits this machine"), None), *packs]
         )
         self._pack.setAccessibleName(tr("Pack"))
@@ -48,12 +48,12 @@ class Installer(View):
             margins=16,
         )
         self.setLayout(column(panel(inside, "card")))
-        desk.configured.connect(self.outdate)
+        context.configured.connect(self.outdate)
         download.begun.connect(self._show_begun)
         download.advanced.connect(self._show_progress)
 
     def refresh(self) -> None:
-        self.desk.tasks.run(self, self.service.models.stock, self._show)
+        self.context.tasks.run(self, self.service.models.stock, self._show)
 
     def _show(self, stock: Stock) -> None:
         self.stock, busy = stock, self._download.running
@@ -100,9 +100,9 @@ class Installer(View):
 
 
 class ModelsPage(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        fields, self.installer = Fields(desk, self), Installer(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        fields, self.installer = Fields(context, self), Installer(context)
         roles = {
             Role.SPEECH: tr("Writes down speech"),
             Role.VOICES: tr("Tells voices apart"),
@@ -132,11 +132,11 @@ class ModelsPage(View):
         names = (entry(roles[role], "", name) for role, name in self._names.items())
         trusted = tr("What the language model may do. A short exam decides, unless you do.")
         groups = group(trusted, *trust), group(tr("Models"), *names, gpu)
-        self.setLayout(column(self.installer, ServerChoice(desk), *groups, gap=12))
-        desk.configured.connect(self.outdate)
+        self.setLayout(column(self.installer, ServerChoice(context), *groups, gap=12))
+        context.configured.connect(self.outdate)
 
     def refresh(self) -> None:
-        self.desk.tasks.run(self, self.service.models.stock, self._show)
+        self.context.tasks.run(self, self.service.models.stock, self._show)
 
     def _show(self, stock: Stock) -> None:
         for role, name in self._names.items():

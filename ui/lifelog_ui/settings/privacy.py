@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lifelog.vault.copies.backup import BackedUp
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.dialogs import Dialog, PassphraseDialog, choose_files
 from lifelog_ui.kit.widgets import Button, column, field, label
@@ -18,9 +18,9 @@ from lifelog_ui.settings.fields import Fields, entry, group
 
 
 class PrivacyPage(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        fields = Fields(desk, self)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        fields = Fields(context, self)
         who = group(
             tr("Who is remembered"),
             entry(
@@ -63,17 +63,17 @@ class PrivacyPage(View):
         )
         copies = group(
             tr("Copies"),
-            BackupSchedule(desk),
+            BackupSchedule(context),
             entry(
                 tr("Backup"),
                 tr("One encrypted file. Forgetting does not reach it."),
-                Button(tr("Restore…"), partial(restore, desk, self)),
+                Button(tr("Restore…"), partial(restore, context, self)),
                 Button(tr("Back up…"), self._back_up),
             ),
             entry(
                 tr("Export"),
                 tr("Everything in open formats, not encrypted."),
-                Button(tr("Export…"), partial(export, desk, self)),
+                Button(tr("Export…"), partial(export, context, self)),
             ),
         )
         everything = Selection(everything=True), tr("Forget everything?")
@@ -89,7 +89,7 @@ class PrivacyPage(View):
                 tr("Only the list of excluded people stays."),
                 Button(
                     tr("Forget everything…"),
-                    lambda: ForgetDialog(desk, self, *everything),
+                    lambda: ForgetDialog(context, self, *everything),
                     "danger",
                 ),
             ),
@@ -104,14 +104,14 @@ class PrivacyPage(View):
 
     def _relocked(self, _: object) -> None:
         self.refresh()
-        self.desk.told.emit(tr("Done. Backups that you made yourself still open as they did."))
+        self.context.told.emit(tr("Done. Backups that you made yourself still open as they did."))
 
     def _set_passphrase(self) -> None:
         def relock() -> None:
             passphrase = dialog.passphrase
-            self.desk.waiting.emit(tr("Changing the keys…"))
+            self.context.waiting.emit(tr("Changing the keys…"))
             work = partial(self.service.storage.set_passphrase, passphrase)
-            self.desk.tasks.run(self, work, self._relocked)
+            self.context.tasks.run(self, work, self._relocked)
 
         why = tr("Lifelog will ask for it each time it starts.")
         dialog = PassphraseDialog(self.window(), why, new=True)
@@ -119,8 +119,8 @@ class PrivacyPage(View):
 
     def _use_keyring(self) -> None:
         def relock() -> None:
-            self.desk.waiting.emit(tr("Changing the keys…"))
-            self.desk.tasks.run(self, self.service.storage.use_keyring, self._relocked)
+            self.context.waiting.emit(tr("Changing the keys…"))
+            self.context.tasks.run(self, self.service.storage.use_keyring, self._relocked)
 
         text = label(tr("Whoever is logged in as you can then open it without a passphrase."))
         title = tr("Let the keyring open your memory?")
@@ -131,7 +131,7 @@ class PrivacyPage(View):
         text = label(tr("The present one stops working, except for backups made until now."))
         title = tr("Replace the recovery key?")
         dialog = Dialog(self.window(), title, text, yes=tr("Replace"), grave=True)
-        dialog.ask(partial(renew_key, self.desk, self, self.refresh))
+        dialog.ask(partial(renew_key, self.context, self, self.refresh))
 
     def _back_up(self) -> None:
         def done(made: BackedUp) -> None:
@@ -141,23 +141,23 @@ class PrivacyPage(View):
             text += left_out(made.unreadable)
             if made.earlier:
                 text += tr(" The earlier backup is kept as {file}.", file=made.earlier)
-            self.desk.told.emit(text)
+            self.context.told.emit(text)
 
         def write(chosen: list[Path]) -> None:
             work_on(
-                self.desk,
+                self.context,
                 self,
                 tr("Backing up"),
                 partial(self.service.storage.backup, chosen[0]),
                 done,
             )
 
-        choose_files(self, tr("Back up"), write, save_as=f"memory-{self.desk.today}.lifelog")
+        choose_files(self, tr("Back up"), write, save_as=f"memory-{self.context.today}.lifelog")
 
     def _forget_words(self) -> None:
         def preview() -> None:
             title = tr("Forget all that has these words?")
-            ForgetDialog(self.desk, self, Selection(matching=words.text()), title)
+            ForgetDialog(self.context, self, Selection(matching=words.text()), title)
 
         words = field(tr("Words to forget"))
         dialog = Dialog(self.window(), tr("Forget words"), words, yes=tr("Show what would go"))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from lifelog.capture.devices.feeds import Devices, list_devices
 from lifelog_models.types import WHISPER_LANGUAGES
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.widgets import column, label, row, say
@@ -17,9 +17,9 @@ from lifelog_ui.settings.fields import Fields, entry, group
 
 
 class DevicePicker(View):
-    def __init__(self, desk: Desk, eager: bool) -> None:
-        super().__init__(desk)
-        fields = self._fields = Fields(desk, self)
+    def __init__(self, context: AppContext, eager: bool) -> None:
+        super().__init__(context)
+        fields = self._fields = Fields(context, self)
         usual = [(tr("The system's default"), "default"), (tr("None"), "none")]
         titles = {
             "camera": tr("Camera"),
@@ -27,7 +27,7 @@ class DevicePicker(View):
             "computer_audio": tr("What the computer plays, such as a call"),
         }
         self._boxes = {name: fields.choice(name, usual) for name in titles}
-        self._problem, self.preview = label("", "small"), Preview(desk, eager)
+        self._problem, self.preview = label("", "small"), Preview(context, eager)
         self._problem.hide()
         choices = column(gap=4)
         for name, box in self._boxes.items():
@@ -41,7 +41,7 @@ class DevicePicker(View):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.desk.tasks.run(self, list_devices, self._list, lambda why: say(self._problem, why))
+        self.context.tasks.run(self, list_devices, self._list, lambda why: say(self._problem, why))
 
     def _list(self, found: Devices) -> None:
         named = (found.cameras, found.microphones, found.computer_audio)
@@ -67,9 +67,9 @@ def _languages() -> list[tuple[str, object]]:
 
 
 class RecordingPage(View):
-    def __init__(self, desk: Desk, controls: Controls) -> None:
-        super().__init__(desk)
-        fields, self.devices = Fields(desk, self), DevicePicker(desk, eager=False)
+    def __init__(self, context: AppContext, controls: Controls) -> None:
+        super().__init__(context)
+        fields, self.devices = Fields(context, self), DevicePicker(context, eager=False)
         hours = [(f"{hour}:00", f"{hour}:00") for hour in range(17, 24)]
         at_login = QCheckBox()
         at_login.setChecked(controls.at_login.isChecked())
@@ -115,7 +115,7 @@ class RecordingPage(View):
         )
         self.setLayout(column(self.devices, when, speech, assistant, trouble, gap=12))
         self._trouble, self._controls = trouble, controls
-        desk.configured.connect(self.refresh)
+        context.configured.connect(self.refresh)
 
     def refresh(self) -> None:
         say(self._trouble, self._controls.shortcut.problem)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import dotted, tr
 from lifelog_ui.kit.widgets import Button, choice, column, label, say
 from lifelog_ui.settings.fields import CONTROL_PX, entry, group
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 
 class ServerChoice(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._offers: list[Offer | None] = []
         self._list = choice(tr("Language model"), ())
         self._list.setFixedWidth(CONTROL_PX)
@@ -31,7 +31,7 @@ class ServerChoice(View):
 
     def _look(self) -> None:
         self._wait(tr("Looking…"))
-        self.desk.tasks.run(self, self.service.models.find_servers, self._show, self._tell)
+        self.context.tasks.run(self, self.service.models.find_servers, self._show, self._tell)
 
     def _show(self, offers: "list[Offer]") -> None:
         self._offers = [*offers, None]
@@ -46,7 +46,7 @@ class ServerChoice(View):
         self._wait(tr("Testing. The server may have to load its model first…"))
         work = partial(self.service.models.choose_server, self._offers[self._list.currentIndex()])
         saved = tr("Saved. Lifelog uses it from its next start.")
-        self.desk.tasks.run(self, work, lambda _: self._tell(saved), self._tell)
+        self.context.tasks.run(self, work, lambda _: self._tell(saved), self._tell)
 
     def _wait(self, note: str) -> None:
         self.setEnabled(False)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from lifelog.vault.records.browse import Usage
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import size, tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.theme import colours
@@ -57,9 +57,9 @@ class UsageBar(QWidget):
 
 
 class StoragePage(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        fields = self._fields = Fields(desk, self)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        fields = self._fields = Fields(context, self)
         self.bar, self._total, self._free = (
             UsageBar(),
             label(" ", "heading"),
@@ -94,14 +94,14 @@ class StoragePage(View):
         damage = entry(
             tr("Damage"),
             tr("A check reads the whole memory. A repair saves all that can be read."),
-            Button(tr("Check…"), partial(check, desk, self)),
-            Button(tr("Repair…"), partial(offer, desk, self)),
+            Button(tr("Check…"), partial(check, context, self)),
+            Button(tr("Repair…"), partial(offer, context, self)),
         )
         self.setLayout(column(usage, kept, disk, group(tr("Upkeep"), pending, damage), gap=12))
 
     def refresh(self) -> None:
         service = self.service
-        self.desk.tasks.run(
+        self.context.tasks.run(
             self, lambda: (service.storage.usage(), service.storage.free_bytes()), self._show
         )
 
@@ -115,10 +115,10 @@ class StoragePage(View):
 
     def _catch_up(self) -> None:
         def done(_: object) -> None:
-            self.desk.changed.emit()
-            self.desk.told.emit(tr("The pending work is done."))
+            self.context.changed.emit()
+            self.context.told.emit(tr("The pending work is done."))
 
-        work_on(self.desk, self, tr("Catching up"), partial(self.service.upkeep.run, True), done)
+        work_on(self.context, self, tr("Catching up"), partial(self.service.upkeep.run, True), done)
 
     def _retain(self, name: str, value: float) -> None:
         """Save a retention rule. A stricter one erases at once, so the owner is asked first."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.theme import styled
@@ -19,15 +19,15 @@ from lifelog_ui.settings.storage import StoragePage
 
 
 class SettingsView(View):
-    def __init__(self, desk: Desk, controls: Controls) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext, controls: Controls) -> None:
+        super().__init__(context)
         self._makers: dict[str, tuple[str, Callable[[], View]]] = {
-            "recording": (tr("Recording"), partial(RecordingPage, desk, controls)),
-            "folders": (tr("Folders"), partial(FoldersPage, desk)),
-            "storage": (tr("Storage"), partial(StoragePage, desk)),
-            "models": (tr("Models"), partial(ModelsPage, desk)),
-            "privacy": (tr("Privacy and keys"), partial(PrivacyPage, desk)),
-            "learning": (tr("Learning"), partial(LearningPage, desk)),
+            "recording": (tr("Recording"), partial(RecordingPage, context, controls)),
+            "folders": (tr("Folders"), partial(FoldersPage, context)),
+            "storage": (tr("Storage"), partial(StoragePage, context)),
+            "models": (tr("Models"), partial(ModelsPage, context)),
+            "privacy": (tr("Privacy and keys"), partial(PrivacyPage, context)),
+            "learning": (tr("Learning"), partial(LearningPage, context)),
         }
         self.pages: dict[str, Scroll] = {}
         self._tabs = tabs(tr("Settings"), (title for title, _ in self._makers.values()))
@@ -48,11 +48,11 @@ class SettingsView(View):
         if name not in self.pages:
             self.pages[name] = scroll = styled(Scroll())
             self._stack.addWidget(scroll)
-            self.desk.tasks.later(scroll, partial(self._build, name))
+            self.context.tasks.later(scroll, partial(self._build, name))
         self._stack.setCurrentWidget(self.pages[name])
 
     def _build(self, name: str) -> None:
         page, scroll = self._makers[name][1](), self.pages[name]
         page.setParent(scroll)  # It is shown in a step of its own, which takes as long again.
         inside = partial(column, page, 1, margins=(24, 18, 18, 24))
-        self.desk.tasks.later(scroll, lambda: scroll.put(readable(inside(), width=820)))
+        self.context.tasks.later(scroll, lambda: scroll.put(readable(inside(), width=820)))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lifelog.upkeep.retention import rules_in_words
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.widgets import (
     Button,
@@ -33,9 +33,9 @@ from lifelog_ui.settings.recording import DevicePicker
 class Page(QWidget):
     changed = Signal()
 
-    def __init__(self, desk: Desk, title: str, lead: str) -> None:
+    def __init__(self, context: AppContext, title: str, lead: str) -> None:
         super().__init__()
-        self.desk, self.body = desk, column(gap=14)
+        self.context, self.body = context, column(gap=14)
         self.tick: QCheckBox | None = None  # What has to be ticked before the next step.
         head = label(title, "title"), label(lead, "muted") if lead else None
         self.setLayout(column(*head, self.body, 1, gap=12))
@@ -58,10 +58,10 @@ def _point(symbol: str, title: str, text: str) -> QWidget:
 
 
 class Welcome(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         lead = tr("A private memory of what you see and hear. Nothing is being recorded yet.")
-        super().__init__(desk, tr("Welcome to Lifelog"), lead)
-        kept = rules_in_words(desk.service.settings.retention)
+        super().__init__(context, tr("Welcome to Lifelog"), lead)
+        kept = rules_in_words(context.service.settings.retention)
         points = column(
             _point(
                 "microphone",
@@ -81,36 +81,36 @@ class Welcome(Page):
                 ),
             ),
         )
-        sample = Button(tr("Explore a sample day"), desk.sample_wanted.emit, icon="timeline")
-        backup = Button(tr("Restore a backup…"), partial(restore, desk, self), "quiet")
+        sample = Button(tr("Explore a sample day"), context.sample_wanted.emit, icon="timeline")
+        backup = Button(tr("Restore a backup…"), partial(restore, context, self), "quiet")
         self.put(points, row(sample, backup, 1))
 
 
 class Consent(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, tr("Your consent"), "")
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, tr("Your consent"), "")
         later = tr("Recording begins at the last step. You can pause it at any time.")
         agree = self.require(tr("I agree, and I will tell the people around me"))
         self.put(label(consent_text()), agree, label(later, "muted"))
 
 
 class Devices(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         lead = tr(
             "You should see yourself, and the bar should move as you talk. None of it is kept."
         )
-        super().__init__(desk, tr("Camera and microphone"), lead)
-        self.put(DevicePicker(desk, eager=True))
+        super().__init__(context, tr("Camera and microphone"), lead)
+        self.put(DevicePicker(context, eager=True))
 
 
 class Models(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         lead = tr("They understand speech, faces and questions, and run on this machine.")
-        super().__init__(desk, tr("Models"), lead)
+        super().__init__(context, tr("Models"), lead)
         later = tr(
             "You can go on while it downloads. Speech from before then is written down later."
         )
-        self.installer = Installer(desk)
+        self.installer = Installer(context)
         self.installer.changed.connect(self.changed)
         self._later = label(later, "muted")
         self.installer.changed.connect(self._show)
@@ -124,8 +124,8 @@ class Models(Page):
 
 
 class Key(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, tr("Your recovery key"), key_purpose())
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, tr("Your recovery key"), key_purpose())
         self._sheet, self._kept = column(), self.require(tr("I have kept my recovery key"))
         self.put(self._sheet, self._kept)
 
@@ -133,32 +133,32 @@ class Key(Page):
         """Check the key again, which may have been replaced in the settings since."""
         super().showEvent(event)
         clear(self._sheet)
-        if self.desk.recovery_key:
-            add(self._sheet, key_sheet(self.desk.recovery_key))
+        if self.context.recovery_key:
+            add(self._sheet, key_sheet(self.context.recovery_key))
         else:
             text = tr("The key cannot be shown again. If you do not have it, make a new one now.")
-            renew = partial(renew_key, self.desk, self, partial(self._kept.setChecked, True))
+            renew = partial(renew_key, self.context, self, partial(self._kept.setChecked, True))
             make = Button(tr("Make a new key"), renew)
             add(self._sheet, panel(row((label(text), 1), make, margins=14), "card"))
 
 
 class Backups(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         lead = tr("Disks fail. Choose a folder on another one, and Lifelog keeps a backup there.")
-        super().__init__(desk, tr("Backups"), lead)
-        schedule = BackupSchedule(desk)
+        super().__init__(context, tr("Backups"), lead)
+        schedule = BackupSchedule(context)
         schedule.changed.connect(self.changed)
         self.put(group("", schedule))
 
     def onward(self) -> str:
-        return tr("Continue") if self.desk.service.settings.backup.folder else tr("Skip for now")
+        return tr("Continue") if self.context.service.settings.backup.folder else tr("Skip for now")
 
 
 class Enrol(Page):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         lead = tr("So that Lifelog knows which face and voice are yours. Be on your own for this.")
-        super().__init__(desk, tr("Introduce yourself"), lead)
-        self.enrolment = Enrolment(desk)
+        super().__init__(context, tr("Introduce yourself"), lead)
+        self.enrolment = Enrolment(context)
         self.enrolment.done.connect(self.changed)
         self.put(self.enrolment)
 
@@ -167,8 +167,8 @@ class Enrol(Page):
 
 
 class Ready(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, tr("Ready"), tr("Three things to know."))
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context, tr("Ready"), tr("Three things to know."))
         self.put(
             column(
                 _point(

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from lifelog.service.service import Service
 from lifelog_models.types import Role
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.controls import Controls
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.widgets import Button, Scroll, column, label, panel, readable, row
 from lifelog_ui.parts.recovery import KEY_STEP
 from lifelog_ui.setup import pages
 
-STEPS: dict[str, Callable[[Desk], pages.Page]] = {
+STEPS: dict[str, Callable[[AppContext], pages.Page]] = {
     "welcome": pages.Welcome,
     "consent": pages.Consent,
     "devices": pages.Devices,
@@ -38,8 +38,8 @@ def setup_state(service: Service) -> str:
 
 
 class SetupView(View):
-    def __init__(self, desk: Desk, controls: Controls) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext, controls: Controls) -> None:
+        super().__init__(context)
         self._controls, self._passed = controls, set[str]()
         self.step = ""
         self.pages: dict[str, pages.Page] = {}
@@ -63,22 +63,22 @@ class SetupView(View):
             self.service.setup.finish_steps()
             return self.service.setup.steps() or []
 
-        desk.tasks.run(self, begin, self._resume)
+        context.tasks.run(self, begin, self._resume)
 
     def _resume(self, passed: list[str]) -> None:
         self._passed = set(passed)
         self._open(next((step for step in STEPS if step not in passed), "ready"))
         # `main.py` asks for this. Once that step is passed, only the owner starts a download.
         if os.environ.get("LIFELOG_DOWNLOAD_MODELS") and "models" not in passed:
-            self.desk.tasks.run(self, self.service.models.missing, self._download)
+            self.context.tasks.run(self, self.service.models.missing, self._download)
 
     def _download(self, missing: list[Role]) -> None:
         if missing:
-            self.desk.download.begin()
+            self.context.download.begin()
 
     def _open(self, step: str) -> None:
         if step not in self.pages:
-            page = self.pages[step] = STEPS[step](self.desk)
+            page = self.pages[step] = STEPS[step](self.context)
             page.changed.connect(self._show)
             if page.tick:
                 page.tick.toggled.connect(lambda ticked: self.next.setFocus() if ticked else None)
@@ -105,17 +105,17 @@ class SetupView(View):
 
     def _keep(self, step: str) -> None:
         self._passed.add(step)
-        self.desk.tasks.run(self, partial(self.service.setup.finish_steps, step))
+        self.context.tasks.run(self, partial(self.service.setup.finish_steps, step))
 
     def _pass(self) -> None:
         self._keep(self.step)
         if self.step != "ready":
             return self._move(1)
-        self.desk.recovery_key = None
+        self.context.recovery_key = None
         self._controls.consent()
-        self.desk.set_up.emit()
-        return self.desk.view_wanted.emit("today", "")
+        self.context.set_up.emit()
+        return self.context.view_wanted.emit("today", "")
 
     def _put_off(self) -> None:
         self._keep(PUT_OFF)
-        self.desk.view_wanted.emit("today", "")
+        self.context.view_wanted.emit("today", "")

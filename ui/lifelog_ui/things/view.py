@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from lifelog.recall.things.history import Change, Event
 from lifelog.service.parts.things import Thing
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import dotted, moment, tr
 from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.painting import Form, Row
@@ -24,13 +24,13 @@ HISTORY_PX = 320
 
 
 class ThingsView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._things: dict[str, Thing] = {}
         self.search = QLineEdit(placeholderText=tr("Look for anything"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Look for anything"))
-        self.grid = Rows(tr("Things"), desk.pictures, Form(1, picture=TILE, tiles=True))
-        self.events = Rows(tr("History"), desk.pictures, Form(0, note=True, picture=SMALL))
+        self.grid = Rows(tr("Things"), context.pictures, Form(1, picture=TILE, tiles=True))
+        self.events = Rows(tr("History"), context.pictures, Form(0, note=True, picture=SMALL))
         self.pane, self._title = (
             Pane(column(self.grid, margins=(10, 0, 0, 0))),
             label("", "heading"),
@@ -44,13 +44,13 @@ class ThingsView(View):
         head = row(label(tr("Things"), "heading"), 1, (self.search, 1), margins=(20, 14, 14, 6))
         self.setLayout(row((panel(column(head, (self.pane, 1), gap=0)), 1), self._side, gap=0))
         self._loader = self.loader(lambda why: self.pane.failed(why, self.refresh))
-        self._history = self.loader(desk.tasks.failed.emit)
+        self._history = self.loader(context.tasks.failed.emit)
         self._sought = ""
         self.search.returnPressed.connect(self._seek)
         self.search.textChanged.connect(lambda text: None if text else self._seek())
         self.grid.marked.connect(self._open)
-        self.grid.opened.connect(lambda key: enlarge(desk, self, _picture(self._things[key])))
-        self.events.opened.connect(partial(enlarge, desk, self))
+        self.grid.opened.connect(lambda key: enlarge(context, self, _picture(self._things[key])))
+        self.events.opened.connect(partial(enlarge, context, self))
         self._side.hide()
         self.pane.loading()
 
@@ -83,7 +83,7 @@ class ThingsView(View):
 
     def _tile(self, key: str, thing: Thing) -> Row:
         name = thing.name.capitalize() if thing.sure else tr("Perhaps: {name}", name=thing.name)
-        when = moment(thing.frame.start, self.desk.today)
+        when = moment(thing.frame.start, self.context.today)
         return Row(key, name, thing.place, when, picture=_picture(thing))
 
     def _chosen(self) -> Thing | None:
@@ -104,7 +104,7 @@ class ThingsView(View):
                 Row(
                     picture := marked(event.frame.id, event.frame.box),
                     dotted(words[event.change], "" if event.change is Change.GONE else event.place),
-                    note=moment(event.frame.start, self.desk.today),
+                    note=moment(event.frame.start, self.context.today),
                     picture=picture,
                 )
                 for event in events
@@ -114,27 +114,29 @@ class ThingsView(View):
     def _name(self) -> None:
         def save(kind: str, name: str) -> None:
             work = partial(self.service.things.give_name, kind, name)
-            self.desk.correct(work, tr("You can now ask for it by that name."))
+            self.context.correct(work, tr("You can now ask for it by that name."))
 
         if thing := self._chosen():
             hint = tr("Up to three words, such as “work bag”. What looks like it is found by them.")
             saving = partial(save, thing.name)
-            ask_text(self.window(), self.desk.erased, tr("Its name"), hint, "", saving, long=False)
+            ask_text(
+                self.window(), self.context.erased, tr("Its name"), hint, "", saving, long=False
+            )
 
     def _deny(self) -> None:
         if thing := self._chosen():
             work = partial(self.service.things.deny, thing.name, thing.frame.id)
-            self.desk.correct(work, tr("That will not be taken for it again."))
+            self.context.correct(work, tr("That will not be taken for it again."))
 
     def _forget(self) -> None:
         def offer(frames: list[str]) -> None:
             if frames:
                 ForgetDialog(
-                    self.desk, self, Selection(ids=tuple(frames)), tr("Forget its pictures?")
+                    self.context, self, Selection(ids=tuple(frames)), tr("Forget its pictures?")
                 )
 
         if thing := self._chosen():
-            self.desk.tasks.run(self, partial(self.service.things.pictures, thing.name), offer)
+            self.context.tasks.run(self, partial(self.service.things.pictures, thing.name), offer)
 
 
 def _picture(thing: Thing) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QDate, QLocale, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QFrame, QWidget
 
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import qdate, tr
 from lifelog_ui.kit.theme import colours
 from lifelog_ui.kit.widgets import Button, column, label, row
@@ -55,12 +55,15 @@ class _Month(QCalendarWidget):
 class Calendar(QFrame):
     chosen = Signal(object)
 
-    def __init__(self, desk: Desk, under: QWidget, day: date) -> None:
+    def __init__(self, context: AppContext, under: QWidget, day: date) -> None:
         super().__init__(under, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("look", "popup")
-        self._desk, self._loader = desk, Loader(desk.tasks, self, desk.tasks.failed.emit)
-        self.month, self._title = _Month(desk.today), label("", "strong", False)
+        self._context, self._loader = (
+            context,
+            Loader(context.tasks, self, context.tasks.failed.emit),
+        )
+        self.month, self._title = _Month(context.today), label("", "strong", False)
         back = Button(tr("Earlier month"), self.month.showPreviousMonth, "quiet", "back", True)
         onward = Button(tr("Later month"), self.month.showNextMonth, "quiet", "next", True)
         self.setLayout(column(row(back, 1, self._title, 1, onward), self.month, gap=4, margins=10))
@@ -77,7 +80,7 @@ class Calendar(QFrame):
         first = date(year, month, 1)
         self._title.setText(QLocale().toString(qdate(first), tr("MMMM yyyy")))
         shown = first - timedelta(7), first + timedelta(42)
-        self._loader.load(partial(self._desk.service.timeline.busy_days, *shown), self._mark)
+        self._loader.load(partial(self._context.service.timeline.busy_days, *shown), self._mark)
 
     def _mark(self, days: list[date]) -> None:
         self.month.busy = set(days)

@@ -11,7 +11,7 @@ from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Kind, Record
 from lifelog.recall.views.day import Day, Stretch
 from lifelog.upkeep.digest import Digest
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import dotted, short_day, tr, trn
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
@@ -43,18 +43,18 @@ def _row(stretch: Stretch) -> Row:
 class DayView(View):
     day_wanted = Signal(object)
 
-    def __init__(self, desk: Desk, offer_import: Action | None) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext, offer_import: Action | None) -> None:
+        super().__init__(context)
         self._offer_import = offer_import
         self.day: date | None = None
         self._stretches: dict[str, Stretch] = {}
         self._wanted: Record | None = None
         self.strip = Strip()
-        self.sweep = SweepBar(desk, self.strip)
+        self.sweep = SweepBar(context, self.strip)
         self.stretches = Rows(
-            tr("Conversations"), desk.pictures, Form(1, True, True, QSize(64, 46))
+            tr("Conversations"), context.pictures, Form(1, True, True, QSize(64, 46))
         )
-        self.digest, self._sides = DigestPage(desk), QStackedWidget()
+        self.digest, self._sides = DigestPage(context), QStackedWidget()
         self._sides.addWidget(self.digest)
         self._detail = Pane(self._sides)
         listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
@@ -76,7 +76,7 @@ class DayView(View):
 
     @cached_property
     def transcript(self) -> Transcript:
-        self._sides.addWidget(made := Transcript(self.desk))
+        self._sides.addWidget(made := Transcript(self.context))
         return made
 
     def turn_to(self, day: date, record: Record | None = None) -> None:
@@ -104,7 +104,7 @@ class DayView(View):
         self.strip.put(None)
 
     def begin_sweep(self) -> None:
-        stretch, day = self._stretches.get(self.stretches.key or ""), self.day or self.desk.today
+        stretch, day = self._stretches.get(self.stretches.key or ""), self.day or self.context.today
         since, until = (stretch.start, stretch.end) if stretch else day_bounds(day)
         until = min(until + timedelta(minutes=1), day_bounds(day)[1])
         self.sweep.select(*(when.replace(second=0, microsecond=0) for when in (since, until)))
@@ -130,7 +130,7 @@ class DayView(View):
     def _show_nothing(self, earlier: date | None) -> None:
         offers: list[tuple[str, Action]] = []
         if earlier:
-            text = tr("Go to {day}", day=short_day(earlier, self.desk.today))
+            text = tr("Go to {day}", day=short_day(earlier, self.context.today))
             offers.append((text, partial(self.day_wanted.emit, earlier)))
         if self._offer_import:
             offers.append((tr("Import files…"), self._offer_import))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout
 from lifelog.domain.record import Outcome
 from lifelog.text.format import shortened
 from lifelog.upkeep.digest import Digest, Line
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr, trn
 from lifelog_ui.kit.widgets import Button, Item, Scroll, add, clear, column, label, panel, row
 
@@ -19,14 +19,14 @@ PARTS = ("promises", "decisions", "people", "gaps")
 class DigestPage(Scroll):
     """It is built a part at a time, and only where a part has changed."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         self._boxes = {part: column(gap=6) for part in PARTS}
         self._nothing = label(
             tr("Nobody was seen or heard on this day, and no promise is open."), "muted"
         )
         top = label(tr("Digest"), "heading"), self._nothing
         super().__init__(column(*top, *self._boxes.values(), 1, gap=6, margins=(18, 14, 18, 18)))
-        self._desk = desk
+        self._context = context
         self._digest: Digest | None = None
         self._shown: dict[str, Sequence[Line]] = {}
 
@@ -35,7 +35,7 @@ class DigestPage(Scroll):
             self.wipe()
         self._digest = digest
         self._nothing.setHidden(any(getattr(digest, part) for part in PARTS))
-        self._desk.tasks.later(self, self._build)
+        self._context.tasks.later(self, self._build)
 
     def wipe(self) -> None:
         self._digest, self._shown = None, {}
@@ -48,7 +48,7 @@ class DigestPage(Scroll):
                 self._shown[part] = lines
                 clear(box)
                 add(box, *self._section(part, lines))
-                return self._desk.tasks.later(self, self._build)
+                return self._context.tasks.later(self, self._build)
         return None
 
     def _section(self, part: str, lines: Sequence[Line]) -> list[Item]:
@@ -63,7 +63,7 @@ class DigestPage(Scroll):
         lines = lines[::-1] if part == "promises" else lines
         entries: list[Item] = [self._entry(part, line) for line in lines[:MOST_LINES]]
         if (more := len(lines) - MOST_LINES) > 0 and part == "promises":
-            everything = partial(self._desk.view_wanted.emit, "memory", "promises")
+            everything = partial(self._context.view_wanted.emit, "memory", "promises")
             text = trn("{n} older one is in Memory", "{n} older ones are in Memory", more)
             entries.append(row(Button(text, everything, "quiet"), 1))
         elif more > 0:
@@ -78,10 +78,10 @@ class DigestPage(Scroll):
             box.setAccessibleName(tr("Done: {promise}", promise=line.text))
             box.clicked.connect(lambda checked: self._tick(line) if checked else None)
         if part != "gaps":
-            reveal = partial(self._desk.reveal, line.evidence[0])
+            reveal = partial(self._context.reveal, line.evidence[0])
             go = Button(tr("Show the evidence"), reveal, "quiet", "next", bare=True)
         return row(box, (label(shortened(line.text, 300)), 1), go, gap=2)
 
     def _tick(self, line: Line) -> None:
-        done = partial(self._desk.service.facts.close, line.evidence[0], Outcome.DONE)
-        self._desk.correct(done, tr("The promise is kept."))
+        done = partial(self._context.service.facts.close, line.evidence[0], Outcome.DONE)
+        self._context.correct(done, tr("The promise is kept."))

@@ -14,7 +14,7 @@ from lifelog.domain.record import Filter, Kind, Record
 from lifelog.text.terms import matching_spans
 from lifelog.text.topics import topic_terms
 from lifelog.vault.people.store import Person
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import qdate, tr, trn
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.pane import Pane
@@ -38,8 +38,8 @@ def _marked(shown: Row, marks: frozenset[str]) -> Row:
 
 
 class SearchView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._text, self._found = "", dict[str, Record]()
         kinds = (
             (tr("Everything"), ""),
@@ -59,13 +59,13 @@ class SearchView(View):
         )
         self._kind, self._days = choice(tr("Kind"), kinds), choice(tr("Time"), days)
         self._person = choice(tr("Person"), [(tr("Anyone"), "")])
-        self.results = Rows(tr("Results"), desk.pictures, Form(2, picture=QSize(64, 44)))
+        self.results = Rows(tr("Results"), context.pictures, Form(2, picture=QSize(64, 44)))
         self.results.opens_on_click = True
         self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
         orders = (tr("Best match first"), 0), (tr("Newest first"), -1), (tr("Oldest first"), 1)
         self._order, self._hint = choice(tr("Order"), orders), label("", "small")
-        self._first = self._day_field(tr("From"), desk.today - timedelta(30))
-        self._last = self._day_field(tr("Until"), desk.today)
+        self._first = self._day_field(tr("From"), context.today - timedelta(30))
+        self._last = self._day_field(tr("Until"), context.today)
         boxes = self._kind, self._person, self._days, self._order
         for box in boxes:
             box.setMinimumContentsLength(9)
@@ -79,10 +79,10 @@ class SearchView(View):
         self._partial = False  # The results leave out days that were still being read.
         self._again = QTimer(self, singleShot=True, interval=LOOK_AGAIN_MS)
         self._again.timeout.connect(self._ask_if_read)
-        self._rereader = self.loader(desk.tasks.failed.emit)
+        self._rereader = self.loader(context.tasks.failed.emit)
         for box in boxes:
             box.currentIndexChanged.connect(self._search)
-        desk.player.serve(self.results)
+        context.player.serve(self.results)
         self.results.opened.connect(self._open)
 
     def look_for(self, text: str) -> None:
@@ -92,7 +92,7 @@ class SearchView(View):
         self._pause.start()
 
     def refresh(self) -> None:
-        self.desk.tasks.run(self, self.service.people.all, self._list_people)
+        self.context.tasks.run(self, self.service.people.all, self._list_people)
         if self._found:  # Results keep their order while being read, but follow corrections.
             self._rereader.load(partial(self._reread, list(self._found)), self._fill)
         elif not self._pause.isActive():
@@ -115,7 +115,7 @@ class SearchView(View):
         if (days := self._days.currentData()) == RANGE:
             first, last = sorted(cast(date, f.date().toPython()) for f in (self._first, self._last))
             return day_bounds(first)[0], day_bounds(last)[1]
-        return day_bounds(self.desk.today - timedelta(days - 1))[0] if days else None, None
+        return day_bounds(self.context.today - timedelta(days - 1))[0] if days else None, None
 
     def _list_people(self, people: list[Person]) -> None:
         box, chosen = self._person, self._person.currentData()
@@ -154,7 +154,7 @@ class SearchView(View):
         return self._with_rows(self.service.records.get(ids))
 
     def _with_rows(self, records: list[Record]) -> Found:
-        portraits, today = self.service.people.portraits(), self.desk.today
+        portraits, today = self.service.people.portraits(), self.context.today
         marks = frozenset(topic_terms(self._text, or_all=True))
         return [
             (r, _marked(row_of(r, when_and_where(r, today), portraits), marks)) for r in records
@@ -187,7 +187,7 @@ class SearchView(View):
             if self._partial:
                 self._again.start() if ready else self._search()
 
-        self.desk.tasks.run(self, self.service.search.indexed_since, told)
+        self.context.tasks.run(self, self.service.search.indexed_since, told)
 
     def _open(self, key: str) -> None:
-        self.desk.record_wanted.emit(self._found[key])
+        self.context.record_wanted.emit(self._found[key])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QTimeEdit
 
 from lifelog.dates.periods import day_bounds
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import hour, tr
 from lifelog_ui.kit.widgets import Button, label, row
 from lifelog_ui.parts.forgetting import ForgetDialog
@@ -16,10 +16,10 @@ from lifelog_ui.timeline.strip import Strip
 
 
 class SweepBar(QFrame):
-    def __init__(self, desk: Desk, strip: Strip) -> None:
+    def __init__(self, context: AppContext, strip: Strip) -> None:
         super().__init__()
-        self._desk, self._strip = desk, strip
-        self.day: date = desk.today
+        self._context, self._strip = context, strip
+        self.day: date = context.today
         self._span = list(day_bounds(self.day))
         self.setProperty("look", "card")
         self.edits = [QTimeEdit(), QTimeEdit()]
@@ -66,5 +66,5 @@ class SweepBar(QFrame):
     def _confirm(self) -> None:
         since, until = self._span
         title = tr("Forget {since} to {until}?", since=hour(since), until=hour(until))
-        dialog = ForgetDialog(self._desk, self, Selection(since=since, until=until), title)
+        dialog = ForgetDialog(self._context, self, Selection(since=since, until=until), title)
         dialog.accepted.connect(self.cancel)

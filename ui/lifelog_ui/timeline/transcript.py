@@ -11,7 +11,7 @@ from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import Format, Kind, Record
 from lifelog.recall.views.day import Stretch
 from lifelog.vault.forget.select import Selection
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, hour, tr, trn
 from lifelog_ui.kit.dialogs import ask_text
 from lifelog_ui.kit.painting import AVATAR, Form, Row
@@ -40,12 +40,12 @@ def _row(record: Record, portraits: Mapping[EntityId, RecordId]) -> Row:
 
 
 class Transcript(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._records: dict[str, Record] = {}
         self._title, self._about = label("", "heading"), label("", "small")
-        self.rows = Rows(tr("Transcript"), desk.pictures, Form(picture=AVATAR), several=True)
+        self.rows = Rows(tr("Transcript"), context.pictures, Form(picture=AVATAR), several=True)
         self._play = Button(tr("Play all"), self._play_all, icon="play")
         self._hint = label(tr("Select a line to correct, pin or forget it."), "small")
         self._edit = Button(tr("Correct…"), self._correct, icon="edit")
@@ -60,8 +60,8 @@ class Transcript(QWidget):
         foot.setFixedHeight(self._edit.sizeHint().height() + 20)
         listed = column(self.rows, margins=(8, 0, 4, 0))
         self.setLayout(column(head, listed, panel(look="rule"), foot, gap=0))
-        desk.player.serve(self.rows)
-        desk.player.changed.connect(self._show_playing)
+        context.player.serve(self.rows)
+        context.player.changed.connect(self._show_playing)
         self.rows.marked.connect(self._offer)
         self.rows.opened.connect(self._open)
 
@@ -101,39 +101,41 @@ class Transcript(QWidget):
     def _open(self, key: str) -> None:
         record = self._records[key]
         if record.media is Format.JPEG:
-            enlarge(self._desk, self, key)
+            enlarge(self._context, self, key)
         elif record.media:
-            self._desk.player.toggle(key)
+            self._context.player.toggle(key)
 
     def _play_all(self) -> None:
         """Play from the selected line on, or stop playing."""
         first = list(self._records).index(self.rows.key) if self.rows.key else 0
         sounds = [r.id for r in list(self._records.values())[first:] if r.media is Format.OPUS]
-        self._desk.player.play([] if self._desk.player.playing in self._records else sounds)
+        self._context.player.play([] if self._context.player.playing in self._records else sounds)
 
     def _show_playing(self, playing: str) -> None:
         on = playing in self._records
         self._play.show_as(tr("Stop") if on else tr("Play all"), "stop" if on else "play")
 
     def _correct(self) -> None:
-        desk, record = self._desk, self._chosen()[0]
+        context, record = self._context, self._chosen()[0]
 
         def save(text: str) -> None:
-            desk.correct(partial(desk.service.records.edit, record.id, text), tr("Corrected."))
+            context.correct(
+                partial(context.service.records.edit, record.id, text), tr("Corrected.")
+            )
 
         hint = tr("Facts and new answers follow the correction. Earlier answers keep their words.")
         title = tr("What was said") if record.kind is Kind.SPEECH else tr("What was written")
-        ask_text(self.window(), desk.erased, title, hint, record.text, save, long=True)
+        ask_text(self.window(), context.erased, title, hint, record.text, save, long=True)
 
     def _toggle_pin(self) -> None:
         record = self._chosen()[0]
         said = tr("Unpinned.") if record.pinned else tr("Pinned. It will not expire.")
-        self._desk.correct(
-            partial(self._desk.service.records.pin, record.id, not record.pinned), said
+        self._context.correct(
+            partial(self._context.service.records.pin, record.id, not record.pinned), said
         )
 
     def _choose_speaker(self) -> None:
-        desk, records = self._desk, [record.id for record in self._chosen()]
+        context, records = self._context, [record.id for record in self._chosen()]
         words = Choosing(
             title=tr("Whose is this?"),
             name=tr("The right person"),
@@ -142,15 +144,17 @@ class Transcript(QWidget):
         )
 
         def give(person: str) -> None:
-            desk.correct(
-                partial(desk.service.people.give, person, records), tr("It is theirs now.")
+            context.correct(
+                partial(context.service.people.give, person, records), tr("It is theirs now.")
             )
 
-        everyone = desk.service.people.acquaintances
-        desk.tasks.run(self, everyone, lambda among: choose_person(desk, self, words, among, give))
+        everyone = context.service.people.acquaintances
+        context.tasks.run(
+            self, everyone, lambda among: choose_person(context, self, words, among, give)
+        )
 
     def _show_person(self) -> None:
-        self._desk.view_wanted.emit("people", self._chosen()[0].people[0])
+        self._context.view_wanted.emit("people", self._chosen()[0].people[0])
 
     def _forget_chosen(self) -> None:
-        ForgetDialog(self._desk, self, Selection(ids=tuple(self.rows.keys)), tr("Forget this?"))
+        ForgetDialog(self._context, self, Selection(ids=tuple(self.rows.keys)), tr("Forget this?"))

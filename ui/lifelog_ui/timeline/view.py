@@ -13,7 +13,7 @@ from lifelog.dates.times import minutes_and_seconds
 from lifelog.domain.record import Record
 from lifelog.ingest.importer import Outcome
 from lifelog.service.progress import Progress
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import long_day, tr, trn
 from lifelog_ui.kit.dialogs import Dialog, choose_files
 from lifelog_ui.kit.dropping import dropped_files
@@ -47,16 +47,16 @@ def _notes(outcomes: list[Outcome]) -> Iterator[str]:
 
 
 class TimelineView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.days = DayView(desk, None if desk.sample else self._choose_files)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self.days = DayView(context, None if context.sample else self._choose_files)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.days)
         self._date = Button("", self._show_calendar, "date", "calendar")
         self._date.setAccessibleDescription(tr("Opens the calendar"))
         back = Button(tr("The day before"), partial(self._step, -1), "quiet", "back", bare=True)
         onward = Button(tr("The day after"), partial(self._step, 1), "quiet", "next", bare=True)
-        self._today = Button(tr("Today"), lambda: self._move_to(desk.today), "quiet")
+        self._today = Button(tr("Today"), lambda: self._move_to(context.today), "quiet")
         self._weekly = Button(tr("Week"), lambda: self._show_search(False), "quiet")
         self._weekly.setCheckable(True)
         self._dates = panel(row(self._date, back, onward, self._weekly, self._today, gap=2))
@@ -69,14 +69,14 @@ class TimelineView(View):
         self.entry.textChanged.connect(self._typed)
         self.entry.returnPressed.connect(lambda: self.search.results.setFocus())
         more = Button(tr("More"), look="quiet", icon="more", bare=True)
-        importing = [] if desk.sample else [(tr("Import files…"), self._choose_files)]
+        importing = [] if context.sample else [(tr("Import files…"), self._choose_files)]
         menu(more, *importing, (tr("Forget a stretch…"), self._begin_sweep))
         head = panel(
             row(self._dates, self._title, 1, (self.entry, 3), more, margins=(14, 12, 14, 8))
         )
         self.setLayout(column(head, (self._stack, 1), gap=0))
         self._title.hide()
-        self.setAcceptDrops(not desk.sample)
+        self.setAcceptDrops(not context.sample)
         self.days.day_wanted.connect(self.turn_to)
         within = Qt.ShortcutContext.WidgetWithChildrenShortcut
         for keys, act in (
@@ -85,19 +85,19 @@ class TimelineView(View):
             ("Esc", self._leave),
         ):
             QShortcut(QKeySequence(keys), self, act, context=within)
-        self._date.show_as(long_day(desk.today), "calendar")
+        self._date.show_as(long_day(context.today), "calendar")
         self.days.pane.loading()
-        latest = partial(self.service.timeline.last_busy_day, desk.today + timedelta(1))
-        desk.tasks.run(self, latest, self._begin, lambda _: self._begin(None))
+        latest = partial(self.service.timeline.last_busy_day, context.today + timedelta(1))
+        context.tasks.run(self, latest, self._begin, lambda _: self._begin(None))
 
     @cached_property
     def search(self) -> SearchView:
-        self._stack.addWidget(view := SearchView(self.desk))
+        self._stack.addWidget(view := SearchView(self.context))
         return view
 
     @cached_property
     def week(self) -> WeekView:
-        self._stack.addWidget(view := WeekView(self.desk))
+        self._stack.addWidget(view := WeekView(self.context))
         view.day_wanted.connect(self.turn_to)
         return view
 
@@ -115,7 +115,7 @@ class TimelineView(View):
 
     def _move_to(self, day: date, record: Record | None = None) -> None:
         """Show that day or, if a week is shown, its week."""
-        self._today.setVisible(day != self.desk.today)
+        self._today.setVisible(day != self.context.today)
         self.days.turn_to(day, record)
         self._show_search(False)
 
@@ -123,7 +123,9 @@ class TimelineView(View):
         self.turn_to(record.start.astimezone().date(), record)
 
     def refresh(self) -> None:
-        self._today.setVisible(self.days.day not in (None, self.desk.today))  # Also past midnight.
+        self._today.setVisible(
+            self.days.day not in (None, self.context.today)
+        )  # Also past midnight.
 
     def wipe(self) -> None:
         self.entry.setText("")
@@ -137,15 +139,15 @@ class TimelineView(View):
     def _begin(self, latest: date | None) -> None:
         if not self.days.day:
             searching = self._stack.currentWidget() is not self.days and bool(self.entry.text())
-            self._move_to(latest or self.desk.today)
+            self._move_to(latest or self.context.today)
             self._show_search(searching)
 
     def _step(self, days: int) -> None:
         days *= 7 if self._weekly.isChecked() else 1
-        self._move_to((self.days.day or self.desk.today) + timedelta(days))
+        self._move_to((self.days.day or self.context.today) + timedelta(days))
 
     def _show_calendar(self) -> None:
-        Calendar(self.desk, self._date, self.days.day or self.desk.today).chosen.connect(
+        Calendar(self.context, self._date, self.days.day or self.context.today).chosen.connect(
             self.turn_to
         )
 
@@ -154,7 +156,7 @@ class TimelineView(View):
         self._show_search(bool(text.strip()))
 
     def _show_search(self, on: bool) -> None:
-        day, weekly = self.days.day or self.desk.today, self._weekly.isChecked()
+        day, weekly = self.days.day or self.context.today, self._weekly.isChecked()
         monday = tr("Week of {day}", day=long_day(day - timedelta(day.weekday())))
         self._date.show_as(monday if weekly else long_day(day), "calendar")
         if weekly:
@@ -185,7 +187,7 @@ class TimelineView(View):
                 [o.import_id for o in outcomes if o.import_id]
             )
 
-        work_on(self.desk, self, tr("Importing"), work, lambda result: self._imported(*result))
+        work_on(self.context, self, tr("Importing"), work, lambda result: self._imported(*result))
 
     def _imported(self, outcomes: list[Outcome], day: date | None) -> None:
         skipped = [f"{Path(o.file).name}: {o.skipped}." for o in outcomes if o.skipped]
@@ -193,10 +195,10 @@ class TimelineView(View):
         summary = trn("{n} file was imported.", "{n} files were imported.", count)
         if day:
             self.turn_to(day)
-        self.desk.changed.emit()
+        self.context.changed.emit()
         notes = [*skipped, *_notes(outcomes)]
         if not notes:
-            self.desk.told.emit(summary)
+            self.context.told.emit(summary)
             return
         title = trn("{n} file was skipped", "{n} files were skipped", len(skipped))
         title = title if skipped else tr("Imported")

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from lifelog.recall.views.day import Day, Stretch
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import short_day, tr
 from lifelog_ui.kit.theme import colours, tint
 from lifelog_ui.kit.widgets import Button, add, clear, column, row
@@ -98,13 +98,13 @@ class Grid(QWidget):
 class WeekView(View):
     day_wanted = Signal(object)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._day = desk.today
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self._day = context.today
         self._heads, self.grid = row(gap=0, margins=(AXIS_PX, 0, 0, 0)), Grid()
         self.setLayout(column(self._heads, (self.grid, 1), margins=(24, 2, 16, 8)))
-        self._loader = self.loader(desk.tasks.failed.emit)
-        self.grid.chosen.connect(desk.reveal)
+        self._loader = self.loader(context.tasks.failed.emit)
+        self.grid.chosen.connect(context.reveal)
 
     def turn_to(self, day: date) -> None:
         self._day = day
@@ -122,5 +122,5 @@ class WeekView(View):
             clear(self._heads)
             for day in (one.day for one in days):
                 opens = partial(self.day_wanted.emit, day)
-                add(self._heads, (Button(short_day(day, self.desk.today), opens, "quiet"), 1))
+                add(self._heads, (Button(short_day(day, self.context.today), opens, "quiet"), 1))
         self.grid.put(days)

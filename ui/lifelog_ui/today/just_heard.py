@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from lifelog.service.recording.overhearing import Utterance
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import tr
 from lifelog_ui.kit.painting import Form, Row
 from lifelog_ui.kit.rows import Rows
@@ -18,16 +18,16 @@ MOST_LINES = 50
 
 
 class JustHeard(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk, self._closed, self._count = desk, threading.Event(), 0
+        self._context, self._closed, self._count = context, threading.Event(), 0
         self.setProperty("look", "drawer")
         self.setFixedWidth(WIDTH_PX)
-        self.rows = Rows(tr("Utterances"), desk.pictures, Form(title=False))
+        self.rows = Rows(tr("Utterances"), context.pictures, Form(title=False))
         self._state = label("", "small")
         head = column(label(tr("Just heard"), "heading"), self._state, margins=(10, 0, 6, 0))
         self.setLayout(column(head, self.rows, margins=(6, 20, 6, 6)))
-        desk.erased.connect(self._begin_anew)
+        context.erased.connect(self._begin_anew)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -45,15 +45,15 @@ class JustHeard(QFrame):
         self._end()
         if not self.isVisible():
             return
-        desk, closed = self._desk, threading.Event()
+        context, closed = self._context, threading.Event()
         self._closed = closed
         say(self._state, tr("Words show here while Lifelog records. This list is not kept."))
 
         def listen() -> None:
-            for utterance in desk.service.overhearing.utterances(lambda: not closed.is_set()):
-                desk.tasks.post(self, partial(self._add, closed, utterance))
+            for utterance in context.service.overhearing.utterances(lambda: not closed.is_set()):
+                context.tasks.post(self, partial(self._add, closed, utterance))
 
-        desk.tasks.run(self, listen, failed=partial(say, self._state))
+        context.tasks.run(self, listen, failed=partial(say, self._state))
 
     def _add(self, closed: threading.Event, utterance: Utterance) -> None:
         if not closed.is_set():

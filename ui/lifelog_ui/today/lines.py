@@ -15,7 +15,7 @@ from lifelog.domain.record import Outcome, Record
 from lifelog.text.format import shortened
 from lifelog.vault.facts.owner_edits import Conflict
 from lifelog.vault.people.suggestions import Suggestion
-from lifelog_ui.context import Desk
+from lifelog_ui.context import AppContext
 from lifelog_ui.i18n import dotted, due_words, hour, length, moment, short_day, tr
 from lifelog_ui.kit.dialogs import Dialog
 from lifelog_ui.kit.pictures import Picture
@@ -44,83 +44,87 @@ def _sign(name: str) -> QWidget:
     return holder
 
 
-def reminder_line(desk: Desk, view: QWidget, now: datetime, reminder: Reminder) -> QLayout:
-    fact, service = reminder.fact, desk.service
+def reminder_line(context: AppContext, view: QWidget, now: datetime, reminder: Reminder) -> QLayout:
+    fact, service = reminder.fact, context.service
     box = QCheckBox()
     box.setFixedWidth(SIGN_PX)
     box.setAccessibleName(tr("Done: {promise}", promise=fact.text))
     done = partial(service.facts.close, fact.id, Outcome.DONE)
-    box.clicked.connect(lambda checked: desk.correct(done, tr("Done.")) if checked else None)
+    box.clicked.connect(lambda checked: context.correct(done, tr("Done.")) if checked else None)
     snoozed = reminder.notifies_at and reminder.snoozed_until
     note = dotted(
-        due_words(fact.due, desk.today) if fact.due else "",
-        tr("Snoozed until {when}", when=moment(snoozed, desk.today)) if snoozed else "",
+        due_words(fact.due, context.today) if fact.due else "",
+        tr("Snoozed until {when}", when=moment(snoozed, context.today)) if snoozed else "",
         "" if reminder.accepted else tr("Overheard"),
     )
-    accept = partial(desk.correct, partial(service.agenda.accept, fact.id), tr("Accepted."))
+    accept = partial(context.correct, partial(service.agenda.accept, fact.id), tr("Accepted."))
     dismiss = partial(service.facts.close, fact.id, Outcome.DISMISSED)
     more = Button(tr("More about {what}", what=fact.text), look="quiet", icon="more", bare=True)
     more.setToolTip(tr("Snooze, edit or dismiss"))  # A tooltip would take the words for markup.
     menu(
         more,
-        *snoozes(desk, fact),
+        *snoozes(context, fact),
         None,
-        (tr("Edit, or give another date…"), partial(ReminderDialog, desk, view, fact)),
-        (tr("Dismiss"), partial(desk.correct, dismiss, tr("Dismissed."))),
+        (tr("Edit, or give another date…"), partial(ReminderDialog, context, view, fact)),
+        (tr("Dismiss"), partial(context.correct, dismiss, tr("Dismissed."))),
     )
     offer = None if reminder.accepted else Button(tr("Accept"), accept)
     look = "late" if is_overdue(reminder, now) else "small"
-    return _line(box, fact.text, _note(note, look), _opening(desk, fact), offer, more)
+    return _line(box, fact.text, _note(note, look), _opening(context, fact), offer, more)
 
 
-def appointment_lines(desk: Desk, view: QWidget, appointment: Appointment) -> Iterator[QLayout]:
+def appointment_lines(
+    context: AppContext, view: QWidget, appointment: Appointment
+) -> Iterator[QLayout]:
     event = appointment.event
-    note = _note(dotted(_when(event, desk), event.place))
-    yield _line(_sign("calendar"), event.title, note, partial(_show_event, desk, view, event))
+    note = _note(dotted(_when(event, context), event.place))
+    yield _line(_sign("calendar"), event.title, note, partial(_show_event, context, view, event))
     briefing = [
         *((one, tr("{who} last said this", who=one.who)) for one in appointment.last_said),
         *((fact, tr("An open promise")) for fact in appointment.promises),
     ]
     for record, what in briefing:
-        note = _note(dotted(what, short_day(record.start.astimezone().date(), desk.today)))
-        line = _line(None, record.text, note, _opening(desk, record))
+        note = _note(dotted(what, short_day(record.start.astimezone().date(), context.today)))
+        line = _line(None, record.text, note, _opening(context, record))
         line.setContentsMargins(SIGN_PX + 22, 0, 0, 0)
         yield line
 
 
-def presence_line(desk: Desk, portrait: str | None, presence: Presence) -> QLayout:
+def presence_line(context: AppContext, portrait: str | None, presence: Presence) -> QLayout:
     first, last = presence.visits[0], presence.visits[-1]
     hours = "–".join(dict.fromkeys((hour(first.start), hour(last.end))))
-    face = Picture(desk.pictures, QSize(32, 32), tr("Portrait"), portrait, presence.name)
+    face = Picture(context.pictures, QSize(32, 32), tr("Portrait"), portrait, presence.name)
     note = _note(dotted(hours, length(presence.length)))
-    return _line(face, presence.name, note, partial(desk.reveal, first.record))
+    return _line(face, presence.name, note, partial(context.reveal, first.record))
 
 
-def recap_line(desk: Desk, recap: Recap) -> QLayout:
-    return _line(None, recap.text, _note(hour(recap.record.start)), _opening(desk, recap.record))
+def recap_line(context: AppContext, recap: Recap) -> QLayout:
+    return _line(None, recap.text, _note(hour(recap.record.start)), _opening(context, recap.record))
 
 
-def conflict_line(desk: Desk, conflict: Conflict) -> QLayout:
+def conflict_line(context: AppContext, conflict: Conflict) -> QLayout:
     rival = _note(tr("Or: {fact}", fact=shortened(conflict.rival.text, LINE_CHARACTERS)))
-    return _line(None, conflict.fact.text, rival, _opening(desk, conflict.fact))
+    return _line(None, conflict.fact.text, rival, _opening(context, conflict.fact))
 
 
-def suggestion_line(desk: Desk, suggestion: Suggestion) -> QLayout:
-    return _line(None, suggestion.text, None, partial(desk.view_wanted.emit, "people", "questions"))
+def suggestion_line(context: AppContext, suggestion: Suggestion) -> QLayout:
+    return _line(
+        None, suggestion.text, None, partial(context.view_wanted.emit, "people", "questions")
+    )
 
 
-def _opening(desk: Desk, record: Record) -> Action:
-    return partial(desk.record_wanted.emit, record)
+def _opening(context: AppContext, record: Record) -> Action:
+    return partial(context.record_wanted.emit, record)
 
 
-def _when(event: Event, desk: Desk) -> str:
-    day = short_day(max(event.start.date(), desk.today), desk.today)
+def _when(event: Event, context: AppContext) -> str:
+    day = short_day(max(event.start.date(), context.today), context.today)
     return day if event.all_day else f"{day}, {hour(event.start)}–{hour(event.end)}"
 
 
-def _show_event(desk: Desk, view: QWidget, event: Event) -> None:
+def _show_event(context: AppContext, view: QWidget, event: Event) -> None:
     guests = tr("With {guests}", guests=shortened(", ".join(event.guests))) if event.guests else ""
     source = tr("From the calendar {file}", file=event.calendar)
-    lines = (label(text) for text in (_when(event, desk), event.place, guests) if text)
+    lines = (label(text) for text in (_when(event, context), event.place, guests) if text)
     title = shortened(event.title, 80)
     Dialog(view.window(), title, *lines, label(source, "small"), yes=tr("Close"), no=None).open()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QVBoxLayout
 from lifelog.agenda.today import Today
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.vault.people.suggestions import Suggestion
-from lifelog_ui.context import Desk, View
+from lifelog_ui.context import AppContext, View
 from lifelog_ui.i18n import long_day, tr, trn
 from lifelog_ui.kit.dialogs import choose_files
 from lifelog_ui.kit.pane import Pane
@@ -42,8 +42,8 @@ Drawn = Callable[[Any], Iterable[QLayout]]
 
 
 class TodayView(View):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._today: Today | None = None
         self._portraits: dict[EntityId, RecordId] = {}
         self._shown: dict[str, object] = {}
@@ -55,23 +55,23 @@ class TodayView(View):
         self.entry.returnPressed.connect(self._ask)
         self._nothing = label(tr("Nothing is due. What you promise or plan shows here."), "muted")
         self._nothing.setContentsMargins(0, 10, 0, 0)
-        adding = Button(tr("Add a reminder…"), partial(ReminderDialog, desk, self), icon="add")
-        self.heard = JustHeard(desk)
+        adding = Button(tr("Add a reminder…"), partial(ReminderDialog, context, self), icon="add")
+        self.heard = JustHeard(context)
         listen = Button(tr("Just heard"), icon="microphone")
         listen.setCheckable(True)
         listen.toggled.connect(self.heard.setVisible)
         more = Button(tr("More"), look="quiet", icon="more", bare=True)
         folders = (
             tr("Calendars and folders…"),
-            partial(desk.view_wanted.emit, "settings", "folders"),
+            partial(context.view_wanted.emit, "settings", "folders"),
         )
         menu(
             more,
             (tr("Export promises as .ics…"), self._export),
-            *([] if desk.sample else [folders]),
+            *([] if context.sample else [folders]),
         )
         title = column(label(tr("Today"), "title"), self._date, gap=0)
-        top = row((title, 1), adding, None if desk.sample else listen, more, gap=6)
+        top = row((title, 1), adding, None if context.sample else listen, more, gap=6)
         left = panel(column(self._nothing, *(self._boxes[part] for part in LEFT), 1, gap=2))
         self._right = panel(column(*(self._boxes[part] for part in RIGHT), 1, gap=2))
         body = row((left, 3), (self._right, 2), gap=18, margins=(24, 0, 18, 18))
@@ -85,7 +85,7 @@ class TodayView(View):
         timer = QTimer(self, interval=REFRESH_MS)
         timer.timeout.connect(self.outdate)
         timer.start()
-        desk.configured.connect(self.outdate)
+        context.configured.connect(self.outdate)
         self.pane.loading()
 
     def go(self, place: str) -> None:
@@ -101,7 +101,7 @@ class TodayView(View):
 
     def refresh(self) -> None:
         service = self.service
-        self._date.setText(long_day(self.desk.today))
+        self._date.setText(long_day(self.context.today))
         self._loader.load(lambda: (service.agenda.today(), service.people.portraits()), self._show)
 
     def wipe(self) -> None:
@@ -121,7 +121,7 @@ class TodayView(View):
     def _build(self, steps: Iterator[None]) -> None:
         """Build one entry in each turn of the event loop, so that input never waits."""
         if steps is self._building and next(steps, True) is None:
-            self.desk.tasks.later(self, partial(self._build, steps))
+            self.context.tasks.later(self, partial(self._build, steps))
 
     def _entries(self, today: Today, part: str) -> Sequence[Any]:
         if part == "confirm":
@@ -152,28 +152,30 @@ class TodayView(View):
             add(inside, row(Button(text, partial(self._unfold, part), "quiet"), 1))
 
     def _sort(self, part: str) -> tuple[str, Drawn]:
-        desk = self.desk
+        context = self.context
 
         def reminder(one: Any) -> list[QLayout]:
-            return [lines.reminder_line(desk, self, self.service.now(), one)]
+            return [lines.reminder_line(context, self, self.service.now(), one)]
 
         def question(one: Any) -> list[QLayout]:
             asks = isinstance(one, Suggestion)
-            return [lines.suggestion_line(desk, one) if asks else lines.conflict_line(desk, one)]
+            return [
+                lines.suggestion_line(context, one) if asks else lines.conflict_line(context, one)
+            ]
 
         def present(one: Any) -> list[QLayout]:
-            return [lines.presence_line(desk, self._portraits.get(one.person), one)]
+            return [lines.presence_line(context, self._portraits.get(one.person), one)]
 
         sorts: dict[str, tuple[str, Drawn]] = {
             "overdue": (tr("Overdue"), reminder),
             "due": (tr("Due today"), reminder),
-            "appointments": (tr("Calendar"), partial(lines.appointment_lines, desk, self)),
+            "appointments": (tr("Calendar"), partial(lines.appointment_lines, context, self)),
             "coming": (tr("Coming"), reminder),
             "undated": (tr("Without a date"), reminder),
             "confirm": (tr("To confirm"), question),
             "promised": (tr("Promised by others"), reminder),
             "present": (tr("Who was here"), present),
-            "yesterday": (tr("Yesterday"), lambda one: [lines.recap_line(desk, one)]),
+            "yesterday": (tr("Yesterday"), lambda one: [lines.recap_line(context, one)]),
         }
         return sorts[part]
 
@@ -185,16 +187,16 @@ class TodayView(View):
     def _ask(self) -> None:
         if text := self.entry.text().strip():
             self.entry.setText("")
-            self.desk.asked.emit(text)
+            self.context.asked.emit(text)
 
     def _export(self) -> None:
         def told(count: int) -> None:
-            self.desk.told.emit(
+            self.context.told.emit(
                 trn("{n} promise is exported.", "{n} promises are exported.", count)
             )
 
         def write(files: list[Path]) -> None:
             # The dialog has asked already whether to replace a file.
-            self.desk.tasks.run(self, partial(self.service.agenda.export, files[0], True), told)
+            self.context.tasks.run(self, partial(self.service.agenda.export, files[0], True), told)
 
         choose_files(self, tr("Export promises, not encrypted"), write, save_as="promises.ics")

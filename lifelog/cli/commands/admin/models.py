@@ -13,7 +13,7 @@ from lifelog.home import Home
 from lifelog_models.errors import Unavailable
 
 if TYPE_CHECKING:
-    from lifelog_models.installed import Shelf
+    from lifelog_models.inventory import Inventory
     from lifelog_models.types import Role
 
 app = typer.Typer(name="models")
@@ -36,19 +36,21 @@ class Listing:
     offer: str | None = None  # A better pack that this machine could run.
 
 
-def _listing(home: Home, failures: "dict[Role, str]", shelf: "Shelf | None" = None) -> Listing:
+def _listing(
+    home: Home, failures: "dict[Role, str]", inventory: "Inventory | None" = None
+) -> Listing:
     from lifelog.service.diagnostics.exam import known_scores
     from lifelog.settings.schema import load_settings
     from lifelog_models.types import Role
 
     settings = load_settings(home)
-    shelf, entries = shelf or settings.shelf(home), []
+    inventory, entries = inventory or settings.inventory(home), []
     for role in Role:
         try:
             if settings.server and role not in settings.own_roles():
                 model, origin = settings.server.endpoint().id, settings.server.url
             else:
-                found = shelf.locate(role)
+                found = inventory.locate(role)
                 model, origin = found.id, found.origin
         except Unavailable as error:
             entries.append(Entry(role, problem=failures.get(role, str(error))))
@@ -56,15 +58,15 @@ def _listing(home: Home, failures: "dict[Role, str]", shelf: "Shelf | None" = No
         entries.append(Entry(role, model, origin))
     scores = known_scores(home.models, {Role(e.role): e.model for e in entries}.get)
     trusted = {job: score.passed for job, score in scores.items()} | settings.trust
-    better, offer = settings.shelf(home, installing=True), None
+    better, offer = settings.inventory(home, installing=True), None
     size = better.megabytes(settings.own_roles(), missing=True)
-    if shelf.pack == "tiny" != better.pack and size:
+    if inventory.pack == "tiny" != better.pack and size:
         offer = (
             f"This machine can run the {better.pack} pack, which notes facts and answers in its "
             f"own words. `lifelog models install` adds it: {size / 1000:.1f} GB."
         )
     decided = {str(job): passed for job, passed in trusted.items()}
-    return Listing(shelf.pack, str(shelf.folder), entries, decided, offer)
+    return Listing(inventory.pack, str(inventory.folder), entries, decided, offer)
 
 
 def _lines(listing: Listing) -> Iterator[str]:
@@ -96,9 +98,9 @@ def install_models(context: typer.Context, as_json: Json = False) -> None:
 
     home = Home.from_environment()
     settings = load_settings(home)
-    shelf = settings.shelf(home, installing=True)
-    failures = _install(shelf, settings.own_roles())
-    listing = _listing(home, failures, shelf)
+    inventory = settings.inventory(home, installing=True)
+    failures = _install(inventory, settings.own_roles())
+    listing = _listing(home, failures, inventory)
     show(listing, as_json or context.obj, _lines)
     if off := [entry for entry in listing.roles if entry.problem]:
         raise LifelogError(
@@ -119,7 +121,7 @@ def exam(context: typer.Context, as_json: Json = False) -> None:
     show(marks, as_json or context.obj, lambda _: lines)
 
 
-def _install(shelf: "Shelf", roles: "list[Role]") -> "dict[Role, str]":
+def _install(inventory: "Inventory", roles: "list[Role]") -> "dict[Role, str]":
     from rich import progress as bars
     from rich.console import Console
 
@@ -137,4 +139,4 @@ def _install(shelf: "Shelf", roles: "list[Role]") -> "dict[Role, str]":
                 task, current = display.add_task(step, total=total or None), step
             display.update(task, completed=done)
 
-        return install(shelf, progress, roles)
+        return install(inventory, progress, roles)

@@ -15,7 +15,7 @@ AWAY = timedelta(minutes=2)  # Whoever looks down or steps out for less than thi
 SEAM = timedelta(seconds=SAME_PLACE_S)
 
 
-class Presence:
+class OpenSightings:
     """The sightings that a clip may prolong. They are read anew each time, as any may be gone."""
 
     def __init__(self, clip: Clip, vault: Vault, model: str, nearby: float) -> None:

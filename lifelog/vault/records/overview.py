@@ -1,4 +1,4 @@
-"""What a stretch of time held."""
+"""Overviews of the records: who was there in a period, when recording began, and the chats."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -16,7 +16,7 @@ ONE_TALK = timedelta(minutes=5)  # Turns further apart than this are no neighbou
 ONE_VISIT = timedelta(minutes=10)  # Someone who is unseen and unheard for longer has left.
 
 
-class Surroundings:
+class Overview:
     def __init__(self, db: Database, people: People) -> None:
         self._db, self._people = db, people
 

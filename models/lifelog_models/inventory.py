@@ -31,7 +31,7 @@ class Installed:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Inventory:
     folder: Path
     pack: str
     chosen: Mapping[Role, str]  # A catalogue name or a path, in place of the pack's model.
