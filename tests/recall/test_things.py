@@ -25,7 +25,7 @@ def trust():
 @pytest.fixture
 def show(vault, models):
     del models.names[Role.PICTURES]
-    return lambda minute, **things: room(vault, models, minute, context=DESK, sofa=SOFA, **things)
+    return lambda minute, **things: room(vault, models, minute, desk=DESK, sofa=SOFA, **things)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ DESK, TORCH = (0, 0.5, 0.5, 0.5), (0.125, 0.5, 0.125, 0.125)
 
 def test_a_thing_is_listed_with_its_history_and_can_be_denied_or_forgotten(user, vault, models):
     del models.names[Role.PICTURES]
-    room(vault, models, -30, context=DESK, torch=TORCH)
-    room(vault, models, -20, context=DESK, cup=TORCH)
+    room(vault, models, -30, desk=DESK, torch=TORCH)
+    room(vault, models, -20, desk=DESK, cup=TORCH)
     user.press("Things")
     user.pick("Things", "Torch")
     user.sees("on the desk", "Gone")
