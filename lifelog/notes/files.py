@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lifelog.crypto.sealing import write_private
-from lifelog.text.markdown import FRONT_MATTER, signature_of
+from lifelog.text.markdown import FRONT_MATTER, head_of, signature_of
 
 MARK = "*Lifelog rewrites all that is above this line. What you write below it stays.*"
-HEAD_BYTES = 4096
 ENDINGS = (".md", ".md.part")  # The second is left by a write that was cut short.
 
 
@@ -35,8 +34,7 @@ def own_pages(folder: Path, vault: str) -> Iterator[PageFile]:
     for parent, _, names in os.walk(folder, onerror=_unless_foreign):
         for path in (Path(parent, name) for name in sorted(names) if name.endswith(ENDINGS)):
             if path.is_file() and not path.is_symlink() and os.access(path, os.R_OK):
-                with path.open("rb") as file:
-                    head = file.read(HEAD_BYTES).decode("utf-8-sig", "replace")
+                head = head_of(path)
                 if (signed := signature_of(head)) and signed[0] == vault:
                     yield PageFile(path, *signed[1:], _property(head, "lifelog-version"))
 

@@ -55,11 +55,12 @@ def test_corrections_and_forgetting_reach_it_before_they_return(notes, service, 
     assert listing(notes) == ["People/Your notes.md"]
 
 
-def test_moved_copied_and_resaved_pages_are_reached_and_lose_no_additions(notes, service):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_moved_copied_and_resaved_pages_are_reached_and_lose_no_additions(notes, service, ending):
     page = (notes / DAY).read_text()
     (notes / DAY).write_text(page.replace(MARK, "Mine, in place of the line."))
     (notes / "Archive").mkdir()
-    resaved = (page + "Mine too.").replace("\n", "\r\n").encode("utf-8-sig")
+    resaved = (page + "Mine too.").replace("\n", ending).encode("utf-8-sig")
     (notes / "Archive/copy.md").write_bytes(resaved)
     (notes / "Days/cut.md.part").write_text(page)
     service.forgetting.forget(Selection(matching="quokka"))

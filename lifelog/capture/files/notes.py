@@ -10,12 +10,11 @@ from lifelog.capture.clip import Line
 from lifelog.dates.times import parse_time
 from lifelog.errors import LifelogError, Unreadable
 from lifelog.text.grounding import sentences
-from lifelog.text.markdown import FRONT_MATTER, signature_of
+from lifelog.text.markdown import FRONT_MATTER, head_of, signature_of
 
 NOTES = {".md", ".markdown", ".txt"}
 MAX_BYTES = 10_000_000
 PIECE_CHARACTERS = 1000
-HEAD_CHARACTERS = 4096
 DATE_PROPERTY = re.compile(r"""(?im)^(?:date|created): *["']?([^"'\n]+)""")
 # A line break that only wraps a sentence, as in an e-mail.
 WRAPPED = re.compile(r"(?<=[^\n]{50})(?<![.!?:])\n(?=[a-z])")
@@ -24,7 +23,7 @@ WRAPPED = re.compile(r"(?<=[^\n]{50})(?<![.!?:])\n(?=[a-z])")
 def is_own_page(path: Path) -> bool:
     """True for a page of the notes folder, or of an export."""
     exported = path.parent.name == "days" and is_export(path.parent.parent)
-    return path.suffix.lower() in NOTES and (exported or bool(signature_of(_head(path))))
+    return path.suffix.lower() in NOTES and (exported or bool(signature_of(head_of(path))))
 
 
 def is_export(folder: Path) -> bool:
@@ -33,7 +32,7 @@ def is_export(folder: Path) -> bool:
 
 def noted_at(path: Path) -> datetime | None:
     """Return the date in a note's front matter."""
-    front = FRONT_MATTER.match(_head(path))
+    front = FRONT_MATTER.match(head_of(path))
     if front and (found := DATE_PROPERTY.search(front[1])):
         with suppress(LifelogError):
             return parse_time(found[1])
@@ -62,11 +61,6 @@ def read_note(path: Path, start: datetime) -> list[Line]:
     if not lines:
         raise Unreadable("it has no words")
     return lines
-
-
-def _head(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(HEAD_CHARACTERS)
 
 
 def _blocks(markdown: str) -> Iterator[str]:
