@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from lifelog_models.types import Audio, Span
+from lifelog_models.types import SAMPLE_RATE, Audio, Span
 
 CLIP_NAME_DIGITS = 24  # Of a file's SHA-256, with which the ids of its clips begin.
 
@@ -15,6 +15,10 @@ class Sound:
     at: float  # Seconds into the recording.
     audio: Audio
     computer: bool = False  # What the computer plays, and not what a microphone hears.
+
+    @property
+    def end(self) -> float:
+        return self.at + len(self.audio) / SAMPLE_RATE
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,6 @@ class Line:
     ref: str | None
     after: str | None = None  # Of a line with no speaker: the last one named, who may be going on.
     written: bool = False  # It is a sentence of a note.
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Time that was not recorded."""
-
-    start: datetime
-    end: datetime
-    reason: str
-    device: str | None = None  # The one that was off, if the others went on.
 
 
 def _silence() -> Audio:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from lifelog.capture.clip import Gap
 from lifelog.capture.spool_writer import SpoolWriter
 from lifelog.dates.times import Clock
+from lifelog.domain.gaps import Gap
 from lifelog.domain.problems import Problem
+from lifelog.domain.record import GapReason
 from lifelog.errors import DeviceError, problem_of
 from lifelog.logs import log_failure
 from lifelog_models.types import Audio
@@ -27,7 +28,11 @@ STALLED = timedelta(seconds=8)
 # Windows' Media Foundation can take 4 s to open a camera, and as long for its width and its height.
 CAMERA_OPENING = timedelta(seconds=30)
 QUEUED_ITEMS = 300  # Half a minute of a microphone and a camera.
-ASLEEP = "The machine was asleep."
+FAILURES = {
+    MICROPHONE: GapReason.MICROPHONE_FAILED,
+    CAMERA: GapReason.CAMERA_FAILED,
+    COMPUTER_AUDIO: GapReason.COMPUTER_AUDIO_FAILED,
+}
 
 
 @dataclass
@@ -146,15 +151,14 @@ class Recorder:
             before, now = self._awake_at, self._clock()
             working = [device for device in self._devices if not self._trouble(device)]
             if working and now - before > STALLED:
-                self._on_gap(Gap(before, now, ASLEEP))
+                self._on_gap(Gap(before, now, GapReason.ASLEEP))
                 self._woke_at = now
                 for device in working:
                     device.last_item, device.slept = now, True
             self._awake_at = now
             for device in filter(self._trouble, self._devices):
-                reason = f"The {device.name} was not working."
                 alone = device.name if len(self._devices) > 1 else None
-                self._on_gap(Gap(device.last_item, now, reason, alone))
+                self._on_gap(Gap(device.last_item, now, FAILURES[device.name], alone))
             return now
 
     def _add(self, now: datetime, item: Audio | bytes, computer: bool) -> None:

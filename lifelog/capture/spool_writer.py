@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from lifelog.capture.clip import Clip, Frame, Gap, Sound
+from lifelog.capture.clip import Clip, Frame, Sound
 from lifelog.capture.segment.cutter import SLACK_S, Cutter, FindSpeech
 from lifelog.capture.segment.gate import Gate, spaced
 from lifelog.capture.spool import Spool
+from lifelog.domain.gaps import Gap
 from lifelog.domain.problems import Problem
+from lifelog.domain.record import GapReason
 from lifelog.errors import problem_of
 from lifelog.heap import give_memory_back
 from lifelog.logs import log_failure
@@ -20,7 +22,6 @@ MAX_DRIFT_S = 2  # Between a device's clock and the wall's.
 # Frames are nine tenths of a clip. Beyond this backlog most are shed, to leave room for speech.
 CROWDED_BYTES = 250_000_000
 CROWDED_LOOK_EVERY_S = 8
-UNSAVED = "Clips could not be saved."
 
 
 class SpoolWriter:
@@ -78,7 +79,7 @@ class SpoolWriter:
                     self._on_clip(clip.id)
             except Exception:
                 self._unsaved_since = self._unsaved_since or clip.start
-                self._on_gap(Gap(self._unsaved_since, clip.end, UNSAVED))
+                self._on_gap(Gap(self._unsaved_since, clip.end, GapReason.UNSAVED))
                 raise
             else:
                 self._unsaved_since = None

@@ -10,6 +10,7 @@ from lifelog.domain.record import Kind
 
 class Trait(Flag):
     DERIVED = auto()  # Written from other records, which it cites and goes with.
+    CITING = auto()  # It can have evidence. A sensed kind cites the frame that it was found in.
     SENSED = auto()  # Seen or heard in a clip.
     SEARCHED = auto()  # Found by a search that names no kind.
     LISTED = auto()  # Listed by a timeline that names no kind.
@@ -24,13 +25,13 @@ TRAITS = {
     Kind.SPEECH: Trait.SENSED | _SHOWN | Trait.HAS_PERSON | Trait.STATED,
     Kind.SIGHTING: Trait.SENSED | _SHOWN | Trait.HAS_PERSON,
     Kind.FRAME: Trait.SENSED | Trait.SEARCHED | Trait.EMBEDDED,
-    Kind.WRITING: Trait.SENSED | _SHOWN | Trait.STATED,
+    Kind.WRITING: Trait.SENSED | Trait.CITING | _SHOWN | Trait.STATED,
     # Not searched, since earlier questions would match a question best of all.
-    Kind.MESSAGE: Trait(0),
+    Kind.MESSAGE: Trait.CITING,
     Kind.GAP: Trait.LISTED | Trait.CONTENTLESS,
-    Kind.EPISODE: Trait.DERIVED | _SHOWN,
-    Kind.FACT: Trait.DERIVED | _SHOWN,
-    Kind.SUMMARY: Trait.DERIVED | _SHOWN,
+    Kind.EPISODE: Trait.DERIVED | Trait.CITING | _SHOWN,
+    Kind.FACT: Trait.DERIVED | Trait.CITING | _SHOWN,
+    Kind.SUMMARY: Trait.DERIVED | Trait.CITING | _SHOWN,
 }
 
 
@@ -39,7 +40,9 @@ def _having(trait: Trait) -> tuple[Kind, ...]:
 
 
 DERIVED = _having(Trait.DERIVED)
+CITING = _having(Trait.CITING)
 SENSED = _having(Trait.SENSED)
+FOUND_IN_FRAMES = _having(Trait.SENSED | Trait.CITING)
 SEARCHED = _having(Trait.SEARCHED)
 LISTED = _having(Trait.LISTED)
 EMBEDDED = _having(Trait.EMBEDDED)

@@ -13,6 +13,7 @@ from lifelog.domain.names import NameMatcher
 LIVE, CHAT = "live", "chat"  # Sources that are no file.
 OWNER, RULE, IMPORT = "owner", "rule", "import"  # Writers that are no model.
 NOTE = "note"  # The category of writing that was imported as text.
+ANSWER = "answer"  # The category of a message that Lifelog wrote.
 REFERENCE = re.compile(r"@\[(\w+)\]")
 
 
@@ -43,6 +44,23 @@ class Outcome(StrEnum):
     DONE = "done"
     DISMISSED = "dismissed"
     JOINED = "joined"
+
+
+class GapReason(StrEnum):
+    """Why time was not recorded. Each has a sentence in `gaps.SENTENCES`."""
+
+    PAUSED = "paused"
+    NOT_RUNNING = "not_running"
+    QUIET_HOURS = "quiet_hours"
+    SCREEN_LOCKED = "screen_locked"
+    ASLEEP = "asleep"
+    DISK_FULL = "disk_full"
+    BACKLOG = "backlog"
+    UNSAVED = "unsaved"
+    CAMERA_OFF = "camera_off"
+    CAMERA_FAILED = "camera_failed"
+    MICROPHONE_FAILED = "microphone_failed"
+    COMPUTER_AUDIO_FAILED = "computer_audio_failed"
 
 
 class Verdict(StrEnum):
@@ -112,6 +130,7 @@ class Record:
     clip: str | None = None
     conversation: str | None = None
     due: datetime | None = None  # When a promise or plan has run out.
+    reason: GapReason | None = None  # Of a gap.
     # The rest is filled in when a record is read.
     names: tuple[str, ...] = ()
     media: Format | None = None
@@ -125,6 +144,10 @@ class Record:
     def unclear(self) -> bool:
         """True for speech in which a transcriber could make out no words."""
         return self.kind is Kind.SPEECH and not self.text and self.written_by != RULE
+
+    @property
+    def is_answer(self) -> bool:
+        return self.kind is Kind.MESSAGE and self.category == ANSWER
 
     @property
     def who(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from lifelog.dates.absolute import dated
+from lifelog.domain.gaps import Gap
 from lifelog.domain.ids import EntityId, new_id, new_record_id
 from lifelog.domain.people import Standing
 from lifelog.domain.record import (
@@ -16,6 +17,7 @@ from lifelog.domain.record import (
     LIVE,
     Filter,
     Format,
+    GapReason,
     Kind,
     Outcome,
     Record,
@@ -63,9 +65,8 @@ def add_talk(vault: Vault, day: date) -> None:
         for number, talk in enumerate(script["talks"]):
             _talk(vault, talk, number, at(talk["at"]), people, media)
         for gap in script["gaps"]:
-            start, end = at(gap["from"]), at(gap["to"])
             vault.records.add(
-                [Record(kind=Kind.GAP, start=start, end=end, text=gap["why"], source=LIVE)]
+                [Gap(at(gap["from"]), at(gap["to"]), GapReason(gap["reason"])).record()]
             )
         vault.state.recorded_until.set(at("23:59"))
 

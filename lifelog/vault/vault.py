@@ -19,6 +19,7 @@ from lifelog.vault.people.listings import Listings
 from lifelog.vault.people.prints import Prints
 from lifelog.vault.people.store import People
 from lifelog.vault.people.suggestions import Suggestions
+from lifelog.vault.records.answers import Answers
 from lifelog.vault.records.backlog import Backlog
 from lifelog.vault.records.contents import FrameContents
 from lifelog.vault.records.imports import Imports
@@ -79,6 +80,7 @@ class Vault:
         self.backlog = Backlog(db)
         self.imports = Imports(db, self.state)
         self.queues = Queues(db)
+        self.answers = Answers(db)
         self.media = Media(db, home.media)
         self.contents = FrameContents(db)
         self.vectors = VectorStore(db, self.changes)

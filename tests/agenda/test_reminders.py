@@ -122,6 +122,7 @@ def test_a_question_is_answered_from_the_same_list(service, clock, tmp_path):
     service.config.change({"calendars": str(calendar(tmp_path / "a.ics", dentist))})
     only_events = service.chat.ask("What is on my calendar tomorrow?")
     assert only_events.answered and "Dentist" in only_events.answer
+    assert service.chat.conversation(only_events.conversation, 1)[0].answer.answered
     for text, when in (("Post it", "1pm"), ("Call Jo", "tomorrow 10:00"), ("Pack", "Friday")):
         service.agenda.add(text, at(when))
     clock.advance(hours=2)

@@ -1,12 +1,13 @@
 """Takes every kind in the table through every way of forgetting, retention and export."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from lifelog.dates.times import now
-from lifelog.domain.kinds import CONTENTLESS, DERIVED, SEARCHED, TRAITS
+from lifelog.domain.kinds import CITING, CONTENTLESS, DERIVED, SEARCHED, TRAITS
 from lifelog.domain.record import Filter, Format, Kind, Record
 from lifelog.vault.forget import expire
 from lifelog.vault.forget.select import Selection
@@ -58,6 +59,13 @@ def test_forgetting_takes_every_kind(service, vault, home, records, way):
     stay = set(CONTENTLESS) if way in ("time", "words") else set()
     assert kinds_left(vault, records) == stay
     assert len(list(home.media.glob("*/*"))) == len(stay)
+
+
+def test_the_kinds_that_cite_keep_their_evidence(vault):
+    ground = said("Hello.")
+    citing = [replace(said("So."), kind=kind, evidence=(ground.id,)) for kind in CITING]
+    vault.records.add([ground, *citing])
+    assert {r.evidence for r in vault.records.get([r.id for r in citing])} == {(ground.id,)}
 
 
 def test_retention_takes_every_kind(vault, records):

@@ -5,7 +5,8 @@ import duckdb
 import pytest
 
 from benchmarks.support.basics import PASSPHRASE
-from lifelog.domain.record import Filter, Kind
+from lifelog.domain.gaps import SENTENCES
+from lifelog.domain.record import Filter, GapReason, Kind
 from lifelog.errors import LifelogError
 from lifelog.home import Home
 from lifelog.people.link import LINK_ODDS
@@ -74,6 +75,29 @@ def test_votes_of_the_first_format_still_make_their_link():
             db.execute(script)
         odds = db.execute("SELECT log_odds FROM votes ORDER BY speech_id").fetchall()
     assert odds[0][0] >= LINK_ODDS and odds[1][0] < 0
+
+
+def test_gaps_of_the_first_format_get_their_reason():
+    first, *later = migrations.scripts()
+    with duckdb.connect() as db:
+        db.execute(first)
+        db.executemany(
+            """INSERT INTO records (id, kind, start_at, end_at, utc_offset, text, source, status,
+            weight, written_by, added_at)
+            VALUES (?, 'gap', 0, 1, 0, ?, 'live', 'current', 1, '', 0)""",
+            list(SENTENCES.items()),
+        )
+        for script in later:
+            db.execute(script)
+        reasons = dict(db.execute("SELECT id, reason FROM records").fetchall())
+    assert reasons == {reason: reason for reason in GapReason}
+
+
+def test_an_answer_of_the_first_format_is_still_answered(tmp_path, models):
+    with closing(serve(first_format_folder(tmp_path / "home"), models)) as service:
+        (first,) = service.chat.conversations()
+        (exchange,) = service.chat.conversation(first.conversation, 1)
+    assert exchange.answer.answered and exchange.answer.citations
 
 
 def test_a_newer_backup_is_refused(tmp_path):

@@ -191,3 +191,17 @@ def test_a_preview_equals_its_run_and_nothing_else_changes(service, living, vaul
         assert left == {key: record for key, record in records.items() if key not in shown}
         assert len(marks - marks_left) == preview.receipt.feedback
     assert service.storage.verify() == []
+
+
+def test_words_do_not_select_what_lifelog_itself_notes_about_a_record(service, vault):
+    vault.records.add([said("The key is in the shed.", ref="42"), said("Hello.", ref="kestrel-1")])
+    answer = service.chat.ask("Where is the key?")
+    assert answer.quoted and service.chat.conversation(answer.conversation, 1)[0].answer.quoted
+
+    def chosen(words):
+        preview = service.forgetting.preview(Selection(matching=words))
+        return texts(preview.shown), texts(preview.shown_doubtful)
+
+    assert chosen("quote") == ([], [])
+    assert chosen("42") == ([], ["The key is in the shed."])
+    assert chosen("kestrel") == (["Hello."], [])

@@ -41,8 +41,8 @@ class Tracks:
                 while (sound := coming[number]) and sound.at < second + 1:
                     self._held[number].append(sound)
                     coming[number] = next(track, None)
-            sounds = [sound for held in self._held for sound in held if _end(sound) > second]
-            end = second + 1 if any(coming) else max(map(_end, sounds), default=second)
+            sounds = [sound for held in self._held for sound in held if sound.end > second]
+            end = second + 1 if any(coming) else max((s.end for s in sounds), default=second)
             audio = render(sounds, second, end)
             yield Sound(second, audio if len(audio) else _silence(end - second))
             second += 1
@@ -50,12 +50,8 @@ class Tracks:
     def take(self, start: float, end: float) -> list[Audio]:
         """Return what each track adds between two times. Clips must be taken in order."""
         audios = [render(held, start, end) for held in self._held]
-        self._held = [[sound for sound in held if _end(sound) > end] for held in self._held]
+        self._held = [[sound for sound in held if sound.end > end] for held in self._held]
         return distinct([audio for audio in audios if len(audio)])
-
-
-def _end(sound: Sound) -> float:
-    return sound.at + len(sound.audio) / SAMPLE_RATE
 
 
 def _silence(seconds: float) -> Audio:
@@ -67,7 +63,7 @@ def _seamless(sounds: Iterator[Sound]) -> Iterator[Sound]:
     until = -math.inf
     for sound in sounds:
         moved = replace(sound, at=until) if sound.at < until + JITTER_S else sound
-        until = _end(moved)
+        until = moved.end
         yield moved
 
 

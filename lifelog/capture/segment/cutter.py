@@ -38,7 +38,7 @@ class Cutter:
             if heard_until is not None and item.at < heard_until + JITTER_S:
                 item = replace(item, at=heard_until)
             insort(self._sounds, item, key=lambda sound: sound.at)
-            self._heard_until[item.computer] = _end(item)
+            self._heard_until[item.computer] = item.end
         while (extent := self.extent())[1] - extent[0] > MAX_S + SLACK_S:
             start = extent[0]
             tail = render(self._sounds, start + MIN_S, start + MAX_S)
@@ -105,7 +105,7 @@ def render(sounds: Iterable[Sound], start: float, end: float) -> Audio:
     """Mix the sounds between two times, with silence in the holes. Without sound it is empty."""
     first = _sample(start)
     audio = np.zeros(_sample(end - start), np.float32)
-    for sound in (sound for sound in sounds if sound.at < end and _end(sound) > start):
+    for sound in (sound for sound in sounds if sound.at < end and sound.end > start):
         offset = _sample(sound.at) - first
         part = sound.audio[max(0, -offset) : max(0, len(audio) - offset)]
         audio[max(0, offset) : max(0, offset) + len(part)] += part
@@ -114,7 +114,3 @@ def render(sounds: Iterable[Sound], start: float, end: float) -> Audio:
 
 def _sample(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE)
-
-
-def _end(sound: Sound) -> float:
-    return sound.at + len(sound.audio) / SAMPLE_RATE

@@ -6,6 +6,7 @@ from datetime import datetime
 from lifelog.dates.times import spoken
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import RULE, Filter, Kind, Record, Status
+from lifelog.domain.summaries import Summary
 from lifelog.recall.answer.context import Finding, Inquiry, Reply
 from lifelog.recall.answer.steer import Want
 from lifelog.recall.answer.tools import Tools, spread
@@ -26,15 +27,20 @@ class Exact:
 
     def answer(self, want: Want, query: Query, inquiry: Inquiry) -> Reply | None:
         """Return None if the question lacks what `want` needs, or nothing is found."""
-        tool, (lines, records) = "count", (list[str](), list[Record]())
         if want is Want.VISITORS or (want is Want.LAST_MET and query.period):
+            tool = "count"
             lines, records = self._visitors(query)
         elif want is Want.MENTIONS:
+            tool = "count"
             lines, records = self._mentions(query)
         elif want is Want.LAST_MET:
-            tool, (lines, records) = "profile", self._last_met(query, inquiry.now)
+            tool = "profile"
+            lines, records = self._last_met(query, inquiry.now)
         elif want is Want.SUMMARY:
-            tool, (lines, records) = "timeline", self._summaries(query)
+            tool = "timeline"
+            lines, records = self._summaries(query)
+        else:
+            return None
         if not records:
             return None
         inquiry.add(tool, query.text, map(Finding, records))
@@ -93,6 +99,7 @@ class Exact:
 
 
 def _gist_line(summary: Record, one_day: bool) -> str:
-    title, *rest = summary.text.splitlines()
+    parts = Summary.of(summary)
+    rest = [parts.gist.text] if parts.gist else parts.lines[:1]
     when = f"{summary.start:%H:%M}" if one_day else spoken(summary.start)
-    return " ".join([f"{when}: {title.rstrip('.')}.", *rest[:1]])
+    return " ".join([f"{when}: {parts.title.rstrip('.')}.", *rest])

@@ -134,7 +134,7 @@ class Loop:
         self, query: Query, inquiry: Inquiry, steers: bool, callbacks: Callbacks
     ) -> Query:
         """Complete a follow-up from the last exchange."""
-        asked = [message for message in inquiry.history if message.category != "answer"]
+        asked = [message for message in inquiry.history if not message.is_answer]
         if not asked or not by_rule.is_follow_up(query):
             return query
         answer, text = inquiry.history[-1], None
@@ -241,7 +241,7 @@ class Loop:
 
 def as_searched(vault: Vault, question: Record, answer: Record) -> str:
     """Return an earlier question as it was searched for, which for a follow-up is in full."""
-    searches = (step.query for step in vault.records.steps(answer.id) if step.tool == "search")
+    searches = (step.query for step in vault.answers.steps(answer.id) if step.tool == "search")
     return next(searches, question.text)
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from lifelog.dates.times import Clock
 from lifelog.domain.ids import RecordId, new_id, new_record_id
 from lifelog.domain.record import (
+    ANSWER,
     Filter,
     Format,
     Kind,
@@ -23,13 +24,13 @@ from lifelog.recall.chat.reader import OFFER, Plan, Reader
 from lifelog.recall.chat.store_facts import Change, Told, changes_of, from_owner, store_told
 from lifelog.recall.search.searcher import Searcher
 from lifelog.vault.forget.select import Selection
+from lifelog.vault.records.answers import Result
 from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
 
 Trust = Callable[[], Collection[Job]]
 SILENCE = Reply("")
 ATTEMPTS = 3
-QUOTED = "quoted"  # The `ref` of an answer that only quotes.
 CHANGE_WORDS = {
     "added": "Remembered",
     "repeated": "Known already, and now surer",
@@ -194,25 +195,25 @@ class Chat:
             end=now,
             text="\n".join(filter(None, lines)),
             evidence=(*cited, *(change.fact.id for change in changes)),
-            category="answer",
+            category=ANSWER,
             written_by=reply.written_by,
             box=next((r.box for r in reply.citations if r.kind is Kind.FRAME), None),
-            ref=QUOTED if reply.quoted else None,
         )
         vault.records.add([answer])
         vault.records.add_erasure_links(answer.id, reply.uncited)
-        vault.records.add_steps(answer.id, turn.steps)
+        result = Result(reply.answered and (bool(cited) or reply.from_calendar), reply.quoted)
+        vault.answers.add(answer.id, result, turn.steps)
         vault.queues.note_use(cited, now)
         return Answer(
             id=answer.id,
             answer=answer.text,
-            answered=reply.answered and (bool(cited) or reply.from_calendar),
+            answered=result.answered,
             citations=reply.citations,
             steps=turn.steps,
             conversation=str(said.conversation),
             changes=changes,
             undo=edit,
             forget=turn.forget,
-            quoted=reply.quoted,
+            quoted=result.quoted,
             offer=turn.offer,
         )

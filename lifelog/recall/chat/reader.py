@@ -87,7 +87,7 @@ class Reader:
             return Plan(told=(reminder,))
         if not re.fullmatch(r"(?i)(it|this)?\W*", words):
             return Plan(told=(self.told(_capitalised(words)),))
-        earlier = next((m for m in history[::-1] if m.category != "answer"), None)
+        earlier = next((m for m in history[::-1] if not m.is_answer), None)
         if not earlier or only_asks(earlier.text) or forms.REMEMBER.match(earlier.text):
             return Plan(says=NOTHING_TO_REMEMBER)
         return Plan(told=(replace(self.told(earlier.text), message=earlier.id),))

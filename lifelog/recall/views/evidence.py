@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lifelog.domain.boxes import Box
 from lifelog.domain.ids import RecordId
-from lifelog.domain.kinds import SENSED
+from lifelog.domain.kinds import FOUND_IN_FRAMES, SENSED
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.recall.answer.tools import pictured
 from lifelog.vault.vault import Vault
@@ -36,13 +36,15 @@ class Moment:
 
 
 def gather(vault: Vault, record: Record) -> Evidence:
-    cited = [] if record.kind is Kind.WRITING else vault.records.get(record.evidence[:MOST_GROUNDS])
+    cited = (
+        [] if record.kind in FOUND_IN_FRAMES else vault.records.get(record.evidence[:MOST_GROUNDS])
+    )
     grounds = tuple(Evidence(ground, _picture(vault, ground)) for ground in cited)
     return Evidence(record, _picture(vault, record), grounds)
 
 
 def _picture(vault: Vault, record: Record) -> RecordId | None:
-    if record.kind is Kind.WRITING:
+    if record.kind in FOUND_IN_FRAMES:
         shown = next(iter(vault.records.get(record.evidence)), None)
     else:
         shown = pictured(vault, record) if record.kind is Kind.SPEECH or record.media else None

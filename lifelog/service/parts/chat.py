@@ -16,7 +16,7 @@ from lifelog.llm.jobs import Job
 from lifelog.notes.folder import NotesFolder
 from lifelog.recall.answer.context import Callbacks, Reply
 from lifelog.recall.answer.loop import Loop
-from lifelog.recall.chat.chat import QUOTED, Answer, Chat, Message
+from lifelog.recall.chat.chat import Answer, Chat, Message
 from lifelog.recall.chat.orders import Order
 from lifelog.recall.chat.starters import starters
 from lifelog.recall.search.searcher import Searcher
@@ -125,7 +125,7 @@ class Chats:
         pairs = [
             (question, answer)
             for question, answer in pairwise(messages)
-            if question.category != "answer" and answer.category == "answer"
+            if answer.is_answer and not question.is_answer
         ]
         return [self._exchanged(*pair) for pair in pairs[-count:]]
 
@@ -135,7 +135,8 @@ class Chats:
         for place in [n for n, record in enumerate(evidence) if record.kind is Kind.FRAME][:1]:
             evidence[place] = replace(evidence[place], box=answer.box)  # Where a thing was seen.
         told = [record for record in evidence if question.id in record.evidence]
-        steps = tuple(vault.records.steps(answer.id))
+        steps = tuple(vault.answers.steps(answer.id))
+        result = vault.answers.result(answer.id)
         cited = tuple(record for record in evidence if record not in told) if steps else ()
         made = [question.id, *(fact.id for fact in told if fact.evidence[0] == question.id)]
         return Exchanged(
@@ -143,10 +144,10 @@ class Chats:
             Answer(
                 id=answer.id,
                 answer=answer.text,
-                answered=any(record.kind is not Kind.GAP for record in cited),
+                answered=result.answered,
                 citations=cited,
                 steps=steps,
-                quoted=answer.ref == QUOTED,
+                quoted=result.quoted,
                 conversation=str(answer.conversation),
                 undo=browse.edit_that_made(vault, made) if told else None,
             ),

@@ -83,8 +83,8 @@ class Learning:
         """Return an answer's record and the text of its question."""
         record = self._vault.records.one(answer)
         chat = self._vault.records.find(Filter((Kind.MESSAGE,), conversation=record.conversation))
-        earlier = chat[: chat.index(record)] if record.category == "answer" else []
-        if not earlier or earlier[-1].category == "answer":
+        earlier = chat[: chat.index(record)] if record.is_answer else []
+        if not earlier or earlier[-1].is_answer:
             raise LifelogError(f"“{answer}” is not the id of an answer whose question is kept.")
         return record, earlier[-1].text
 

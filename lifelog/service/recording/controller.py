@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 
-from lifelog.capture.clip import Gap
 from lifelog.capture.monitor import Monitor
 from lifelog.capture.recorder import CAMERA, Feed, Recorder
 from lifelog.capture.segment.cutter import FindSpeech
@@ -13,7 +12,8 @@ from lifelog.capture.spool import Spool
 from lifelog.capture.spool_recovery import recover
 from lifelog.capture.spool_writer import SpoolWriter
 from lifelog.dates.times import Clock
-from lifelog.domain.record import LIVE
+from lifelog.domain.gaps import Gap
+from lifelog.domain.record import LIVE, GapReason
 from lifelog.errors import Cancelled, LifelogError
 from lifelog.logs import log_failure
 from lifelog.service.recording.gaps import Gaps
@@ -23,7 +23,6 @@ from lifelog.vault.vault import Vault
 
 TICK_S = 1
 GLANCE_S = 0.1
-NOT_RUNNING = "Lifelog was not running."
 
 
 class Recording:
@@ -228,7 +227,7 @@ class Recording:
             for hold, since in before.items():
                 self._gaps.note(Gap(since, now, GAP_REASONS[hold]))
             if self._dark_since:
-                self._gaps.note(Gap(self._dark_since, now, GAP_REASONS[Hold.CAMERA], CAMERA))
+                self._gaps.note(Gap(self._dark_since, now, GapReason.CAMERA_OFF, CAMERA))
             dark = not holds and len(feeds) < len(self._feeds or ())
             self._dark_since = (self._dark_since or now) if dark else None
             if self.recorder and (holds or feeds != self._in_use):
@@ -256,8 +255,8 @@ class Recording:
         """Store the time since the last run as gaps. Its first part may have been a pause."""
         now = self._clock()
         resumed = max(since, min(now, self.paused_until or now)) if self._pause else since
-        self._gaps.note(Gap(since, resumed, GAP_REASONS[Hold.OWNER]))
-        self._gaps.note(Gap(resumed, now, NOT_RUNNING))
+        self._gaps.note(Gap(since, resumed, GapReason.PAUSED))
+        self._gaps.note(Gap(resumed, now, GapReason.NOT_RUNNING))
 
     def _spooled(self, clip: str) -> None:
         if self._discarding:

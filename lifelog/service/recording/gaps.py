@@ -1,11 +1,11 @@
-"""Keeps account of the time that was not recorded."""
+"""Stores the time that was not recorded."""
 
 import threading
 from datetime import datetime, timedelta
 
-from lifelog.capture.clip import Gap
-from lifelog.domain.ids import RecordId, id_at, lasting_id
-from lifelog.domain.record import LIVE, Kind, Record
+from lifelog.domain.gaps import Gap
+from lifelog.domain.ids import RecordId
+from lifelog.domain.record import Record
 from lifelog.vault.vault import Vault
 
 MIN_GAP = timedelta(seconds=1)
@@ -18,16 +18,16 @@ class Gaps:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._lock = threading.Lock()
-        self._unsaved: dict[RecordId, Gap] = {}
+        self._unsaved: dict[RecordId, Record] = {}
         self._stored: set[str] = set()  # Those of the last saving.
         self._saved_at: datetime | None = None
 
     def note(self, gap: Gap) -> None:
         """Note a gap without waiting for the vault. The same start and reason mean the same gap."""
         if gap.end - gap.start >= MIN_GAP:
-            name = lasting_id(f"{gap.start.timestamp()} {gap.reason}", id_at(gap.start))
+            record = gap.record()
             with self._lock:
-                self._unsaved[name] = gap
+                self._unsaved[record.id] = record
 
     def accounted_until(self) -> datetime | None:
         """Up to this moment, all time is either recorded or a gap."""
@@ -48,19 +48,7 @@ class Gaps:
                 if records.get([name]):
                     records.prolong(name, gap.end)
                 else:
-                    records.add(
-                        [
-                            Record(
-                                id=name,
-                                kind=Kind.GAP,
-                                text=gap.reason,
-                                category=gap.device,
-                                source=LIVE,
-                                start=gap.start,
-                                end=gap.end,
-                            )
-                        ]
-                    )
+                    records.add([gap])
             self._vault.state.recorded_until.set(now)
         with self._lock:
             self._unsaved = {n: gap for n, gap in self._unsaved.items() if gap != gaps.get(n)}

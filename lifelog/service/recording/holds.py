@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lifelog.capture.spool import Spool
 from lifelog.domain.problems import Problem
+from lifelog.domain.record import GapReason
 from lifelog.service.recording.machine import Machine
 from lifelog.settings.current import CurrentSettings
 
@@ -24,12 +25,12 @@ class Hold(StrEnum):
 
 
 GAP_REASONS = {
-    Hold.OWNER: "Lifelog was paused.",
-    Hold.QUIET_HOURS: "It was within the quiet hours.",
-    Hold.LOCK: "The screen was locked.",
-    Hold.DISK: "The disk was nearly full.",
-    Hold.BACKLOG: "Too many clips were waiting to be memorized.",
-    Hold.CAMERA: "The camera was switched off.",
+    Hold.OWNER: GapReason.PAUSED,
+    Hold.QUIET_HOURS: GapReason.QUIET_HOURS,
+    Hold.LOCK: GapReason.SCREEN_LOCKED,
+    Hold.DISK: GapReason.DISK_FULL,
+    Hold.BACKLOG: GapReason.BACKLOG,
+    Hold.CAMERA: GapReason.CAMERA_OFF,
 }
 PROBLEMS = {
     Hold.DISK: Problem("The disk is nearly full. Make room, and Lifelog goes on by itself."),

@@ -1,13 +1,15 @@
 """What a restored vault takes over from the vault that it replaces."""
 
+from lifelog.domain.kinds import CONTENTLESS, DERIVED
 from lifelog.domain.people import Standing
 from lifelog.vault.forget import erasure
 from lifelog.vault.forget.select import Selection
+from lifelog.vault.records.filter_sql import kind_in
 from lifelog.vault.storage.database import ANY_OF
 from lifelog.vault.storage.essentials import DIGEST, Essentials
 from lifelog.vault.vault import Vault
 
-EVIDENCE = "kind IN ('speech', 'sighting', 'frame', 'writing', 'message')"
+EVIDENCE = f"NOT {kind_in((*DERIVED, *CONTENTLESS))}"
 
 
 def carry_exclusions(restored: Vault, present: Essentials) -> int:

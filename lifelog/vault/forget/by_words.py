@@ -20,7 +20,6 @@ SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 # A record's words also stand in its picture, its earlier wordings, its search steps and its edges.
 TEXTS = f"""SELECT id, kind, text FROM records WHERE NOT {kind_in(CONTENTLESS)} AND text != ''
     UNION ALL SELECT record_id, 'frame', text FROM frame_words WHERE text != ''
-    UNION ALL SELECT id, kind, ref FROM records WHERE ref NOT NULL
     UNION ALL SELECT id, kind, versions.text FROM versions JOIN records ON id = record_id
     UNION ALL SELECT id, kind, query FROM steps JOIN records ON id = message_id
     UNION ALL SELECT fact_id, 'fact', predicate FROM relations
@@ -53,7 +52,7 @@ def having_words(vault: Vault, phrase: Phrase) -> Choice:
             kinds[record] = kind
         elif kind not in (Kind.EPISODE, Kind.SUMMARY) and phrase.resembles(text):
             similar.add(record)
-    choice = Choice(set(kinds), similar) | _in_file_names(vault, phrase)
+    choice = Choice(set(kinds), similar) | _in_file_names_and_ids(vault, phrase)
     if phrase.length > 1:
         choice |= across_turns(phrase, [Turn(*row) for row in db.run(TURNS.format("true"))])
     # Where the words came out of evidence that has them too, that evidence is enough. Where they
@@ -73,9 +72,14 @@ def names_file(phrase: Phrase, name: str) -> bool:
     return phrase.is_in(name) and (phrase.is_in(path.stem) or not phrase.is_in(path.suffix))
 
 
-def _in_file_names(vault: Vault, phrase: Phrase) -> Choice:
-    """Return all records of the files so named. A mere number may be a part of their date."""
-    found = set()
+def _in_file_names_and_ids(vault: Vault, phrase: Phrase) -> Choice:
+    """Return all records of the files so named, and the imported lines with such an id.
+
+    A mere number is doubtful, since it may be a part of a date or a cue's number.
+    """
+    refs = vault.db.run("SELECT id, ref FROM records WHERE kind = 'speech' AND ref NOT NULL")
+    root = phrase.roots[0]
+    found = {line for line, ref in refs if root in squeezed(ref) and phrase.is_in(ref)}
     for name in vault.db.column(f"SELECT DISTINCT source FROM records WHERE {IMPORTED}"):
         if names_file(phrase, name):
             sql = f"SELECT id FROM records WHERE source = ? AND {IMPORTED}"

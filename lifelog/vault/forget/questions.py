@@ -39,7 +39,7 @@ def copies_of_questions(vault: Vault, gone: Collection[RecordId]) -> Copies:
             borrowed = forgotten.difference(topic_terms(before.text) if own else ())
             if _repeats(vault, message, borrowed):
                 copies.answers.add(message.id)
-            for step in vault.records.steps(message.id):
+            for step in vault.answers.steps(message.id):
                 if not own or borrowed.intersection(topic_terms(step.query)):
                     copies.queries.add((message.id, step.query))
     return copies

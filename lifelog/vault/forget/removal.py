@@ -30,6 +30,7 @@ ROWS = {
     "beside": ("a", "b"),
     "suggestions": ("subject",),
     "steps": ("message_id",),
+    "answers": ("message_id",),
     "feedback": ("record_id",),
     "backlog": ("subject",),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lifelog.domain.ids import EntityId, RecordId
-from lifelog.domain.kinds import CONTENTLESS, DERIVED
+from lifelog.domain.kinds import CONTENTLESS, DERIVED, FOUND_IN_FRAMES
 from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
 from lifelog.text.phrase import Phrase
@@ -149,9 +149,10 @@ def _with_statements(vault: Vault, ids: set[RecordId]) -> set[RecordId]:
 
 
 def _frames_under(vault: Vault, ids: set[RecordId]) -> set[RecordId]:
-    """Return the pictures in which these writings were read, since they show the same words."""
+    """Return the frames in which these records were found, since they show the same thing."""
     sql = f"""SELECT evidence_id FROM evidence WHERE position >= 0
-        AND record_id IN (SELECT id FROM records WHERE kind = 'writing' AND id IN {ANY_OF})"""
+        AND record_id IN (SELECT id FROM records
+            WHERE {kind_in(FOUND_IN_FRAMES)} AND id IN {ANY_OF})"""
     return set(vault.db.column(sql, ids))
 
 

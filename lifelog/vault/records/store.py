@@ -7,18 +7,18 @@ from datetime import datetime
 from typing import Any
 
 from lifelog.domain.ids import EntityId, RecordId
-from lifelog.domain.kinds import DERIVED
+from lifelog.domain.kinds import CITING, DERIVED
 from lifelog.domain.problems import Remedy
 from lifelog.domain.record import (
     OWNER,
     REFERENCE,
     Filter,
     Format,
+    GapReason,
     Kind,
     Outcome,
     Record,
     Status,
-    Step,
 )
 from lifelog.errors import LifelogError
 from lifelog.vault.index.dirty import Changes
@@ -29,7 +29,7 @@ from lifelog.vault.storage.database import ANY_OF, Database, from_micros, keyed,
 
 COLUMNS = """id, kind, start_at, end_at, utc_offset, text, source, ref, status, weight, box,
     category, written_by, clip_id, conversation_id, pinned, due_at, held_until, replaced_by,
-    outcome"""
+    outcome, reason"""
 OVERRULED = """WITH facts AS MATERIALIZED (
         SELECT id, if(status = 'superseded', replaced_by, NULL) AS successor FROM records
         WHERE kind = 'fact' AND outcome IS NULL),
@@ -157,21 +157,11 @@ class Records:
             known = self._overruled[1]
         return {record: known[record] for record in ids if record in known}
 
-    def steps(self, message: RecordId) -> list[Step]:
-        sql = "SELECT tool, query, found FROM steps WHERE message_id = ? ORDER BY position"
-        return [
-            Step(tool, query, tuple(found)) for tool, query, found in self._db.run(sql, message)
-        ]
-
     def one(self, wanted: str) -> Record:
         """Return the record with an id that the owner typed, or raise."""
         if found := self.get([RecordId(wanted.strip().lower())]):
             return found[0]
         raise LifelogError(f"No record has the id “{wanted}”.", Remedy.LIST_RECORDS)
-
-    def add_steps(self, message: RecordId, steps: Sequence[Step]) -> None:
-        rows = [{"message_id": message, "position": n} | vars(s) for n, s in enumerate(steps)]
-        self._db.insert("steps", rows)
 
     def untranscribed(self, writer: str) -> list[RecordId]:
         """Return the turns that have sound but no words, less those that `writer` has tried."""
@@ -217,7 +207,7 @@ class Records:
             if not (rows := self._db.run(sql, *parameters)):
                 return []
             ids = [row[0] for row in rows]
-            citing = [row[0] for row in rows if row[1] in (*DERIVED, Kind.MESSAGE, Kind.WRITING)]
+            citing = [row[0] for row in rows if row[1] in CITING]
             people = self._lists("mentions", "entity_id, via", ids)
             evidence = self._lists("evidence", "evidence_id", citing)
             listed, *values = keyed(ids)
@@ -244,7 +234,7 @@ class Records:
     ) -> Record:
         record_id, kind, start, end, offset, text, source, ref, status, weight, *rest = row
         box, category, written_by, clip, conversation, pinned, *rest = rest
-        due, held_until, replaced_by, outcome, media, keyless = rest
+        due, held_until, replaced_by, outcome, reason, media, keyless = rest
         directory = self._people.directory
         people = tuple(dict.fromkeys(directory.person(entity) for entity, _ in mentions))
         return Record(
@@ -272,6 +262,7 @@ class Records:
             held_until=held_until and from_micros(held_until, offset),
             replaced_by=replaced_by,
             outcome=outcome and Outcome(outcome),
+            reason=reason and GapReason(reason),
         )
 
     def _named(self, text: str, mentions: list[tuple[EntityId, RecordId]]) -> str:
@@ -284,7 +275,7 @@ class Records:
 
 def _row(record: Record, added_at: int) -> dict[str, Any]:
     same = ("id", "kind", "category", "text", "source", "ref", "box", "status", "weight")
-    return {name: getattr(record, name) for name in (*same, "written_by")} | {
+    return {name: getattr(record, name) for name in (*same, "written_by", "reason")} | {
         "start_at": record.start,
         "end_at": record.end,
         "utc_offset": offset_of(record.start),

@@ -22,7 +22,7 @@ NEVER_TAKEN = ("migrations", "state", "removed")
 OF_RECORDS_ALONE = (
     *("records", "evidence", "media", "vectors", "mentions", "relations", "votes", "beside"),
     *("entities", "aliases", "bonds", "prints", "clips", "backlog"),
-    *("taken_files", "taken_lines", "frame_words", "frame_regions"),
+    *("taken_files", "taken_lines", "frame_words", "frame_regions", "answers"),
 )
 
 

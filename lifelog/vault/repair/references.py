@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from lifelog.domain.ids import RecordId
+from lifelog.domain.kinds import DERIVED
 from lifelog.vault.forget.removal import ROWS
 from lifelog.vault.records.backlog import Task
+from lifelog.vault.records.filter_sql import kind_in
 from lifelog.vault.storage.connection import Connection
 from lifelog.vault.storage.database import ANY_OF
 from lifelog.vault.storage.essentials import DIGEST
@@ -22,7 +24,7 @@ TO_ENTITIES = [
     ("bonds", "a"),
     ("bonds", "b"),
 ]
-UNFOUNDED = """SELECT id FROM records WHERE kind IN ('episode', 'fact', 'summary')
+UNFOUNDED = f"""SELECT id FROM records WHERE {kind_in(DERIVED)}
     AND id NOT IN (SELECT record_id FROM evidence WHERE position >= 0)"""
 
 

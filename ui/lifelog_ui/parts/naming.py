@@ -5,7 +5,18 @@ from datetime import date
 
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
-from lifelog.domain.record import CHAT, LIVE, NOTE, OWNER, Format, Kind, Outcome, Record, Status
+from lifelog.domain.record import (
+    CHAT,
+    LIVE,
+    NOTE,
+    OWNER,
+    Format,
+    GapReason,
+    Kind,
+    Outcome,
+    Record,
+    Status,
+)
 from lifelog_ui.i18n import dotted, length, moment, tr
 from lifelog_ui.kit.painting import Row
 from lifelog_ui.parts.marked import marked
@@ -45,10 +56,29 @@ def heading(record: Record) -> str:
         Kind.GAP: tr("Not recording"),
         Kind.EPISODE: tr("What happened"),
         Kind.SUMMARY: tr("Summary"),
-    }[record.kind]
+    }.get(record.kind, record.kind.capitalize())
+
+
+def gap_words(reason: GapReason) -> str:
+    return {
+        GapReason.PAUSED: tr("Lifelog was paused."),
+        GapReason.NOT_RUNNING: tr("Lifelog was not running."),
+        GapReason.QUIET_HOURS: tr("It was within the quiet hours."),
+        GapReason.SCREEN_LOCKED: tr("The screen was locked."),
+        GapReason.ASLEEP: tr("The machine was asleep."),
+        GapReason.DISK_FULL: tr("The disk was nearly full."),
+        GapReason.BACKLOG: tr("Lifelog was catching up on earlier recordings."),
+        GapReason.UNSAVED: tr("The recording could not be saved."),
+        GapReason.CAMERA_OFF: tr("The camera was turned off."),
+        GapReason.CAMERA_FAILED: tr("The camera was not working."),
+        GapReason.MICROPHONE_FAILED: tr("The microphone was not working."),
+        GapReason.COMPUTER_AUDIO_FAILED: tr("What the computer played could not be recorded."),
+    }[reason]
 
 
 def words_of(record: Record) -> str:
+    if record.reason:
+        return gap_words(record.reason)
     if record.kind is Kind.SIGHTING and record.end > record.start:
         return tr("for {length}", length=length(record.end - record.start))
     if record.kind is Kind.WRITING:

@@ -49,6 +49,24 @@ INSERT INTO timed_votes
 SELECT speech_id, sighting_id, seconds, seconds * if(moving, 1.34, -1) FROM votes;
 DROP TABLE votes;
 ALTER TABLE timed_votes RENAME TO votes;
+
+-- Why a gap was not recorded. Format 1 kept only the sentence.
+ALTER TABLE records ADD COLUMN reason VARCHAR;
+UPDATE records SET reason = CASE text
+    WHEN 'Lifelog was paused.' THEN 'paused'
+    WHEN 'Lifelog was not running.' THEN 'not_running'
+    WHEN 'It was within the quiet hours.' THEN 'quiet_hours'
+    WHEN 'The screen was locked.' THEN 'screen_locked'
+    WHEN 'The machine was asleep.' THEN 'asleep'
+    WHEN 'The disk was nearly full.' THEN 'disk_full'
+    WHEN 'Too many clips were waiting to be memorized.' THEN 'backlog'
+    WHEN 'Clips could not be saved.' THEN 'unsaved'
+    WHEN 'The camera was switched off.' THEN 'camera_off'
+    WHEN 'The camera was not working.' THEN 'camera_failed'
+    WHEN 'The microphone was not working.' THEN 'microphone_failed'
+    WHEN 'The computer audio was not working.' THEN 'computer_audio_failed'
+END WHERE kind = 'gap';
+
 -- For speech, `judged` now says that its facts have been noted. The rest is caught up on.
 UPDATE records SET judged = true WHERE kind = 'speech' AND clip_id IN (
     SELECT clip_id FROM records WHERE kind = 'fact' AND written_by LIKE 'model:%');
@@ -84,3 +102,15 @@ CREATE TABLE listings (entity_id VARCHAR PRIMARY KEY, hidden BOOLEAN NOT NULL, p
 
 -- The files in watched folders that have been tried, each as a digest of its path, size and time.
 CREATE TABLE watched_files (digest VARCHAR PRIMARY KEY);
+
+-- How each answer in chat turned out. One of format 1 is answered if a search led to what it cites.
+CREATE TABLE answers (
+    message_id VARCHAR PRIMARY KEY,
+    answered BOOLEAN NOT NULL,
+    quoted BOOLEAN NOT NULL  -- No model worded it.
+);
+INSERT INTO answers
+SELECT id, id IN (SELECT message_id FROM steps) AND id IN (
+    SELECT record_id FROM evidence JOIN records ON id = evidence_id
+    WHERE position >= 0 AND kind != 'gap'), false
+FROM records WHERE kind = 'message' AND category = 'answer';
