@@ -4,7 +4,8 @@ import re
 from calendar import SATURDAY
 from datetime import datetime, timedelta
 
-from lifelog.dates.periods import DAY, WEEKDAYS, Period, asked_period, find_periods
+from lifelog.dates.periods import Period, asked_period, find_periods
+from lifelog.dates.stretches import DAY, WEEKDAYS
 from lifelog.text.format import day_name
 
 AHEAD = ("promise", "plan")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from lifelog.dates.days import DAY, DAY_PARTS, Stretch, midnight, part_of_day
+from lifelog.dates.stretches import DAY, DAY_PARTS, Stretch, midnight, part_of_day
 from lifelog.text.numerals import SPELLED
 
 AROUND = timedelta(minutes=30)  # Of an hour that is named alone.

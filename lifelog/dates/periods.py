@@ -11,19 +11,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from lifelog.dates.clock import TimeOfDay, apart_from_day, find_clocks, with_time_of_day
-from lifelog.dates.days import DAY, EARLIEST, LATEST, WEEKDAYS, Stretch, find_stretches, midnight
-
-__all__ = [
-    "DAY",
-    "EARLIEST",
-    "LATEST",
-    "WEEKDAYS",
-    "Period",
-    "asked_period",
-    "day_bounds",
-    "find_periods",
-    "whole_period",
-]
+from lifelog.dates.days import find_stretches
+from lifelog.dates.stretches import DAY, EARLIEST, LATEST, Stretch, midnight
 
 Span = tuple[int, int]
 TICK = timedelta(seconds=1)

@@ -77,7 +77,8 @@ def parse_period(
 def _parse_relative(text: str, today: datetime, ahead: bool) -> datetime | None:
     """Read it by the grammar of questions. Returns None for forms that only dateparser knows."""
     # Imported late, since its patterns are slow to compile.
-    from lifelog.dates.periods import WEEKDAYS, whole_period
+    from lifelog.dates.periods import whole_period
+    from lifelog.dates.stretches import WEEKDAYS
 
     def spelled_out(word: re.Match[str]) -> str:
         return next((name for name in WEEKDAYS.split() if name.startswith(word[1])), word[0])

@@ -12,7 +12,8 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from lifelog.dates.periods import DAY, Period, find_periods
+from lifelog.dates.periods import Period, find_periods
+from lifelog.dates.stretches import DAY
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.people import Directory

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lifelog.dates.periods import EARLIEST, LATEST, Period
+from lifelog.dates.periods import Period
+from lifelog.dates.stretches import EARLIEST, LATEST
 from lifelog.domain.boxes import Box, area, grown, shared_area
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Record

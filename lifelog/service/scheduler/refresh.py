@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from lifelog.dates.periods import EARLIEST
+from lifelog.dates.stretches import EARLIEST
 from lifelog.dates.times import Clock
 from lifelog.ingest.memorizer import Memorizer
 from lifelog.notes.folder import NotesFolder
