@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from lifelog.dates.absolute import AHEAD, without_times
+from lifelog.dates.absolute import without_times
+from lifelog.domain.categories import AHEAD
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Kind, Record, Status, with_references
 from lifelog.errors import LifelogError

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from lifelog.dates.absolute import part_of_day
+from lifelog.domain.categories import FactType
 from lifelog.domain.ids import EntityId
 from lifelog.domain.record import OWNER, Record
 from lifelog.vault.vault import Vault
@@ -37,7 +38,7 @@ def open_reminders(vault: Vault, plans_since: datetime) -> list[Reminder]:
         choice = choices[fact.id]
         accepted = choice.accepted or fact.written_by == OWNER
         when = choice.snoozed_until or _notifying_time(fact)
-        own = fact.category == "plan" or promiser(fact, owner) == owner
+        own = fact.category == FactType.PLAN or promiser(fact, owner) == owner
         waits = accepted and when != choice.notified_for
         found.append(Reminder(fact, own, accepted, when if waits else None, choice.snoozed_until))
     return found

@@ -8,6 +8,7 @@ from lifelog.agenda.calendars import Event, Events, during
 from lifelog.agenda.guests import people_of
 from lifelog.agenda.reminders import Reminder, open_reminders
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import FactType, Scope
 from lifelog.domain.presence import Presence
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.domain.summaries import Summary
@@ -80,7 +81,7 @@ def gather_today(vault: Vault, events: Events, now: datetime) -> Today:
 def is_overdue(reminder: Reminder, now: datetime) -> bool:
     """True for a promise whose time has passed. A plan is never overdue."""
     fact = reminder.fact
-    return fact.category == "promise" and fact.due is not None and fact.due <= now
+    return fact.category == FactType.PROMISE and fact.due is not None and fact.due <= now
 
 
 def _briefed(
@@ -97,7 +98,7 @@ def _briefed(
         turns = [turn for turn in vault.records.get(ids) if turn.text]
         of_that_talk = [turn for turn in turns if turns[0].start - turn.start <= LAST_TALK]
         last_said += sorted(of_that_talk, key=lambda turn: len(turn.text))[-1:]
-    promises = (one.fact for one in reminders if one.fact.category == "promise")
+    promises = (one.fact for one in reminders if one.fact.category == FactType.PROMISE)
     theirs = (promise for promise in promises if not set(people).isdisjoint(promise.people))
     return Appointment(event, tuple(last_said), tuple(theirs))
 
@@ -105,8 +106,10 @@ def _briefed(
 def _recap(vault: Vault, events: Events, day: date) -> tuple[Recap, ...]:
     """Return a day's decisions and its longest conversations, a few in all and in their order."""
     since, until = day_bounds(day)
-    decided = vault.records.find(replace(LIVE_FACTS, since=since, until=until, category="decision"))
-    talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category="conversation"))
+    decided = vault.records.find(
+        replace(LIVE_FACTS, since=since, until=until, category=FactType.DECISION)
+    )
+    talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category=Scope.CONVERSATION))
     held = events(since, until) if talks else []
     lines = [Recap(fact.text, fact) for fact in decided[-1:]]
     for talk in sorted(talks, key=lambda talk: -len(talk.evidence))[: RECAP_LINES - len(lines)]:

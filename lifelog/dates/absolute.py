@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from lifelog.dates.periods import Period, asked_period, find_periods
 from lifelog.dates.stretches import DAY, WEEKDAYS
+from lifelog.domain.categories import AHEAD, FactType
 from lifelog.text.format import day_name
 
-AHEAD = ("promise", "plan")
-ONCE = (*AHEAD, "decision")  # "On Tuesday" is one day in these, and every week in a rule.
+ONCE = (*AHEAD, FactType.DECISION)  # "On Tuesday" is one day in these, and every week in a rule.
 DATE_NOTE = re.compile(r" \([\w ]*\d{4}\)")
 # A verb in the past, with nothing between it and the date that turns towards the future.
 PAST = re.compile(
@@ -34,7 +34,7 @@ def dated(
         if period.relative or not PAST.search(text[: period.at[0]])
     ]
     if not category and any(period.relative and period.start > said for period in periods):
-        category = "plan"
+        category = FactType.PLAN
     end = _end([p for p in periods if p.end > said], text) if category in AHEAD else None
     timed = asked_period(text, said, ahead=True)[0] if category in AHEAD else None
     if timed and timed.moment and said < timed.moment <= (end or said + DAY):

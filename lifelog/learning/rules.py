@@ -9,10 +9,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 
+from lifelog.domain.categories import FactType
 from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED
 from lifelog.domain.policies import PolicyKind, Rules
-from lifelog.domain.record import Record
+from lifelog.domain.record import CHAT, Kind, Record
 from lifelog.learning.validation import Candidate, probes
 from lifelog.text.topics import topic_terms
 from lifelog.vault.feedback import Mark, Signal
@@ -68,10 +69,10 @@ def _skipped(
     marked = defaultdict(list)
     for mark in marks:
         record = records[mark.record]
-        if record.kind == "fact" and record.category and record.source != "chat":
+        if record.kind is Kind.FACT and record.category and record.source != CHAT:
             marked[record.category].append(mark)
     # A promise is also dismissed when it has been called off.
-    for category in sorted(marked.keys() - {"promise"}):
+    for category in sorted(marked.keys() - {FactType.PROMISE}):
         own = marked[category]
         starts = [records[mark.record].start for mark in own if mark.signal is Signal.DISMISSED]
         if own[-1].signal is Signal.DISMISSED and len(starts) >= max(

@@ -1,24 +1,10 @@
 """Asks the language model for a fact's type, and for the two things that it links."""
 
-from enum import StrEnum
-
+from lifelog.domain.categories import FactType
 from lifelog.llm.calls import chances, one_line
 from lifelog.text.terms import plain
 from lifelog_models.models import Models
 from lifelog_models.types import Prompt
-
-
-class FactType(StrEnum):
-    PROMISE = "promise"
-    PLAN = "plan"
-    DECISION = "decision"
-    PLACE = "place"
-    RULE = "rule"
-    RELATION = "relation"
-    PREFERENCE = "preference"
-    TRAIT = "trait"
-    DETAIL = "detail"
-
 
 LINKING = (FactType.PLACE, FactType.RELATION)
 REMARK = "remark"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from urllib.parse import quote
 
-from lifelog.dates.absolute import AHEAD
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import AHEAD, Scope
 from lifelog.domain.ids import EntityId
 from lifelog.domain.record import LIVE_STATUSES, NOTE, Filter, Kind, Outcome, Record, Status
 from lifelog.domain.summaries import Summary
@@ -68,7 +68,7 @@ class Writer:
         """Yield each summary with its turns, and then the turns that have none yet."""
         spoken = begun_on(self.vault, day, Filter((Kind.SPEECH,)))
         turns = {turn.id: turn for turn in spoken if turn.text}
-        for talk in begun_on(self.vault, day, Filter((Kind.SUMMARY,), category="conversation")):
+        for talk in begun_on(self.vault, day, Filter((Kind.SUMMARY,), category=Scope.CONVERSATION)):
             summary = Summary.of(talk)
             yield from ("", f"## {talk.start.astimezone():%H:%M} {escaped(summary.title)}", "")
             yield from (escaped(summary.gist.text), "") if summary.gist else ()

@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from lifelog.dates.absolute import dated
+from lifelog.domain.categories import Scope
 from lifelog.domain.gaps import Gap
 from lifelog.domain.ids import EntityId, new_id, new_record_id
 from lifelog.domain.people import Standing
@@ -46,7 +47,7 @@ def fill(vault: Vault, day: date) -> None:
         _add_facts(vault, noted["facts"], turns, noted["written_by"])
         vault.queues.set_read([turn.id for turn in turns])
         consolidate(vault, day)
-        talks = vault.records.find(Filter((Kind.SUMMARY,), category="conversation"))
+        talks = vault.records.find(Filter((Kind.SUMMARY,), category=Scope.CONVERSATION))
         for talk, lines in zip(talks, noted["gists"], strict=True):
             put_gist(vault, talk, Gist(*lines) if lines else None, noted["written_by"])
         consolidate(vault, day)

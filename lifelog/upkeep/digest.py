@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import FactType, Scope
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.domain.summaries import Summary
@@ -38,9 +39,9 @@ def begun_on(vault: Vault, day: date, where: Filter) -> list[Record]:
 def digest(vault: Vault, day: date, events: Events = no_events) -> Digest:
     since, until = day_bounds(day)
     present = vault.overview.presence(since, until)
-    talks = begun_on(vault, day, Filter((Kind.SUMMARY,), category="conversation"))
-    decided = begun_on(vault, day, replace(LIVE_FACTS, category="decision"))
-    promised = vault.records.find(replace(LIVE_FACTS, until=until, category="promise"))
+    talks = begun_on(vault, day, Filter((Kind.SUMMARY,), category=Scope.CONVERSATION))
+    decided = begun_on(vault, day, replace(LIVE_FACTS, category=FactType.DECISION))
+    promised = vault.records.find(replace(LIVE_FACTS, until=until, category=FactType.PROMISE))
     gaps = [gap for gap in vault.records.find(Filter((Kind.GAP,), since, until)) if gap.end > since]
     held = events(since, until) if talks else []
     return Digest(

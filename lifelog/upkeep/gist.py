@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from lifelog.dates.absolute import DATE_NOTE
+from lifelog.domain.categories import Scope
 from lifelog.domain.ids import RecordId
 from lifelog.domain.record import Filter, Kind, Record, by_model, with_references
 from lifelog.domain.summaries import Gist, Summary
@@ -35,14 +36,13 @@ The tax folder is in the attic.""",
     ),
     max_tokens=50,
 )
-SCOPES = ("conversation", "day", "week")  # The parts before the whole.
 BUDGET_BYTES = 1600
 MAX_TITLE = 80
 MIN_COVERED = 0.3  # Of a sentence's words. With fewer it is about something else.
 
 
 def steps(
-    vault: Vault, models: Models, scope: str, trusted: Callable[[], bool], now: datetime
+    vault: Vault, models: Models, scope: Scope, trusted: Callable[[], bool], now: datetime
 ) -> Iterator[str]:
     """Word one summary each time that it is resumed, the latest first. A growing one waits."""
     waiting = vault.queues.unjudged(Kind.SUMMARY, scope, now - ONE_TALK)
@@ -99,8 +99,8 @@ def put_gist(vault: Vault, summary: Record, gist: Gist | None, writer: str) -> N
 
 def _material(vault: Vault, summary: Record) -> tuple[str, list[RecordId]]:
     """Return what the model reads, and the records in it. A sum of one part needs no gist."""
-    if summary.category != "conversation":
-        within = Filter((Kind.SUMMARY,), summary.start, summary.end, category="conversation")
+    if summary.category != Scope.CONVERSATION:
+        within = Filter((Kind.SUMMARY,), summary.start, summary.end, category=Scope.CONVERSATION)
         talks = vault.records.find(within)
         gists = {talk.id: one_line(gist.text) for talk in talks if (gist := Summary.of(talk).gist)}
         return "\n".join(_sampled([*gists.values()])) if len(gists) > 1 else "", list(gists)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import Scope
 from lifelog.domain.ids import RecordId, id_at, lasting_id
 from lifelog.domain.people import Standing
 from lifelog.domain.record import LIVE, Filter, Kind, Record, with_references
@@ -71,7 +72,7 @@ def _conversations(vault: Vault, day: date) -> bool:
                 open_talks[turn.source] = talk
             talk.append(turn)
     ids = [lasting_id(f"conversation {talk[0].id}", talk[0].id) for talk in talks]
-    former = vault.queues.summaries_of([turn.id for turn in turns], "conversation")
+    former = vault.queues.summaries_of([turn.id for turn in turns], Scope.CONVERSATION)
     if stale := set(former).difference(ids):
         vault.removal.withdraw(stale)
     changed = False
@@ -84,7 +85,9 @@ def _conversations(vault: Vault, day: date) -> bool:
             (f"{longest.who} said: “{shortened(longest.text, OPENING_CHARACTERS)}”",),
         )
         cited, span = [turn.id for turn in talk], (talk[0].start, end)
-        changed |= _put(vault, summary, "conversation", span, parts, cited, source=talk[0].source)
+        changed |= _put(
+            vault, summary, Scope.CONVERSATION, span, parts, cited, source=talk[0].source
+        )
     return changed
 
 
@@ -113,21 +116,29 @@ def _day(vault: Vault, day: date, anew: bool) -> bool:
     parts = Summary(
         f"{heading}. Conversations: {len(seen.conversations)}.", tuple(line.text for line in lines)
     )
-    return _put(vault, _id("day", day), "day", _within(day, 1), parts, evidence, anew)
+    return _put(vault, _id(Scope.DAY, day), Scope.DAY, _within(day, 1), parts, evidence, anew)
 
 
 def _week(vault: Vault, monday: date, anew: bool) -> None:
-    days = vault.records.get([_id("day", monday + timedelta(n)) for n in range(7)])
+    days = vault.records.get([_id(Scope.DAY, monday + timedelta(n)) for n in range(7)])
     headings = tuple(Summary.of(day).heading for day in days)
     parts = Summary(f"The week from {day_name(monday)}.", headings)
-    _put(vault, _id("week", monday), "week", _within(monday, 7), parts, [d.id for d in days], anew)
+    _put(
+        vault,
+        _id(Scope.WEEK, monday),
+        Scope.WEEK,
+        _within(monday, 7),
+        parts,
+        [d.id for d in days],
+        anew,
+    )
 
 
 def _profiles(vault: Vault, new: Sequence[RecordId]) -> None:
     changed = [record for record in vault.records.get(new) if record.kind is Kind.FACT]
     directory = vault.people.directory
     ids = {profile_id(person): person for fact in changed for person in fact.people}
-    former = vault.queues.summaries_of([fact.id for fact in changed], "profile")
+    former = vault.queues.summaries_of([fact.id for fact in changed], Scope.PROFILE)
     everyone = {profile_id(person): person for person in directory.people}
     if stale := set(former).difference(everyone):
         vault.removal.withdraw(stale)
@@ -138,13 +149,13 @@ def _profiles(vault: Vault, new: Sequence[RecordId]) -> None:
         best = heaviest_about(known[::-1], person, label, PROFILE_FACTS)
         span = (min(f.start for f in best), max(f.end for f in best)) if best else None
         parts = Summary(f"About {label}.", tuple(" ".join(fact.text.split()) for fact in best))
-        _put(vault, summary, "profile", span, parts, [fact.id for fact in best])
+        _put(vault, summary, Scope.PROFILE, span, parts, [fact.id for fact in best])
 
 
 def _put(
     vault: Vault,
     summary: RecordId,
-    category: str,
+    scope: Scope,
     span: tuple[datetime, datetime] | None,
     parts: Summary,
     evidence: Sequence[RecordId],
@@ -164,7 +175,7 @@ def _put(
     record = Record(
         id=summary,
         kind=Kind.SUMMARY,
-        category=category,
+        category=scope,
         start=span[0],
         end=span[1],
         text=text,
@@ -179,9 +190,9 @@ def _within(first: date, days: int) -> tuple[datetime, datetime]:
     return day_bounds(first)[0], day_bounds(first + timedelta(days))[0] - timedelta(seconds=1)
 
 
-def _id(category: str, day: date) -> RecordId:
+def _id(scope: Scope, day: date) -> RecordId:
     """Return an id that is the same in any time zone, so citations survive a rebuild."""
-    return lasting_id(f"{category} {day}", id_at(datetime.combine(day, time(), UTC)))
+    return lasting_id(f"{scope} {day}", id_at(datetime.combine(day, time(), UTC)))
 
 
 def _listed(names: Sequence[str]) -> str:

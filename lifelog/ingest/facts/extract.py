@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import TypeVar
 
+from lifelog.domain.categories import FactType
 from lifelog.domain.record import Record
 from lifelog.ingest.facts.window import Window
 from lifelog.llm.calls import NAME_CHARACTERS, Nonsense, chances, dialogue, one_line
-from lifelog.llm.fact_type import FactType, type_of
+from lifelog.llm.fact_type import type_of
 from lifelog.text.grounding import only_asks, sentences, without_guessed_currency
 from lifelog.text.speaker import in_third_person
 from lifelog_models.models import Models

@@ -9,6 +9,7 @@ from itertools import accumulate, takewhile
 
 from lifelog.dates.absolute import dated
 from lifelog.dates.times import Clock
+from lifelog.domain.categories import FactType
 from lifelog.domain.ids import RecordId
 from lifelog.domain.people import Standing
 from lifelog.domain.record import LIVE, Kind, Record, by_model, reference, with_references
@@ -16,7 +17,7 @@ from lifelog.errors import TRANSIENT_ERRORS
 from lifelog.ingest.facts.extract import Note, take_notes
 from lifelog.ingest.facts.window import Window
 from lifelog.ingest.speech.recogniser import COMPUTER
-from lifelog.llm.fact_type import LINKING, FactType, link_of
+from lifelog.llm.fact_type import LINKING, link_of
 from lifelog.logs import log_failure
 from lifelog.vault.facts import lifecycle
 from lifelog.vault.facts.lifecycle import Relation

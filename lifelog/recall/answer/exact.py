@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from lifelog.dates.times import spoken
+from lifelog.domain.categories import TIME_SCOPES, FactType
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import RULE, Filter, Kind, Record, Status
 from lifelog.domain.summaries import Summary
@@ -17,7 +18,7 @@ from lifelog.vault.vault import Vault
 
 MOST_LINES = 12
 FACTS_A_TALK = 3
-MAIN_TYPES = ("decision", "promise", "plan")
+MAIN_TYPES = (FactType.DECISION, FactType.PROMISE, FactType.PLAN)
 COUNTING_WORDS = "times come came up brought"
 
 
@@ -77,7 +78,7 @@ class Exact:
         if not (period := query.period):
             return [], []
         where = Filter((Kind.SUMMARY,), period.start, period.end, next(iter(query.people), None))
-        for scope in ("conversation", "day", "week"):
+        for scope in TIME_SCOPES:
             found = self._vault.records.find(replace(where, category=scope))
             if len(found) <= MOST_LINES:
                 break

@@ -9,6 +9,7 @@ from lifelog.agenda.reminders import Reminder, open_reminders, promiser
 from lifelog.agenda.today import EVENT_DAYS, is_overdue
 from lifelog.dates.absolute import DATE_NOTE
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import FactType
 from lifelog.domain.record import Record
 from lifelog.recall.answer.by_rule import is_only_about_tasks
 from lifelog.recall.answer.context import Finding, Inquiry, Reply
@@ -46,7 +47,7 @@ def to_do(vault: Vault, events: Events, query: Query, inquiry: Inquiry) -> Reply
 def _is_meant(reminder: Reminder, query: Query, vault: Vault, now: datetime) -> bool:
     fact, period, owner = reminder.fact, query.period, vault.people.directory.owner
     promised = bool(PROMISED.search(query.text))
-    if fact.category == "plan":
+    if fact.category == FactType.PLAN:
         whose = not promised and (not query.people or bool(query.people.keys() & fact.people))
     else:
         people = {*query.people} or {query.asker} - {None}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
+from lifelog.domain.categories import TIME_SCOPES
 from lifelog.domain.ids import RecordId
 from lifelog.domain.kinds import DERIVED, SENSED
 from lifelog.domain.record import Filter, Format, Kind, Outcome, Record
@@ -69,7 +70,7 @@ class Tools:
             for kinds, category in (
                 (SENSED, None),
                 ((Kind.EPISODE,), None),
-                *(((Kind.SUMMARY,), scope) for scope in ("conversation", "day", "week")),
+                *(((Kind.SUMMARY,), scope) for scope in TIME_SCOPES),
             )
         ]
         grains = [ids for ids in grains if ids]

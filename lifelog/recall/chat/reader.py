@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from lifelog.dates.periods import asked_period
 from lifelog.dates.times import now
+from lifelog.domain.categories import FactType
 from lifelog.domain.record import LIVE_STATUSES, Kind, Record
-from lifelog.llm.fact_type import LINKING, FactType, link_of, type_of
+from lifelog.llm.fact_type import LINKING, link_of, type_of
 from lifelog.logs import tolerating
 from lifelog.recall.answer.loop import as_searched
 from lifelog.recall.chat import intent as forms

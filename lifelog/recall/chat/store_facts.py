@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from lifelog.dates.absolute import dated
+from lifelog.domain.categories import FactType
 from lifelog.domain.ids import RecordId, new_record_id
 from lifelog.domain.record import (
     CHAT,
@@ -98,7 +99,7 @@ def store_told(
                 kind=Kind.FACT,
                 text=with_references(text, anchors),
                 people=(directory.owner,) if directory.owner and FIRST_PERSON.match(text) else (),
-                category="promise" if due else category,
+                category=FactType.PROMISE if due else category,
                 due=due or by,
                 evidence=(message.id, *earlier, *(frame.id for frame in shown)),
                 conversation=None,

@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from lifelog.agenda.calendars import Event, Events, during, no_events
 from lifelog.dates.periods import day_bounds
+from lifelog.domain.categories import Scope
 from lifelog.domain.ids import RecordId
 from lifelog.domain.people import Directory
 from lifelog.domain.presence import Presence
@@ -43,7 +44,7 @@ def lay_out(vault: Vault, day: date, events: Events = no_events) -> Day:
     since, until = day_bounds(day)
     with vault.transaction():
         found, directory = traces(vault, since, until), vault.people.directory
-    talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category="conversation"))
+    talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category=Scope.CONVERSATION))
     summaries = {talk.evidence[0]: Summary.of(talk) for talk in talks if talk.evidence}
     gaps = vault.records.find(Filter((Kind.GAP,), since, until))
     held = events(since, until) if found else []

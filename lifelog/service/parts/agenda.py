@@ -13,6 +13,7 @@ from lifelog.agenda.today import Today, gather_today
 from lifelog.crypto.sealing import write_private
 from lifelog.dates.periods import day_bounds
 from lifelog.dates.times import Clock
+from lifelog.domain.categories import FactType
 from lifelog.domain.record import Record
 from lifelog.errors import LifelogError
 from lifelog.recall.chat.store_facts import Told, from_owner, store_told
@@ -68,7 +69,7 @@ class Agenda:
         def store() -> str:
             with vault.transaction():
                 vault.records.add([said])
-                return store_told(vault, said, [Told(said.text, "promise")], None, due)[0][0]
+                return store_told(vault, said, [Told(said.text, FactType.PROMISE)], None, due)[0][0]
 
         return self._changed(store)
 
@@ -109,7 +110,7 @@ class Agenda:
             raise LifelogError("Give a file name that ends in .ics.")
         if file.exists() and not replacing:
             raise LifelogError(f"{file} exists already. Choose a new name.")
-        promises = [one for one in self.reminders() if one.fact.category == "promise"]
+        promises = [one for one in self.reminders() if one.fact.category == FactType.PROMISE]
         write_private(file, as_ics(promises, self._clock()))
         return len(promises)
 

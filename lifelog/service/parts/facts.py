@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from lifelog.dates.times import Clock
+from lifelog.domain.categories import FactType
 from lifelog.domain.record import FactList, Outcome, Record, Status, Verdict
 from lifelog.service.scheduler.refresh import Refresher
 from lifelog.vault.facts import owner_edits
@@ -13,7 +14,7 @@ from lifelog.vault.vault import Vault
 
 FILTERS = {
     FactList.CURRENT: LIVE_FACTS,
-    FactList.PROMISES: replace(LIVE_FACTS, category="promise"),
+    FactList.PROMISES: replace(LIVE_FACTS, category=FactType.PROMISE),
     FactList.DOUBTED: replace(LIVE_FACTS, statuses=(Status.UNCERTAIN,)),
     FactList.PAST: replace(LIVE_FACTS, statuses=(Status.SUPERSEDED, Status.HISTORICAL)),
 }

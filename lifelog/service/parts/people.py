@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lifelog.dates.times import Clock
+from lifelog.domain.categories import Scope
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.record import Filter, Kind, Record
 from lifelog.people import corrections
@@ -82,7 +83,9 @@ class People:
         known = vault.records.get(ids[::-1][: PROFILE_FACTS * 10])
         best = heaviest_about(known, person, directory.label(person), PROFILE_FACTS)
         edges = vault.graph.edges(directory.members(person))
-        talks = vault.records.ids(Filter((Kind.SUMMARY,), person=person, category="conversation"))
+        talks = vault.records.ids(
+            Filter((Kind.SUMMARY,), person=person, category=Scope.CONVERSATION)
+        )
         latest = vault.records.get(talks[::-1][:PROFILE_TALKS])
         return Profile(tuple(best), tuple(edges), tuple(latest))
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count, islice
 
 from lifelog.dates.times import Clock
+from lifelog.domain.categories import TIME_SCOPES
 from lifelog.ingest.describe.describer import Describer
 from lifelog.ingest.facts.extractor import Extractor
 from lifelog.learning.learner import Learner
@@ -91,7 +92,7 @@ class MemoryWork:
         if lull:
             yield from summaries.steps(vault)
             with suppress(Unavailable):
-                for scope in gist.SCOPES if describe else ():
+                for scope in TIME_SCOPES if describe else ():
                     wording = gist.steps(vault, models, scope, may_word, self._clock())
                     yield from islice(wording, most_gists)
                     yield from summaries.steps(vault)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from lifelog.domain.categories import Scope
 from lifelog.domain.ids import EntityId, RecordId, new_record_id
 from lifelog.domain.people import Bond, Standing, Tie
 from lifelog.domain.record import Record
@@ -157,7 +158,7 @@ def _cut(vault: Vault, stay: Record, selection: Selection, keep_head: bool) -> N
         vault.db.run("UPDATE records SET end_at = ? - 1 WHERE id = ?", selection.since, stay.id)
         note_changed(vault.db, [stay.id])
         vault.changes.note([stay.id])
-        vault.removal.withdraw(vault.queues.summaries_of([stay.id], "day"))
+        vault.removal.withdraw(vault.queues.summaries_of([stay.id], Scope.DAY))
 
 
 def _keep_apart(vault: Vault, gone: Collection[RecordId]) -> None:

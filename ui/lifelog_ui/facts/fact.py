@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from lifelog.dates.absolute import AHEAD
+from lifelog.domain.categories import AHEAD, FactType
 from lifelog.domain.record import (
     IMPORT,
     LIVE_STATUSES,
@@ -103,7 +103,7 @@ def _tools(context: AppContext, view: QWidget, fact: Record) -> QLayout:
     forget = partial(ForgetDialog, context, view, Selection(ids=(fact.id,)), tr("Forget this?"))
     is_open = fact.kind is Kind.FACT and not fact.outcome
     buttons: list[Item] = []
-    if is_open and fact.category == "promise" and fact.status in LIVE_STATUSES:
+    if is_open and fact.category == FactType.PROMISE and fact.status in LIVE_STATUSES:
         done = partial(close, Outcome.DONE, tr("The promise is kept."))
         buttons.append(Button(tr("Done"), done, icon="check"))
     if is_open and fact.category in AHEAD and fact.status is not Status.SUPERSEDED:

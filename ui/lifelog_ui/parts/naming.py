@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
+from lifelog.domain.categories import FactType
 from lifelog.domain.ids import EntityId, RecordId
 from lifelog.domain.kinds import HAS_PERSON
 from lifelog.domain.record import (
@@ -26,16 +27,17 @@ SYMBOLS = {Kind.FACT: "memory", Kind.MESSAGE: "chat", Kind.FRAME: "photo", Kind.
 
 def sort_of(record: Record) -> str:
     """Return a fact's type, or else the heading."""
-    return {
-        "trait": tr("Trait"),
-        "preference": tr("Preference"),
-        "relation": tr("Relation"),
-        "rule": tr("Rule"),
-        "place": tr("Place"),
-        "decision": tr("Decision"),
-        "promise": tr("Promise"),
-        "plan": tr("Plan"),
-    }.get(record.category or "") or heading(record)
+    types: dict[str | None, str] = {
+        FactType.TRAIT: tr("Trait"),
+        FactType.PREFERENCE: tr("Preference"),
+        FactType.RELATION: tr("Relation"),
+        FactType.RULE: tr("Rule"),
+        FactType.PLACE: tr("Place"),
+        FactType.DECISION: tr("Decision"),
+        FactType.PROMISE: tr("Promise"),
+        FactType.PLAN: tr("Plan"),
+    }
+    return types.get(record.category) or heading(record)
 
 
 def heading(record: Record) -> str:
@@ -49,7 +51,7 @@ def heading(record: Record) -> str:
         case Kind.WRITING if record.category == NOTE:
             return tr("Note")
         case Kind.FACT:
-            return tr("Promise") if record.category == "promise" else tr("Fact")
+            return tr("Promise") if record.category == FactType.PROMISE else tr("Fact")
     return {
         Kind.FRAME: tr("Picture"),
         Kind.WRITING: tr("Written in view"),
