@@ -103,7 +103,8 @@ class Life:
     """Feeds a service as its devices would, as fast as it goes."""
 
     def __init__(self, home, models=None):
-        vault, self.now = Vault(home, PASSPHRASE), now()
+        vault = Vault(home, PASSPHRASE)
+        self.now = now()
         self.service = Service(
             home, vault, Settings(), models or Models(SHELF), clock=lambda: self.now
         )
@@ -119,20 +120,22 @@ class Life:
                 self._spool_writer.add(self.now, bytes(bytearray(next(frames))))
             if memorize and self._spooled:
                 self._spooled.clear()
-                self.service.upkeep.finish_clips(False, print)
+                self.service.upkeep.finish_clips(describe=False, progress=print)
 
     def end(self):
         self._spool_writer.end_run()
-        self.service.upkeep.finish_clips(False, print)
+        self.service.upkeep.finish_clips(describe=False, progress=print)
 
 
 def fill_week(home):
     """Made-up records of seven days with three hours of talk, with their vectors and prints."""
-    vault, models = Vault(home, PASSPHRASE), Models(SHELF)
+    vault = Vault(home, PASSPHRASE)
+    models = Models(SHELF)
     people = [vault.people.add(f"Name {number}") for number in range(20)]
     terms = [os.urandom(3).hex() for _ in range(5000)]
     for hour in range(21):
-        records, begins = [], now() - timedelta(hours=8 * (21 - hour))
+        records = []
+        begins = now() - timedelta(hours=8 * (21 - hour))
         for number in range(120):
             at = begins + timedelta(seconds=30 * number)
             common = {
@@ -164,7 +167,8 @@ def fill_week(home):
 def still(_):
     """The command itself, in real time, on a virtual microphone and a file for a camera."""
     with new_home() as home:
-        empty, records = size_of(home.folder), fill_week(home)
+        empty = size_of(home.folder)
+        records = fill_week(home)
         print(f"A week of {records} records: {(size_of(home.folder) - empty) / MB:.1f} MB of vault")
         command = Command(home.folder, home.models)
         camera = home.folder.parent / "room.mkv"
@@ -176,9 +180,11 @@ def still(_):
             process = psutil.Process(started.pid)
             eventually(lambda: command("log", "--kind", "frame"), 120)
             eventually(lambda: not process.children(), 300)  # The models have been unloaded.
-            before, seconds = cpu_s(process), 90
+            before = cpu_s(process)
+            seconds = 90
             time.sleep(seconds)
-            share, resident = (cpu_s(process) - before) / seconds, process.memory_info().rss
+            share = (cpu_s(process) - before) / seconds
+            resident = process.memory_info().rss
             print(f"Still room: {share:.1%} of a core, {resident / MB:.0f} MB resident")
             command.close()
 
@@ -188,7 +194,9 @@ def heard(data):
     sounds = (sound_of(row["path"]) for row in rows_of(data / "voices")[::5])
     utterances = [sound[: int(find_speech(sound)[-1][1] * SAMPLE_RATE)] for sound in sounds]
     with new_home() as home:
-        command, delays, printed = Command(home.folder, home.models), [], []
+        command = Command(home.folder, home.models)
+        delays = []
+        printed = []
         with virtual_microphone(command.env, home.folder.parent) as play:
             command.start("record", "--microphone", "pulse", "--camera", "none", "--no-describe")
             eventually(lambda: command("status")["state"] == "recording", 60)
@@ -209,10 +217,12 @@ def heard(data):
 
 def hours(data):
     """A still room; then talk, while the worker stalls."""
-    frames, process = cycle([to_jpeg(room()) for _ in range(10)]), psutil.Process()
+    frames = cycle([to_jpeg(room()) for _ in range(10)])
+    process = psutil.Process()
     voice = np.resize(sound_of(rows_of(data / "voices")[0]["path"]), 60 * SAMPLE_RATE)
     with new_home() as home:
-        life, quiet = Life(home), hiss(60)
+        life = Life(home)
+        quiet = hiss(60)
         for what, audio, first in (("Still", quiet, 12), ("Stalled", voice, 6)):
             stored = size_of(home.folder)
             for minute in range(1, 10 * first + 1):
@@ -236,7 +246,8 @@ def long_video(path, minutes, voice):
             said = voice[second % 120 * SAMPLE_RATE :][:SAMPLE_RATE]
             audio = hiss(1) + np.pad(said, (0, SAMPLE_RATE - len(said)))
             block = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
-            block.sample_rate, block.pts = SAMPLE_RATE, second * SAMPLE_RATE
+            block.sample_rate = SAMPLE_RATE
+            block.pts = second * SAMPLE_RATE
             container.mux(sound.encode(block))
             for view.pts in range(number, number + 5):
                 container.mux(video.encode(view))
@@ -252,7 +263,8 @@ def files(data):
             path = long_video(home.folder.parent / "long.mkv", minutes, voice)
             command = Command(home.folder, home.models)
             started = command.start("import", path, "--no-describe", stdout=DEVNULL, stderr=DEVNULL)
-            process, peaks = psutil.Process(started.pid), defaultdict(int)
+            process = psutil.Process(started.pid)
+            peaks = defaultdict(int)
             while started.poll() is None:
                 for own in (process, *process.children()):
                     status = Path(f"/proc/{own.pid}/status")
@@ -261,7 +273,8 @@ def files(data):
                         peaks[own.pid] = int(peak[1]) * 1024
                 time.sleep(0.2)
             assert started.returncode == 0
-            own, workers = peaks.pop(started.pid), max(peaks.values())
+            own = peaks.pop(started.pid)
+            workers = max(peaks.values())
             print(
                 f"A video of {minutes} min: owner {own / MB:.0f} MB, worker {workers / MB:.0f} MB"
             )
@@ -271,7 +284,8 @@ def word_errors(reference, guess):
     reference, guess = (re.findall(r"[\w']+", text.lower()) for text in (reference, guess))
     row = list(range(len(guess) + 1))
     for i, word in enumerate(reference, 1):
-        above, row = row, [i]
+        above = row
+        row = [i]
         for j, other in enumerate(guess, 1):
             row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (word != other)))
     return row[-1] / len(reference)
@@ -282,7 +296,8 @@ def day(data):
     talk_s, quiet_s = (round(hours * 3600 * DAY_SHARE) for hours in (3, 5))
     film = max(rows_of(data / "talking"), key=lambda row: row["path"].stat().st_size)["path"]
     views = [to_jpeg(room(Image.open(io.BytesIO(frame.jpeg)))) for frame in read_frames(film)]
-    frames, rows = cycle([*views, *reversed(views)]), rows_of(data / "voices")
+    frames = cycle([*views, *reversed(views)])
+    rows = rows_of(data / "voices")
     random.Random(1).shuffle(rows)
     sounds, texts = [], []
     for row in cycle(rows):
@@ -293,13 +308,17 @@ def day(data):
             break
     talk = np.concatenate(sounds)
     with new_home() as home:
-        life, process = Life(home), psutil.Process()
+        life = Life(home)
+        process = psutil.Process()
         for what, audio in (("Silent at the desk", hiss(quiet_s)), ("Talk", talk)):
-            began, before, seconds = time.monotonic(), cpu_s(process), len(audio) / SAMPLE_RATE
+            began = time.monotonic()
+            before = cpu_s(process)
+            seconds = len(audio) / SAMPLE_RATE
             life.live(audio, frames)
             if audio is talk:
                 life.end()
-            wall, cpu = (time.monotonic() - began) / seconds, (cpu_s(process) - before) / seconds
+            wall = (time.monotonic() - began) / seconds
+            cpu = (cpu_s(process) - before) / seconds
             print(f"{what}, {seconds:.0f} s: {wall:.2f} of real time, {cpu:.2f} CPU s a second")
         records = life.service.records.find(Filter())
         life.service.close()
@@ -312,8 +331,10 @@ def day(data):
 
 def words(data):
     """Word errors with no vocabulary, with strangers' names, and with the missed words."""
-    rows, models = rows_of(data / "voices")[1::6], Models(SHELF)
-    sounds, said = [sound_of(row["path"]) for row in rows], " ".join(r["transcript"] for r in rows)
+    rows = rows_of(data / "voices")[1::6]
+    models = Models(SHELF)
+    sounds = [sound_of(row["path"]) for row in rows]
+    said = " ".join(r["transcript"] for r in rows)
 
     def heard(what, vocabulary):
         found = (models.transcribe(amplified(sound), None, vocabulary) for sound in sounds)
@@ -331,11 +352,13 @@ def words(data):
 
 def echo(data):
     """Half-minutes of a call, in simulated rooms. Shares are of the sound's energy."""
-    by_person, seconds = defaultdict(list), np.arange(30 * SAMPLE_RATE) / SAMPLE_RATE
+    by_person = defaultdict(list)
+    seconds = np.arange(30 * SAMPLE_RATE) / SAMPLE_RATE
     for row in rows_of(data / "voices"):
         by_person[row["identity"]].append(sound_of(row["path"]))
     voices = [np.resize(np.concatenate(own), len(seconds)) for own in by_person.values()]
-    choose, their_turn = random.Random(2), seconds % 15 < 8
+    choose = random.Random(2)
+    their_turn = seconds % 15 < 8
     cases = {
         "In turns": (their_turn, (seconds % 15 > 10.5) & (seconds % 15 < 13.5), True),
         "Both at once": (seconds >= 0, seconds >= 0, True),

@@ -110,13 +110,16 @@ def mix(data, minutes):
     for row in rows_of(data / "voices"):
         by_voice[row["identity"]].append(row)
     host_voice, *voices = map(cycle, by_voice.values())
-    films, frames = films_of(data / "talking"), seconds * FRAMES_PER_S
-    host, empty = next(films), cycle([to_jpeg(room()) for _ in range(10)])
+    films = films_of(data / "talking")
+    frames = seconds * FRAMES_PER_S
+    host = next(films)
+    empty = cycle([to_jpeg(room()) for _ in range(10)])
     for voice in islice(cycle(voices), visits):
         audio, words = talk(seconds, host_voice, voice)
         yield Part(audio, list(islice(views(host, next(films)), frames)), words, 2)
         yield Part(hiss(seconds), list(islice(views(host), frames)), "", 1)
-        nobody, glimpse = list(islice(empty, frames)), GLIMPSE_S * FRAMES_PER_S
+        nobody = list(islice(empty, frames))
+        glimpse = GLIMPSE_S * FRAMES_PER_S
         nobody[frames // 3 : frames // 3 + glimpse] = islice(views(next(films)), glimpse)
         yield Part(hiss(seconds), nobody, "", 1)
 
@@ -138,15 +141,17 @@ def metered(seconds):
 
 
 def as_lifelog(parts):
-    seconds, spans = Counter(), []
+    seconds = Counter()
+    spans = []
     with new_home() as home:
-        before, life = cpu_s(psutil.Process()), Life(home, metered(seconds))
+        before = cpu_s(psutil.Process())
+        life = Life(home, metered(seconds))
         for part in parts:
             began = life.now
             life.live(part.audio, iter(part.frames))
             spans.append((began, life.now))
         life.end()
-        life.service.upkeep.finish_clips(True, lambda _: None)
+        life.service.upkeep.finish_clips(describe=True, progress=lambda _: None)
         assert not life.service.status.read().backlog
         seconds["all"] = cpu_s(psutil.Process()) - before
         records = life.service.records.find(Filter())
@@ -162,7 +167,10 @@ def as_lifelog(parts):
 
 
 def as_m3_agent(parts, shown):
-    seconds, said, people, seen = Counter(), [], [], []
+    seconds = Counter()
+    said = []
+    people = []
+    seen = []
     before = cpu_s(psutil.Process())
     with closing(metered(seconds)) as models:
         same = models.thresholds(Role.FACES).same
@@ -177,7 +185,8 @@ def as_m3_agent(parts, shown):
             return best
 
         for part in parts:
-            here, count = set(), len(part.audio) // (CLIP_S * SAMPLE_RATE)
+            here = set()
+            count = len(part.audio) // (CLIP_S * SAMPLE_RATE)
             for number, audio in enumerate(np.split(part.audio, count)):
                 frames = part.frames[number * CLIP_S * FRAMES_PER_S :][: CLIP_S * FRAMES_PER_S]
                 here |= {identify(face) for frame in frames for face in models.find_faces(frame)}
@@ -195,7 +204,8 @@ def as_m3_agent(parts, shown):
 
 def further_frame_s(part):
     """The CPU that a description takes for each more frame that it is shown."""
-    seconds, spent = Counter(), []
+    seconds = Counter()
+    spent = []
     with closing(metered(seconds)) as models:
         for count in (1, 1, 3):  # The first loads the model.
             models.complete(Prompt("", CAPTION, tuple(part.frames[:count]), max_tokens=1))
@@ -214,7 +224,8 @@ def main():
         Examiner(models, SHELF.folder, {}).trusted(Job.DESCRIBE, Job.EXTRACT)
     ours, theirs = sides = as_lifelog(parts), as_m3_agent(parts, options.shown)
     minutes = sum(len(part.audio) for part in parts) / SAMPLE_RATE / 60
-    words, present = " ".join(part.words for part in parts), [part.people for part in parts]
+    words = " ".join(part.words for part in parts)
+    present = [part.people for part in parts]
     for side in sides:
         side.seconds["the rest"] = 2 * side.seconds["all"] - side.seconds.total()
     rows = [

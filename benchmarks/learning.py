@@ -65,7 +65,8 @@ def after_random_feedback(service, questions, seed):
 def measure(folder, household):
     with opened(folder, remembering=True) as (service, vault, models):
         questions = imported(service, household.write(folder / "talk.jsonl"), household.questions)
-        cases, rows = cases_of(vault, models, questions), []
+        cases = cases_of(vault, models, questions)
+        rows = []
         for way, weights in (
             ("One pass", ONE_PASS),
             ("Fixed rules", FIXED_RULES),

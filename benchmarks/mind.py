@@ -34,7 +34,8 @@ def has(pattern, text):
 
 def write_transcript(talks, file):
     """Write the talks at the pace of speech, and return their minutes."""
-    lines, minutes = [], 0
+    lines = []
+    minutes = 0
     for talk in talks:
         day = now().date() - timedelta(talk["days_ago"])
         at = datetime.combine(day, time.fromisoformat(talk["at"])).astimezone()
@@ -42,7 +43,8 @@ def write_transcript(talks, file):
             who, text = line.split(": ", 1)
             lines.append(json.dumps({"time": at.isoformat(), "speaker": who, "text": text}))
             length = len(text.split()) / WORDS_A_MINUTE
-            at, minutes = at + timedelta(minutes=length, seconds=1), minutes + length + 1 / 60
+            at = at + timedelta(minutes=length, seconds=1)
+            minutes = minutes + length + 1 / 60
     file.write_text("\n".join(lines))
     return minutes
 
@@ -100,7 +102,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("households", nargs="*", default=["held-out"])
     parser.add_argument("--recordings", nargs="+", type=Path)
-    options, counts, costs = parser.parse_args(), Counter(), []
+    options = parser.parse_args()
+    counts = Counter()
+    costs = []
     if options.recordings:
         with tempfile.TemporaryDirectory() as scratch:
             measure_recordings(options.recordings, Path(scratch))

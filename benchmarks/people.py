@@ -59,7 +59,10 @@ def load(folder, half=None):
         items = [Frame(0, read_photo(path)[0])] if path.suffix == ".jpg" else read_recording(path)
         row["frames"], blocks = [], [np.zeros(0, np.float32)]
         for item in items:
-            row["frames"].append(item) if isinstance(item, Frame) else blocks.append(item.audio)
+            if isinstance(item, Frame):
+                row["frames"].append(item)
+            else:
+                blocks.append(item.audio)
         row["audio"] = np.concatenate(blocks)
     return rows
 
@@ -74,11 +77,13 @@ def poorer(rows):
 
 
 def clips_of(row):
-    name, audio = new_id(), row["audio"]
+    name = new_id()
+    audio = row["audio"]
     if not len(audio):
         frames = (replace(row["frames"][0], key=True),)
         return [Clip(id=f"{name}-0", source=name, start=START, frames=frames, import_id=name)]
-    cutter, gate = Cutter(name, name, START, find_speech), Gate(find_speech)
+    cutter = Cutter(name, name, START, find_speech)
+    gate = Gate(find_speech)
     cut = [clip for item in (*row["frames"], Sound(0, audio)) for clip in cutter.add(item)]
     admitted = filter(None, map(gate.admit, [*cut, *cutter.flush()]))
     return [replace(clip, import_id=name) for clip in admitted]
@@ -130,14 +135,16 @@ def clusters(rows, kind, models):
 
 def diarization(rows, models):
     """The error rate has no collar, and counts overlapping speech once for each speaker."""
-    sums, people = Counter(), []
+    sums = Counter()
+    people = []
     for row in rows:
         with memory_of([row], models) as (_, records):
             ours = [
                 (*((when - START).total_seconds() for when in (r.start, r.end)), r.people[:1])
                 for r in records(row, Kind.SPEECH)
             ]
-        steps, shared = [], Counter()
+        steps = []
+        shared = Counter()
         for at in np.arange(0, len(row["audio"]) / SAMPLE_RATE, STEP_S):
             true = {who for start, end, who, *_ in row["turns"] if start <= at < end}
             found = [who for start, end, who in ours if start <= at < end][:1]
@@ -197,7 +204,8 @@ def links(rows, models, dubbed):
             for own, other in zip(talkers, talkers[1:] + talkers[:1], strict=True)
         ]
     with memory_of([row for own in talkers for row in own], models) as (vault, records):
-        questions, outcomes = [set(one.people) for one in vault.suggestions.open()], Counter()
+        questions = [set(one.people) for one in vault.suggestions.open()]
+        outcomes = Counter()
         for own in talkers:
             heard, seen = (
                 {person for row in own for record in records(row, kind) for person in record.people}
@@ -237,7 +245,9 @@ def main():
         ),
         "links": (
             lambda: load(data / "talking"),
-            lambda rows: f"{links(rows, models, False)}; dubbed, {links(rows, models, True)}",
+            lambda rows: (
+                f"{links(rows, models, dubbed=False)}; dubbed, {links(rows, models, dubbed=True)}"
+            ),
         ),
     }
     with closing(models):

@@ -83,7 +83,8 @@ def read_annotations(path):
 def states(question, response, answered):
     if question.answer is None or not answered:
         return question.answer is None and not answered
-    said, asked = set(terms(response)), set(terms(question.question))
+    said = set(terms(response))
+    asked = set(terms(question.question))
     forms = (set(topic_terms(a)) - asked or set(terms(a)) for a in question.answer.split(" | "))
     return any(form <= said for form in forms) and said.isdisjoint(terms(" ".join(question.wrong)))
 
@@ -102,7 +103,8 @@ def pieces(path, cutoffs, scratch):
         return
     with closing(read_frames(path)) as frames:
         size = next(map(size_of, frames), (16, 16))
-    items, origin = read_recording(path), 0
+    items = read_recording(path)
+    origin = 0
     ahead = next(items)
 
     def until(cutoff):
@@ -151,7 +153,8 @@ def run(videos, paths, scratch, judge):
         for name, path in paths.items():
             print(f"Importing {name}", file=sys.stderr)
             with ExitStack() as own:
-                video, keeper = videos[name], stack if videos[name].day else own
+                video = videos[name]
+                keeper = stack if videos[name].day else own
                 if not (video.day and shared):
                     folder = keeper.enter_context(tempfile.TemporaryDirectory(dir=scratch))
                     current = keeper.enter_context(opened(Path(folder)))
@@ -183,7 +186,8 @@ def report(results):
 
 
 def measure(options, scratch):
-    videos, folder = read_annotations(options.annotations), options.videos
+    videos = read_annotations(options.annotations)
+    folder = options.videos
     if options.annotations == SAMPLE_DAY:
         from benchmarks.support.sample_day import film
 

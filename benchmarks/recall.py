@@ -99,7 +99,8 @@ def measure(dialogue, dialogues, home, found, answers, seconds):
         file = home / "dialogue.jsonl"
         file.write_text("".join(json.dumps(turn) + "\n" for turn in turns(dialogue)))
         service.intake.import_files([file], describe=False)
-        searcher, quiet = Searcher(vault, models, now), Callbacks(lambda _: None, lambda _: None)
+        searcher = Searcher(vault, models, now)
+        quiet = Callbacks(lambda _: None, lambda _: None)
         searcher.search("Warming up", 1, Filter())
 
         def ask(question, rounds):
@@ -134,7 +135,9 @@ def main():
     arguments = parser.parse_args()
     loaded = (json.loads(file.read_bytes()) for file in arguments.files)
     dialogues = [one for some in loaded for one in (some if isinstance(some, list) else [some])]
-    found, answers, seconds = defaultdict(list), defaultdict(list), []
+    found = defaultdict(list)
+    answers = defaultdict(list)
+    seconds = []
     with tempfile.TemporaryDirectory() as scratch:
         for number, dialogue in enumerate(dialogues[: arguments.dialogues]):
             home = Path(arguments.homes or scratch, str(number))

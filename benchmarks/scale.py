@@ -48,7 +48,9 @@ from lifelog.vault.forget.select import Selection
 from lifelog.vault.index.vectors import pack, unpack
 from lifelog_models.types import SAMPLE_RATE, Role, unit
 
-QUESTIONS, CLIPS, TOP = 100, 40, 10
+QUESTIONS = 100
+CLIPS = 40
+TOP = 10
 TURNS_BEFORE, PAUSE_S = 10, 0.2
 EVERYTHING = Filter(SEARCHED, counting=True)
 LIFELOG = Path(sys.executable).with_name("lifelog")
@@ -87,7 +89,8 @@ def loading(folder, _):
     began = time.perf_counter()
     with opened(folder) as (_, vault, models):
         give_memory_back()
-        before, steps = psutil.Process().memory_info().rss, Searcher(vault, models, now).prepare()
+        before = psutil.Process().memory_info().rss
+        steps = Searcher(vault, models, now).prepare()
         next(steps)
         yield "Opening until the latest weeks are indexed, ms", (time.perf_counter() - began) * 1000
         list(steps)
@@ -99,13 +102,17 @@ def loading(folder, _):
 
 def searching(folder, asked):
     with opened(folder) as (_, vault, models):
-        searcher, index, model = Searcher(vault, models, now), vault.indexes, models.name(Role.TEXT)
+        searcher = Searcher(vault, models, now)
+        index = vault.indexes
+        model = models.name(Role.TEXT)
         list(searcher.prepare())
         stored = vault.db.run("SELECT record_id, vector FROM vectors WHERE role = 'text'")
-        ids, matrix = np.array([row[0] for row in stored]), unpack([row[1] for row in stored])
+        ids = np.array([row[0] for row in stored])
+        matrix = unpack([row[1] for row in stored])
         del stored
         vectors = models.embed_texts(asked)
-        packed, topics = unpack(list(map(pack, vectors))), [searcher.read(q).topics for q in asked]
+        packed = unpack(list(map(pack, vectors)))
+        topics = [searcher.read(q).topics for q in asked]
         scans = [milliseconds(exact_scan, matrix, one, DEPTH, "cos", exact=True) for one in packed]
         yield "usearch's exact int8 scan, ms", statistics.median(scans)
         for name, where in filters(vault).items():
@@ -139,11 +146,13 @@ def filters(vault):
 
 def committer(vault, models):
     """Return a function that commits a clip of six turns at a given time."""
-    memorizer, model = Memorizer(vault, models, None), models.name(Role.TEXT)
+    memorizer = Memorizer(vault, models, None)
+    model = models.name(Role.TEXT)
     context = Context(vault, models, now, ConsentFilter(vault, models))
     voices = list(vault.prints.likenesses(Role.VOICES, models.name(Role.VOICES)).items())
     pair = [known.mean for _, known in sorted(voices, key=lambda v: -v[1].count)[:2]]
-    noise, vector = np.random.default_rng(1), models.embed_texts(["Hello."])
+    noise = np.random.default_rng(1)
+    vector = models.embed_texts(["Hello."])
     audio = noise.normal(0, 0.05, 30 * SAMPLE_RATE).astype(np.float32)
 
     def commit(start):
@@ -186,7 +195,9 @@ class TimedLock:
     """Stands in for the vault's lock, and notes how long any thread but the main holds it."""
 
     def __init__(self):
-        self._lock, self._since, self.held_ms = threading.RLock(), [], [0.0]
+        self._lock = threading.RLock()
+        self._since = []
+        self.held_ms = [0.0]
 
     def __enter__(self):
         self._lock.acquire()
@@ -202,7 +213,8 @@ class TimedLock:
 def copying(folder, asked):
     """Searches and commits take turns, before a rewrite and a backup and then during each."""
     with opened(folder) as (service, vault, models), ThreadPoolExecutor(1) as other:
-        searcher, commit = Searcher(vault, models, now), committer(vault, models)
+        searcher = Searcher(vault, models, now)
+        commit = committer(vault, models)
         list(searcher.prepare())
         models.rerank = lambda _, passages: [0.0] * len(passages)
         turns = enumerate(cycle(asked))
@@ -244,7 +256,8 @@ def main():
     dialogues = json.loads(given.file.read_text(encoding="utf-8"))
     sentences = [turn["text"] for dialogue in dialogues for turn in turns(dialogue)]
     asked = [question for dialogue in dialogues for question, _ in questions(dialogue)]
-    asked, columns = asked[:: max(1, len(asked) // QUESTIONS)][:QUESTIONS], []
+    asked = asked[:: max(1, len(asked) // QUESTIONS)][:QUESTIONS]
+    columns = []
     # Each part has a process of its own, so that it finds nothing warm.
     fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     for size in given.sizes:
@@ -252,7 +265,8 @@ def main():
             built = (given.homes or Path(scratch)) / str(size)
             if not built.exists():
                 build(built, size, sentences)
-            folder, figures = shutil.copytree(built, Path(scratch) / "copy"), {}
+            folder = shutil.copytree(built, Path(scratch) / "copy")
+            figures = {}
             for name in given.parts:
                 figures |= fresh.submit(measured, parts[name], folder, asked).result()
             columns.append(figures)

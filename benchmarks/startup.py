@@ -23,7 +23,8 @@ def cpu_s():
 
 
 def run(command, env):
-    cpu, wall = cpu_s(), time.perf_counter()
+    cpu = cpu_s()
+    wall = time.perf_counter()
     subprocess.run(command, env=env, capture_output=True, check=True)
     return cpu_s() - cpu, time.perf_counter() - wall
 

@@ -41,7 +41,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
-    options, counts = parser.parse_args(), Counter()
+    options = parser.parse_args()
+    counts = Counter()
     rows = json.loads((options.data / "things/manifest.json").read_text())
     rows = rows[options.half != "tuning" :: 2]
     with tempfile.TemporaryDirectory() as scratch, opened(Path(scratch)) as (service, _, _):

@@ -40,7 +40,8 @@ def cosines(rows, models):
     found = [(row["identity"], print_of(row, models)) for row in rows]
     who, prints = map(np.array, zip(*(one for one in found if one[1] is not None), strict=True))
     a, b = np.triu_indices(len(who), 1)
-    pairs, same = (prints @ prints.T)[a, b], who[a] == who[b]
+    pairs = (prints @ prints.T)[a, b]
+    same = who[a] == who[b]
     means = unit(np.array([prints[who == one].mean(axis=0) for one in set(who)]))
     return pairs[same], pairs[~same], (means @ means.T)[np.triu_indices(len(means), 1)]
 
@@ -49,11 +50,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--encoder", default="campplus")
-    options, results = parser.parse_args(), []
+    options = parser.parse_args()
+    results = []
     inventory = Inventory(Home.from_environment().models, "tiny", {Role.VOICES: options.encoder})
     with closing(Models(inventory)) as models:
         for role in (Role.FACES, Role.VOICES):
-            halves, limit = [load(options.data / role, n) for n in (0, 1)], models.thresholds(role)
+            halves = [load(options.data / role, n) for n in (0, 1)]
+            limit = models.thresholds(role)
             for condition, change in (("as recorded", list), ("poorer", poorer)):
                 (_, others, means), (own, *held_out) = (cosines(change(h), models) for h in halves)
                 results.append(

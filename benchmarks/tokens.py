@@ -92,7 +92,8 @@ def giving_way_s(models, text):
 def main():
     home = Home.from_environment()
     settings = load_settings(home)
-    inventory, rows = settings.inventory(home), []
+    inventory = settings.inventory(home)
+    rows = []
     talk = "".join(talk["turns"] for talk in TALKS[:3])
     with closing(Models(inventory, settings.gpu)) as models:
         with llama_server(inventory.locate(Role.LANGUAGE).parts["model"]) as client:

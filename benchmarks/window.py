@@ -75,7 +75,8 @@ def interactions(window):
         "Pin a fact",
         lambda: window.context.correct(lambda: window.context.service.records.pin(*pin), "Pinned."),
     )
-    whom, dialogs = Selection(person=people.rows.rows[2].key), []
+    whom = Selection(person=people.rows.rows[2].key)
+    dialogs = []
     yield (
         "Preview forgetting a person",
         lambda: dialogs.append(ForgetDialog(window.context, window, whom, "")),
@@ -108,7 +109,9 @@ def measure(window):
     timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
 
     def follow(action):
-        loop, ticks, busy = QEventLoop(), [(time.perf_counter(), time.thread_time())], [0]
+        loop = QEventLoop()
+        ticks = [(time.perf_counter(), time.thread_time())]
+        busy = [0]
 
         def tick():
             ticks.append((time.perf_counter(), time.thread_time()))
@@ -149,7 +152,10 @@ def child(began, interact):
 
     def painted(window):
         try:
-            measure(window) if interact else print(time.time() - began, time.process_time())
+            if interact:
+                measure(window)
+            else:
+                print(time.time() - began, time.process_time())
         finally:
             QApplication.exit()
 
@@ -164,7 +170,8 @@ def child(began, interact):
         QTimer.singleShot(0, watch)
         return opened
 
-    app.open_vault, sys.argv = open_and_watch, ["lifelog"]
+    app.open_vault = open_and_watch
+    sys.argv = ["lifelog"]
     launch.main()
 
 

@@ -49,11 +49,13 @@ def set_up() -> None:
     """Bring .venv in line with the lock file and the GPU, unless it is already."""
     if refusal := systems.refusal(*systems.this_system()):
         sys.exit(refusal)
-    environment, card = Environment(VENV), llama.find_card()
+    environment = Environment(VENV)
+    card = llama.find_card()
     builds = llama.builds_for(card, llama.nvcc_targets() if card else set(), sys.platform)
     lock = CUDA_LOCK if card else CPU_LOCK
     wanted = lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + " ".join(builds).encode()
-    digest, stamp = hashlib.sha256(wanted).hexdigest(), environment.read_stamp()
+    digest = hashlib.sha256(wanted).hexdigest()
+    stamp = environment.read_stamp()
     # A driver that has been updated does not answer until the machine restarts.
     silent = not card and shutil.which("nvidia-smi") and llama.uses_cuda(stamp.build)
     if stamp.digest and (silent or stamp.digest == digest):
@@ -79,7 +81,8 @@ def make_environment(environment: Environment) -> None:
     if systems.is_supported_python():
         run("Making .venv", sys.executable, *make)
         return
-    first, last = systems.PYTHONS[0], systems.PYTHONS[-1]
+    first = systems.PYTHONS[0]
+    last = systems.PYTHONS[-1]
     say(f"Lifelog needs Python {first} to {last}, and this is {sys.version.split()[0]}.")
     with tempfile.TemporaryDirectory() as folder:
         tools = Environment(Path(folder))

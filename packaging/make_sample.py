@@ -15,7 +15,9 @@ from PIL import Image, ImageDraw
 from piper import PiperVoice
 
 TARGET = Path(__file__).parents[1] / "lifelog/sample/sample.webm"
-RATE, FRAMES_PER_S, PAUSE_S = 22_050, 5, 0.8
+RATE = 22_050
+FRAMES_PER_S = 5
+PAUSE_S = 0.8
 CONVERSATION = (
     ("ljspeech", "Good morning. The kitchen tap is dripping again, and it kept me awake."),
     ("john", "I know, I called them yesterday. The plumber is coming on Thursday at nine."),

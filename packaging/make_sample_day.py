@@ -42,7 +42,8 @@ def voice_of(name):
 
 def speak(voice, text):
     audio = np.concatenate([chunk.audio_float_array * 0.6 for chunk in voice.synthesize(text)])
-    frame, file = av.AudioFrame.from_ndarray(audio[None], "flt", "mono"), io.BytesIO()
+    frame = av.AudioFrame.from_ndarray(audio[None], "flt", "mono")
+    file = io.BytesIO()
     frame.sample_rate = RATE
     with av.open(file, "w", "ogg") as container:
         sound = container.add_stream("libopus", 16_000, layout="mono")
@@ -113,9 +114,11 @@ def jpeg(picture, size):
 
 def main():
     talks = tomllib.loads((FOLDER / "day.toml").read_text(encoding="utf-8"))["talks"]
-    voices, files = {who: voice_of(name) for who, name in VOICES.items()}, {}
+    voices = {who: voice_of(name) for who, name in VOICES.items()}
+    files = {}
     for number, talk in enumerate(talks):
-        scene, people = talk["scene"], dict(talk["lines"])
+        scene = talk["scene"]
+        people = dict(talk["lines"])
         room = draw_room(scene, people)
         files[f"{scene}.jpg"] = jpeg(room, (640, 360))
         for who in people:

@@ -26,7 +26,9 @@ SIZE = QSize(1140, 620)
 
 def settle(window):
     """Until nothing has been loading for a moment."""
-    loop, timer, busy = QEventLoop(), QTimer(interval=20), [time.monotonic()]
+    loop = QEventLoop()
+    timer = QTimer(interval=20)
+    busy = [time.monotonic()]
 
     def look():
         if window.context.tasks.running:
@@ -42,7 +44,8 @@ def settle(window):
 def main():
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
     sys.modules.setdefault("pandas", None)
-    app, home = QApplication([]), Home.from_environment()
+    app = QApplication([])
+    home = Home.from_environment()
     theme.follow_system(app)
     with sample_day(home, load_settings(home)) as service:
         service.upkeep.run(describe=False)

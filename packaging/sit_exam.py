@@ -20,7 +20,8 @@ def main(pack, *jobs):
     with closing(Models(Inventory(Home.from_environment().models, pack, {}))) as models:
         for job in map(Job, jobs or Job):
             paper = papers()[job]
-            score, model = sit(paper, models, whole=True), models.name(paper.role)
+            score = sit(paper, models, whole=True)
+            model = models.name(paper.role)
             print(f"{model} {job}: {score.right} of {score.asked}", flush=True)
             save_score(SHIPPED, model, job, score)
 

@@ -53,7 +53,8 @@ def try_the_command():
 
 
 def try_the_app():
-    app, deadline = subprocess.Popen([PROGRAM]), time.monotonic() + LAUNCH_S
+    app = subprocess.Popen([PROGRAM])
+    deadline = time.monotonic() + LAUNCH_S
     try:
         while subprocess.run([PROGRAM, "popup"], capture_output=True).returncode:
             assert app.poll() is None and time.monotonic() < deadline, "The app did not open."

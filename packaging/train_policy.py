@@ -25,7 +25,8 @@ from lifelog.learning.validation import PROBES
 from lifelog.recall.answer.moves import SHIPPED
 from lifelog.recall.search.searcher import Searcher
 
-TRAINING_SEEDS, PROBE_SEED = (1, 2), 3
+TRAINING_SEEDS = (1, 2)
+PROBE_SEED = 3
 PASSES = 40
 PROBE_QUESTIONS, PROBE_CONTENDERS = 36, 12
 
@@ -41,7 +42,8 @@ def lived(seed, count, use):
 
 
 def probes_of(vault, models, questions):
-    searcher, turns = Searcher(vault, models, now), vault.records.find(Filter((Kind.SPEECH,)))
+    searcher = Searcher(vault, models, now)
+    turns = vault.records.find(Filter((Kind.SPEECH,)))
     searches = [(searcher.search(q, PROBE_CONTENDERS, Filter()), good) for q, good in questions]
     examples = filter(None, (Example.of(hits, dict.fromkeys(good, 1)) for hits, good in searches))
     numbers = {turn.id: str(n) for n, turn in enumerate(turns)}  # Ids differ from run to run.

@@ -20,8 +20,10 @@ sys.modules.setdefault(
 @contextmanager
 def opened(folder, remembering=False, **settings):
     """With `remembering`, a search that is repeated does not run the models again."""
-    real, settings = Home.from_environment(), settings | {"backup": Backups()}
-    chosen, home = load_settings(real).model_copy(update=settings), replace(real, folder=folder)
+    real = Home.from_environment()
+    settings = settings | {"backup": Backups()}
+    chosen = load_settings(real).model_copy(update=settings)
+    home = replace(real, folder=folder)
     if not vault_exists(home):
         create_vault(home, PASSPHRASE)
     vault = Vault(home, PASSPHRASE)

@@ -14,7 +14,8 @@ NOISE_DB = -15
 
 def across_the_room(audio, seed):
     """As much sound by way of the walls as directly, pink noise, a low level, and Opus."""
-    random, size = np.random.default_rng(seed), 1 << (len(audio) + SAMPLE_RATE).bit_length()
+    random = np.random.default_rng(seed)
+    size = 1 << (len(audio) + SAMPLE_RATE).bit_length()
     times = np.arange(round(RINGING_S * SAMPLE_RATE)) / SAMPLE_RATE
     room = random.normal(size=len(times)) * 10 ** (-3 * times / RINGING_S) * (times > 0.005)
     room[0] = np.linalg.norm(room)
@@ -40,9 +41,12 @@ def conversation_of(speech, seconds, seed):
 
     Turns last three seconds on average, and two in five begin before the last has ended.
     """
-    random, audio = np.random.default_rng(seed), np.zeros((seconds + 8) * SAMPLE_RATE, np.float32)
+    random = np.random.default_rng(seed)
+    audio = np.zeros((seconds + 8) * SAMPLE_RATE, np.float32)
     left = {who: np.roll(own / own.std(), random.integers(len(own))) for who, own in speech.items()}
-    turns, at, who = [], 0.3, None
+    turns = []
+    at = 0.3
+    who = None
     while at < seconds - 1:
         who = str(random.choice([other for other in speech if other != who]))
         length = min(7, 0.6 + random.exponential(2.5))

@@ -36,7 +36,8 @@ def crowded_vault(folder, records):
 
 
 def _fill(vault, days):
-    dice, media = random.Random(0), ZipFile(FOLDER / "media.zip")
+    dice = random.Random(0)
+    media = ZipFile(FOLDER / "media.zip")
     talks = tomllib.loads((FOLDER / "day.toml").read_text())["talks"]
     lines = [text for talk in talks for _, text in talk["lines"]]
     files = {Kind.SPEECH: "0-0.opus", Kind.FRAME: "desk.jpg", Kind.SIGHTING: "Tom-desk.jpg"}

@@ -21,12 +21,15 @@ def write_video(path, items, size, origin=0):
         sound = container.add_stream("pcm_f32le", SAMPLE_RATE, layout="mono")
         for item, _ in zip(items, numbers, strict=False):
             if isinstance(item, Frame):
-                packet, stream = av.Packet(item.jpeg), video
+                packet = av.Packet(item.jpeg)
+                stream = video
             elif len(item.audio):
-                packet, stream = av.Packet(item.audio.astype("<f4").tobytes()), sound
+                packet = av.Packet(item.audio.astype("<f4").tobytes())
+                stream = sound
             else:
                 continue
-            packet.stream, packet.time_base = stream, Fraction(1, SAMPLE_RATE)
+            packet.stream = stream
+            packet.time_base = Fraction(1, SAMPLE_RATE)
             packet.pts = packet.dts = round((item.at - origin) * SAMPLE_RATE)
             packet.is_keyframe = True
             container.mux(packet)

@@ -49,7 +49,8 @@ class Household:
                 story(*self._dice.sample(SPEAKERS, 2))
 
     def write(self, path):
-        start, lines = datetime(2025, 1, 6, 9, tzinfo=UTC), []
+        start = datetime(2025, 1, 6, 9, tzinfo=UTC)
+        lines = []
         for day, turns in self._scenes:
             when = start + timedelta(days=day, minutes=self._dice.randrange(600))
             filler = [
@@ -90,8 +91,10 @@ class Household:
         self.questions.append((f"Where is the {thing}?", refs))
 
     def _asked(self, who, other):
-        event, hour = self._take("event"), self._dice.choice(("nine", "half past two", "four"))
-        wait = [(other, self._dice.choice(STALLING))] * (self._dice.random() < 0.3)
+        event = self._take("event")
+        hour = self._dice.choice(("nine", "half past two", "four"))
+        stalling = other, self._dice.choice(STALLING)
+        wait = [stalling] if self._dice.random() < 0.3 else []
         refs = self._scene(
             (who, f"What time does the {event} start?"), *wait, (other, f"At {hour}.")
         )

@@ -7,7 +7,8 @@ from lifelog_models.types import SAMPLE_RATE
 
 def echo_of(played, delay_s=0.2, gain=0.3, ringing_s=0.4, drift=1e-4, seed=0):
     """Distorted, on a clock of its own, ringing in a room, late, and with the room's hiss."""
-    random, count = np.random.default_rng(seed), len(played)
+    random = np.random.default_rng(seed)
+    count = len(played)
     distorted = np.tanh(2 * played / np.abs(played).max())
     drifted = np.interp(np.arange(count) * (1 + drift), np.arange(count), distorted)
     times = np.arange(round(ringing_s * SAMPLE_RATE)) / SAMPLE_RATE

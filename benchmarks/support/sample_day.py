@@ -26,7 +26,9 @@ from lifelog_models.types import SAMPLE_RATE
 PAUSE = np.zeros(round(0.8 * SAMPLE_RATE), np.float32)
 STEP = SAMPLE_RATE // FRAMES_PER_S
 HEADS = {"Ines": ("collins", (117, 14, 237, 164)), "Ruth": ("hopper", (76, 18, 276, 268))}
-HEAD_AT, HEAD_PX, MOUTH = (410, 80), (120, 150), (60, 103)
+HEAD_AT = (410, 80)
+HEAD_PX = (120, 150)
+MOUTH = (60, 103)
 
 
 def film(folder):

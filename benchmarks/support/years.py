@@ -24,12 +24,16 @@ WIDTHS = {Role.VOICES: 192, Role.FACES: 128, Role.PICTURES: 768}
 
 class Days:
     def __init__(self, vault, models, sentences, vectors):
-        self.vault, self.names = vault, {role: models.name(role) for role in Role}
+        self.vault = vault
+        self.names = {role: models.name(role) for role in Role}
         self.sentences, self.vectors = sentences, vectors
-        self.random, self.numbers = random.Random(1), np.random.default_rng(1)
+        self.random = random.Random(1)
+        self.numbers = np.random.default_rng(1)
         self.spread = np.linalg.cholesky(np.cov(vectors.T) + 1e-7 * np.eye(vectors.shape[1])).T
         self.known = [vault.people.add(name) for name in HOUSEHOLD]
-        self.last, self.looks, self.facts = 0, {}, []
+        self.last = 0
+        self.looks = {}
+        self.facts = []
 
     def fill(self, size, until):
         days = -(-size // DAY_RECORDS)
@@ -40,16 +44,19 @@ class Days:
         self.vault.db.run("CHECKPOINT")
 
     def day(self, morning, recent):
-        self.records, self.blends = [], {}
+        self.records = []
+        self.blends = {}
         self.rows = {table: [] for table in ("clips", "prints", "votes", "beside", "media")}
-        stranger, titles = self.vault.people.add(), []
+        stranger = self.vault.people.add()
+        titles = []
         for n in range(TALKS):
             guest = stranger if n == 3 else self.random.choice(self.known[1:][: 1 + n])
             titles.append(self.talk(morning + timedelta(hours=n), (self.known[0], guest)))
         self.add(Kind.SUMMARY, morning + timedelta(hours=13), category="day", evidence=titles)
         if not recent:
             self.rows["prints"] = [p for p in self.rows["prints"] if p["entity_id"] != stranger]
-        vault, frames = self.vault, [r.id for r in self.records if r.kind is Kind.FRAME]
+        vault = self.vault
+        frames = [r.id for r in self.records if r.kind is Kind.FRAME]
         with vault.transaction():
             vault.records.add(self.records)
             for table, rows in self.rows.items():
@@ -61,25 +68,31 @@ class Days:
 
     def revisit(self):
         """Old facts are heard again, and a profile is rewritten: new rows that hold old ids."""
-        vault, latest = self.vault, self.records[-1]
+        vault = self.vault
+        latest = self.records[-1]
         self.facts += [record.id for record in self.records if record.kind is Kind.FACT]
         turn = next(record for record in self.records if record.kind is Kind.SPEECH)
-        vault.versions.cite(self.random.choice(self.facts), turn.id, True)
+        vault.versions.cite(self.random.choice(self.facts), turn.id, present=True)
         cited = tuple(self.random.sample(self.facts, 20))
         profile = replace(latest, id=lasting_id("profile"), category="profile", evidence=cited)
         known = vault.records.get([profile.id])
-        vault.records.rewrite(profile) if known else vault.records.add([profile])
+        if known:
+            vault.records.rewrite(profile)
+        else:
+            vault.records.add([profile])
 
     def talk(self, start, people):
         seen = {p: self.sensed(Kind.SIGHTING, start, p, f"{id_at(start)}-0") for p in people}
         self.rows["beside"].append(dict(zip("ab", seen.values(), strict=True)))
         turns = []
         for n in range(CLIPS):
-            at, clip = start + timedelta(seconds=30 * n), f"{id_at(start)}-{n}"
+            at = start + timedelta(seconds=30 * n)
+            clip = f"{id_at(start)}-{n}"
             end = at + timedelta(seconds=30)
             self.rows["clips"].append({"id": clip, "start_at": at, "end_at": end})
             for turn in range(TURNS):
-                who, when = people[turn % 2], at + timedelta(seconds=5 * turn)
+                who = people[turn % 2]
+                when = at + timedelta(seconds=5 * turn)
                 turns.append(self.sensed(Kind.SPEECH, when, who, clip))
                 vote = {"speech_id": turns[-1], "sighting_id": seen[who], "seconds": 3.0}
                 self.rows["votes"].append(vote | {"log_odds": 5.0})

@@ -56,7 +56,10 @@ class Calendars:
         return sorted(within, key=lambda event: (event.start, event.title))
 
     def _queries(self) -> list[tuple[str, Any]]:
-        earlier, self._read, queries, problems = self._read, {}, [], []
+        earlier = self._read
+        self._read = {}
+        queries = []
+        problems = []
         for file in self._files():
             try:
                 status = file.stat()

@@ -15,14 +15,14 @@ from lifelog.vault.vault import Vault
 
 def accept(vault: Vault, wanted: str) -> RecordId:
     with vault.edits.making("accept") as edit:
-        edit.remind(fact := _open(vault, wanted).id, True, None)
+        edit.remind(fact := _open(vault, wanted).id, accepted=True, snoozed_until=None)
         edit.signal(Signal.CONFIRMED, fact, 1)
     return fact
 
 
 def snooze(vault: Vault, wanted: str, until: datetime) -> RecordId:
     with vault.edits.making("snooze") as edit:
-        edit.remind(fact := _open(vault, wanted).id, True, until)
+        edit.remind(fact := _open(vault, wanted).id, accepted=True, snoozed_until=until)
     return fact
 
 
@@ -40,7 +40,7 @@ def change(vault: Vault, wanted: str, text: str | None, due: datetime | None) ->
             if fact.status is Status.HISTORICAL:
                 edit.amend(fact.id, HOLDS)
         snoozed = vault.reminders.choices()[fact.id].snoozed_until
-        edit.remind(fact.id, True, snoozed if due == fact.due else None)
+        edit.remind(fact.id, accepted=True, snoozed_until=snoozed if due == fact.due else None)
     return fact.id
 
 

@@ -29,7 +29,9 @@ def suggest_guests(vault: Vault, events: Events, now: datetime) -> None:
     """Ask whether the unnamed speakers of each event are its guests, once its talk is stored."""
     began = stored_now()
     checked = vault.state.guests_checked_at.get() or began - FIRST_LOOK_BACK
-    epoch, doubts, waits = vault.epoch, list[Doubt](), False
+    epoch = vault.epoch
+    doubts = list[Doubt]()
+    waits = False
     for since, until in browse.spans_of_talk(vault, checked):
         for event in events(since, until):
             if event.guests and not event.all_day:

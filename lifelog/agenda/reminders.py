@@ -32,7 +32,8 @@ def open_reminders(vault: Vault, plans_since: datetime) -> list[Reminder]:
     """Return the open promises, and the plans that were not over by then, the soonest first."""
     with vault.db.lock:
         facts = vault.records.get(vault.reminders.open(plans_since))
-        choices, owner = vault.reminders.choices(), vault.people.directory.owner
+        choices = vault.reminders.choices()
+        owner = vault.people.directory.owner
     found = []
     for fact in facts:
         choice = choices[fact.id]

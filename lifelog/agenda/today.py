@@ -22,7 +22,8 @@ EVENT_DAYS = 7
 BRIEFED_WITHIN = timedelta(hours=24)
 RECAP_LINES = 3
 # What someone last said is the longest of their last turns, since the very last is a goodbye.
-RECENT_TURNS, LAST_TALK = 12, timedelta(minutes=30)
+RECENT_TURNS = 12
+LAST_TALK = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def _recap(vault: Vault, events: Events, day: date) -> tuple[Recap, ...]:
     held = events(since, until) if talks else []
     lines = [Recap(fact.text, fact) for fact in decided[-1:]]
     for talk in sorted(talks, key=lambda talk: -len(talk.evidence))[: RECAP_LINES - len(lines)]:
-        summary, event = Summary.of(talk), during(held, talk.start, talk.end)
+        summary = Summary.of(talk)
+        event = during(held, talk.start, talk.end)
         text = summary.gist.text if summary.gist else summary.heading
         lines.append(Recap(f"{event.title}: {text}" if event else text, talk))
     return tuple(sorted(lines, key=lambda line: line.record.start))

@@ -41,7 +41,8 @@ class Monitor:
 
     def follow(self, device: str, feed: Feed, private: bool = False) -> Items:
         """Yield a device's items. While a `private` follower listens, the recorder gets silence."""
-        follower, borrowed = _Follower(device, private), self._borrowed[device]
+        follower = _Follower(device, private)
+        borrowed = self._borrowed[device]
         self._followers.append(follower)
         try:
             while True:

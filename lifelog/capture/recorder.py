@@ -21,7 +21,9 @@ from lifelog_models.types import Audio
 # While it has nothing it yields None, so that it can be closed.
 Feed = Callable[[], Generator[Audio | bytes | None, None, None]]
 
-MICROPHONE, CAMERA, COMPUTER_AUDIO = "microphone", "camera", "computer audio"
+MICROPHONE = "microphone"
+CAMERA = "camera"
+COMPUTER_AUDIO = "computer audio"
 REOPEN_S = 1.5
 ALL_GONE_S = 4
 STALLED = timedelta(seconds=8)
@@ -54,7 +56,9 @@ class Recorder:
         clock: Clock,
     ) -> None:
         """`on_gap` gets a gap again, with a later end, for as long as it lasts."""
-        self._spool_writer, self._on_gap, self._clock = spool_writer, on_gap, clock
+        self._spool_writer = spool_writer
+        self._on_gap = on_gap
+        self._clock = clock
         self._steps: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_ITEMS)
         self._stopping = threading.Event()
         self._lock = threading.Lock()
@@ -79,7 +83,7 @@ class Recorder:
 
     def stop(self) -> None:
         """Release the devices and hand on the last clip."""
-        self._take_stock()
+        self._note_gaps()
         self._stopping.set()
         for reader in self._readers:
             reader.join(STALLED.total_seconds())  # A driver can hang for good.
@@ -124,7 +128,7 @@ class Recorder:
             except Exception as error:
                 if not isinstance(error, DeviceError):
                     log_failure(f"reading the {device.name}", error)
-                self._take_stock()
+                self._note_gaps()
                 device.problem = problem_of(error)
             if not device.slept:
                 self._stopping.wait(REOPEN_S)
@@ -133,28 +137,32 @@ class Recorder:
         device.slept, device.opening = False, True
         with closing(feed()) as items:
             for item in items:
-                now = self._take_stock()
+                now = self._note_gaps()
                 if self._stopping.is_set() or device.slept:
                     return
                 if item is not None:
-                    device.last_item, device.started, device.problem = now, True, None
+                    device.last_item = now
+                    device.started = True
+                    device.problem = None
                     device.opening = False
                     self._steps.put(partial(self._add, now, item, device.name == COMPUTER_AUDIO))
 
     def _watch(self) -> None:
         while not self._stopping.wait(1):
-            self._take_stock()
+            self._note_gaps()
 
-    def _take_stock(self) -> datetime:
+    def _note_gaps(self) -> datetime:
         """Note the gaps up to now. This runs every second, unless the machine sleeps."""
         with self._lock:
-            before, now = self._awake_at, self._clock()
+            before = self._awake_at
+            now = self._clock()
             working = [device for device in self._devices if not self._trouble(device)]
             if working and now - before > STALLED:
                 self._on_gap(Gap(before, now, GapReason.ASLEEP))
                 self._woke_at = now
                 for device in working:
-                    device.last_item, device.slept = now, True
+                    device.last_item = now
+                    device.slept = True
             self._awake_at = now
             for device in filter(self._trouble, self._devices):
                 alone = device.name if len(self._devices) > 1 else None

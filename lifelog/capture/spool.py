@@ -105,7 +105,8 @@ class Spool:
 
     def _unsealed(self, path: Path) -> bytes:
         with self._lock:
-            keys, sealed = self._keys, path.read_bytes()
+            keys = self._keys
+            sealed = path.read_bytes()
         for key in keys:
             with suppress(InvalidTag):
                 return unseal(key, sealed, path.stem)

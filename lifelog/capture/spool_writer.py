@@ -35,7 +35,9 @@ class SpoolWriter:
         on_clip: Callable[[str], None],
         on_gap: Callable[[Gap], None],
     ) -> None:
-        self._spool, self._source, self._find_speech = spool, source, find_speech
+        self._spool = spool
+        self._source = source
+        self._find_speech = find_speech
         self._on_clip, self._on_gap = on_clip, on_gap
         self._run: tuple[Cutter, Gate] | None = None
         self._pieces = 0  # Of the open clip.

@@ -42,7 +42,9 @@ def flipped_bits(data: bytes) -> Iterator[bytes]:
 
 
 def _candidates(key: bytes, sealed: bytes, label: str) -> Iterator[bytes]:
-    nonce, body, tag = sealed[:NONCE_BYTES], sealed[NONCE_BYTES:-TAG_BYTES], sealed[-TAG_BYTES:]
+    nonce = sealed[:NONCE_BYTES]
+    body = sealed[NONCE_BYTES:-TAG_BYTES]
+    tag = sealed[-TAG_BYTES:]
     # Encrypting twice gives the ciphertext back, with the tag that it would need as it is now.
     gcm = AESGCM(key)
     fitting = gcm.encrypt(nonce, gcm.encrypt(nonce, body, None)[:-TAG_BYTES], label.encode())
@@ -87,7 +89,8 @@ def _inverse(value: int) -> int:
 
 def _multiplier(factor: int) -> Callable[[int], int]:
     """Return a function that multiplies by the factor, with a table for each byte."""
-    shifts, tables = list(_shifts(factor)), []
+    shifts = list(_shifts(factor))
+    tables = []
     for first in range(0, 128, 8):
         table = [0]
         for shifted in reversed(shifts[first : first + 8]):

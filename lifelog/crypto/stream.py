@@ -14,7 +14,10 @@ class SealingWriter(io.RawIOBase):
     """Call `finish` at the end: the last chunk, and no other, is shorter than the rest."""
 
     def __init__(self, file: IO[bytes], key: bytes) -> None:
-        self._file, self._key, self._count, self._buffer = file, key, 0, bytearray()
+        self._file = file
+        self._key = key
+        self._count = 0
+        self._buffer = bytearray()
 
     def writable(self) -> bool:
         return True
@@ -39,17 +42,22 @@ class UnsealingReader(io.RawIOBase):
 
     def __init__(self, file: IO[bytes], key: bytes, mending: bool = False) -> None:
         self._mending = mending
-        self._file, self._key, self._count = file, key, 0
-        self._chunk, self._last = io.BytesIO(), False
+        self._file = file
+        self._key = key
+        self._count = 0
+        self._chunk = io.BytesIO()
+        self._last = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         while not (count := self._chunk.readinto(buffer)) and not self._last:
-            sealed, label = self._file.read(SEALED_BYTES), f"chunk {self._count}"
+            sealed = self._file.read(SEALED_BYTES)
+            label = f"chunk {self._count}"
             if self._mending:
                 sealed = mend(self._key, sealed, label) or sealed
             self._chunk = io.BytesIO(unseal(self._key, sealed, label))
-            self._count, self._last = self._count + 1, len(sealed) < SEALED_BYTES
+            self._count = self._count + 1
+            self._last = len(sealed) < SEALED_BYTES
         return count

@@ -90,22 +90,27 @@ def how_long_ago(date: str, now: datetime) -> str | None:
     """Return the time since a date, in a unit that is no finer than the date."""
     if len(periods := find_periods(f"in {date}", now)) != 1:
         return None
-    start, length = periods[0].start, (periods[0].end - periods[0].start) / DAY
+    start = periods[0].start
+    length = (periods[0].end - periods[0].start) / DAY
     days = (now.astimezone().date() - start.date()).days
     months = 12 * (now.year - start.year) + now.month - start.month
     if length > 300 or months >= 24:
-        count, unit = months // 12, "year"
+        count = months // 12
+        unit = "year"
     elif length > 20 or months >= 3:
-        count, unit = months, "month"
+        count = months
+        unit = "month"
     else:
         count, unit = (days // 7, "week") if length > 2 or days >= 14 else (days, "day")
     about = "" if unit == "day" else "about "
-    return f"{about}{count} {unit}{'s' * (count > 1)} ago" if count > 0 else None
+    units = f"{unit}s" if count > 1 else unit
+    return f"{about}{count} {units} ago" if count > 0 else None
 
 
 def _told(period: Period) -> tuple[str, str]:
     """Return a preposition and a name. "From 23 to 29 March" would say that it took all week."""
-    days, first = round((period.end - period.start) / DAY), day_name(period.start, weekday=False)
+    days = round((period.end - period.start) / DAY)
+    first = day_name(period.start, weekday=False)
     if days == 7:
         return "in", f"the week of {first}"
     if days == 2 and period.start.weekday() == SATURDAY:
@@ -132,5 +137,9 @@ def _named(period: Period, words: str, weekday: bool = True) -> str:
     if period.start.day == period.end.day == 1:
         return f"{period.start:%B %Y}" if days < 32 else f"{period.start:%Y}"
     last = period.end - timedelta(seconds=1)
-    first = period.start.day if period.start.month == last.month else day_name(period.start, False)
-    return f"{first} to {day_name(last, False)}"
+    first = (
+        period.start.day
+        if period.start.month == last.month
+        else day_name(period.start, weekday=False)
+    )
+    return f"{first} to {day_name(last, weekday=False)}"

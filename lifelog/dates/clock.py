@@ -53,7 +53,9 @@ def _reading(text: str) -> _Reading | None:
     if not found:
         return None
     if word := found["word"]:
-        return _Reading(timedelta(hours=0 if word == "midnight" else 12), True, True, False)
+        return _Reading(
+            timedelta(hours=0 if word == "midnight" else 12), fixed=True, clear=True, worded=False
+        )
     written, half = found["hour"], found["half"]
     hour = int(written) if written.isdigit() else SPELLED[written]
     minute = (
@@ -128,7 +130,8 @@ class TimeOfDay:
 def find_clocks(text: str) -> list[TimeOfDay]:
     clocks = []
     for found in _CLOCK.finditer(text):
-        first, last = _reading(found["first"] or ""), _reading(found["last"])
+        first = _reading(found["first"] or "")
+        last = _reading(found["last"])
         if last and (first or not found["first"]):
             part, side = ((found[name] or "").lower() for name in ("part", "side"))
             clocks.append(
@@ -153,20 +156,25 @@ def with_time_of_day(text: str, day: Stretch, clocks: list[TimeOfDay], literal: 
     """
     if day.start.tzinfo or day.end - day.start > 1.5 * DAY:
         return day
-    at, part, clock = day.at, day.part, None
+    at = day.at
+    part = day.part
+    clock = None
     if not part and (found := _PART_AFTER_DAY.match(text, at[1])):
-        at, part = (at[0], found.end()), found["part"].lower()
+        at = (at[0], found.end())
+        part = found["part"].lower()
     parts = list(_PART.finditer(text))
     for _ in range(2):  # The part may stand beyond the time, or the time beyond the part.
         for found in (found for found in parts if _touches(text, at, found.span())):
             said = found["part"].lower()
             if clock and part == "night" and said == "morning":  # "Last night at 2 in the morning".
                 clock = replace(clock, last=replace(clock.last, fixed=True))
-            at, part = _around(at, found.span()), part or said
+            at = _around(at, found.span())
+            part = part or said
         for beside in (one for one in clocks if not clock and _touches(text, at, one.at)):
             further = [p["part"].lower() for p in parts if _touches(text, beside.at, p.span())]
             if not clock and beside.fits(part or "".join(further[:1]), literal):
-                at, clock = _around(at, beside.at), beside
+                at = _around(at, beside.at)
+                clock = beside
     if clock:
         return replace(clock.on(midnight(day.start), part, literal), at=at, relative=day.relative)
     if part:

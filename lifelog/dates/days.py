@@ -42,7 +42,9 @@ _UNIT = "(?P<unit>minute|hour|day|week|month|year)s?"
 
 
 def _date(said: Said, now: datetime, ahead: bool) -> Walls:
-    now, month, day = now.replace(tzinfo=None), said.get("month") or "1", said.get("day")
+    now = now.replace(tzinfo=None)
+    month = said.get("month") or "1"
+    day = said.get("day")
     named_year = now.year + STEPS[said["years"]] if said.get("years") else said.get("year")
     if step := said.get("step"):  # "Last June" is never this one, nor is "next June".
         first, after = whole("month", now)
@@ -119,7 +121,8 @@ def _stepped(said: Said, now: datetime, ahead: bool) -> Walls:
 
 
 def _weekday(said: Said, now: datetime, ahead: bool) -> Walls:
-    days, step = WEEKDAYS.split().index(said["name"]) - now.weekday(), said.get("step")
+    days = WEEKDAYS.split().index(said["name"]) - now.weekday()
+    step = said.get("step")
     if week := said.get("week"):
         days += 7 * STEPS[week]
     elif step == "next" or (ahead and step != "last"):

@@ -37,7 +37,8 @@ def _share(said: Said, outer: Walls) -> Walls:
     if third := said.get("third"):
         first, last = (round(days * (THIRDS[third] + n) / 3) for n in (0, 1))
         return start + first * DAY, start + last * DAY
-    place, unit = PLACES[said["place"]], said["unit"]
+    place = PLACES[said["place"]]
+    unit = said["unit"]
     count = count_of(said["count"] or "1")
     if unit in ("half", "quarter"):
         parts = 2 if unit == "half" else 4
@@ -58,7 +59,8 @@ def _share(said: Said, outer: Walls) -> Walls:
 
 def _shifted(said: Said, anchor: Walls) -> Walls:
     """Return what "two days after" or "the Friday before" makes of a stretch."""
-    unit, way = said["unit"], -1 if said["way"] in ("before", "ago") else 1
+    unit = said["unit"]
+    way = -1 if said["way"] in ("before", "ago") else 1
     day = midnight(anchor[0] if way < 0 or said["way"] == "of" else anchor[1] - timedelta(0, 1))
     if said["way"] == "of":
         if unit not in ("week", "weekend") or anchor[1] - anchor[0] > 3 * DAY:
@@ -116,7 +118,8 @@ def modified(text: str, stretch: Stretch) -> Stretch:
     begin = stretch.at[0]
     for pattern, read in _MODIFIERS if not stretch.start.tzinfo else ():
         if match := pattern.search(text, max(0, begin - LOOK_BACK), begin):
-            said, inner = said_in(match), stretch.reread
+            said = said_in(match)
+            inner = stretch.reread
             with suppress(ValueError, OverflowError, IndexError):
                 wider = Stretch(
                     *read(said, (stretch.start, stretch.end)),

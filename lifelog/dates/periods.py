@@ -53,7 +53,9 @@ def day_bounds(day: date) -> tuple[datetime, datetime]:
 def _period(stretch: Stretch) -> Period | None:
     if not EARLIEST.year < stretch.start.year <= stretch.end.year < LATEST.year:
         return None
-    start, end, moment = stretch.start.astimezone(), stretch.end.astimezone(), stretch.moment
+    start = stretch.start.astimezone()
+    end = stretch.end.astimezone()
+    moment = stretch.moment
     return Period(start, end, stretch.at, stretch.relative, moment and moment.astimezone())
 
 
@@ -173,7 +175,8 @@ def asked_period(
 
     `names` are the places of people's names, so that Will and May are not taken for times.
     """
-    now, text = now.astimezone(), _masked(question, names)
+    now = now.astimezone()
+    text = _masked(question, names)
     coming = _AHEAD.search(text) or (_PRESENT.search(text) and not _ANY_PAST.search(text))
     ahead = ahead or bool(coming and not _PAST.search(text))
     stretch, spans = _with_lone_time(text, next(iter(_read(text, now, ahead)), None), now, ahead)
@@ -198,7 +201,8 @@ def asked_period(
 
 def whole_period(text: str, now: datetime, ahead: bool) -> Period | None:
     """Return the period that the text names, if it says nothing else. This is for options."""
-    now, phrase = now.astimezone(), f"on {text}"
+    now = now.astimezone()
+    phrase = f"on {text}"
     first = next(iter(_read(phrase, now, ahead, literal=True)), None)
     stretch, spans = _with_lone_time(phrase, first, now, ahead, literal=True)
     rest = "".join(c for n, c in enumerate(phrase) if not any(a <= n < b for a, b in spans))

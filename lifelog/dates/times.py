@@ -50,7 +50,8 @@ def parse_time(text: str, today: datetime | None = None, ahead: bool = False) ->
     """
     text = " ".join(text.split())
     try:
-        when, day_alone = datetime.fromisoformat(text.upper()), len(text) <= len("2026-03-02")
+        when = datetime.fromisoformat(text.upper())
+        day_alone = len(text) <= len("2026-03-02")
     except ValueError:
         relative = _parse_relative(text, today.astimezone(), ahead) if today else None
         when = relative or _parse_words(text, today, ahead)

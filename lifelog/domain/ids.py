@@ -15,7 +15,8 @@ RecordId = NewType("RecordId", str)
 EntityId = NewType("EntityId", str)  # Of a face, a voice or a thing. A person has their leader's.
 
 TIME_DIGITS = 6  # Of a lasting id. They tell the time to 18 minutes.
-_lock, _last = threading.Lock(), 0
+_lock = threading.Lock()
+_last = 0
 
 
 def new_id() -> str:

@@ -160,7 +160,9 @@ class NameMatcher(Generic[Who]):
         """Return where the text names people, in order. The longest name at each place wins."""
         if not self._keys:
             return []
-        words, found, place = _split(text), list[Mention[Who]](), 0
+        words = _split(text)
+        found = list[Mention[Who]]()
+        place = 0
         while place < len(words):
             count = self._name_length(text, words, place)
             if count and (mention := self._mention(text, words, place, count)):
@@ -251,7 +253,9 @@ class _Context:
     """One word of a text, with the words that stand directly beside it."""
 
     def __init__(self, text: str, words: Sequence[_Word], place: int) -> None:
-        self._text, self._words, self._place = text, words, place
+        self._text = text
+        self._words = words
+        self._place = place
         self._word = words[place]
         self._previous, self._next = self._beside(-1), self._beside(1)
         self.before = self._previous.key if self._previous else ""

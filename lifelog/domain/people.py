@@ -52,7 +52,9 @@ class Directory:
         bonds: Iterable[Bond],
         beside: Iterable[tuple[EntityId, EntityId]],
     ) -> None:
-        self.entities, self.bonds, self.beside = entities, list(bonds), list(beside)
+        self.entities = entities
+        self.bonds = list(bonds)
+        self.beside = list(beside)
         self._matcher: NameMatcher[EntityId] | None = None
         self._members = {entity: [entity] for entity in entities}
         self._not: dict[EntityId, set[EntityId]] = {entity: set() for entity in entities}
@@ -122,7 +124,8 @@ class Directory:
         return sorted({alias for m in self._members[entity] for alias in self.entities[m].aliases})
 
     def label(self, entity: EntityId) -> str:
-        name, number = self.name(entity), self.entities[self.person(entity)].number
+        name = self.name(entity)
+        number = self.entities[self.person(entity)].number
         if self.standing(entity) is Standing.TELEVISION:
             return f"{name} (television)" if name else f"Television {number}"
         return name or self.entities[self.person(entity)].placeholder or f"Person {number}"

@@ -83,7 +83,8 @@ class ConsentFilter:
 
     def _may_speak(self, speaker: str | None, after: str | None, file: str) -> bool:
         """False for a line that is an excluded person's, or that may continue one of theirs."""
-        people, directory = self.vault.people, self.vault.people.directory
+        people = self.vault.people
+        directory = self.vault.people.directory
         label = speaker or after
         called = people.called_in_transcripts(label, file) if label else []
         suspects = [*called, *people.named_within(label)] if label else []
@@ -107,7 +108,8 @@ class ConsentFilter:
         return bool(approved and all(map(approved.match, faces(self.models))))
 
     def _excluded(self, role: Role) -> Iterator[_KnownPrints]:
-        vault, directory = self.vault, self.vault.people.directory
+        vault = self.vault
+        directory = self.vault.people.directory
         excluded = {e for e in directory.entities if directory.standing(e) is Standing.EXCLUDED}
         for model in (
             (m for r, m in vault.prints.models_of(excluded) if r is role) if excluded else ()

@@ -65,8 +65,12 @@ class Importer:
         find_speech: FindSpeech,
         disk_is_low: Callable[[], bool],
     ) -> None:
-        self._vault, self._memorizer, self._find_speech = vault, memorizer, find_speech
-        self._backlog, self._imports, self._disk_is_low = vault.backlog, vault.imports, disk_is_low
+        self._vault = vault
+        self._memorizer = memorizer
+        self._find_speech = find_speech
+        self._backlog = vault.backlog
+        self._imports = vault.imports
+        self._disk_is_low = disk_is_low
 
     def run(
         self,
@@ -135,7 +139,8 @@ class Importer:
         file = Import(
             digest, path.name, start or changed_at(path), bool(earlier and earlier.complete)
         )
-        key, name = self._imports.digest(digest), self._imports.digest(path.name)
+        key = self._imports.digest(digest)
+        name = self._imports.digest(path.name)
         if not (taken and taken.import_id):
             taken = TakenFile(key, name, taken.family if taken else key, digest)
         job = _Job(path, file, taken, bool(given), again, reached)
@@ -151,7 +156,9 @@ class Importer:
         return replace(job, taken=taken, file=replace(job.file, start=start or job.file.start))
 
     def _transcript(self, job: _Job) -> Outcome:
-        path, imports, start = job.path, self._imports, job.file.start
+        path = job.path
+        imports = self._imports
+        start = job.file.start
         known = cache(self._vault.people.is_speaker)
         is_note = path.suffix.lower() in NOTES
         lines = read_note(path, start) if is_note else read_transcript(path, start, known)
@@ -187,10 +194,13 @@ class Importer:
         return Outcome(str(path), import_id=job.file.id, continued=not all(wanted))
 
     def _media(self, job: _Job) -> Outcome:
-        path, extent, is_photo = job.path, Extent(), job.path.suffix.lower() in PHOTOS
+        path = job.path
+        extent = Extent()
+        is_photo = job.path.suffix.lower() in PHOTOS
         if not (is_photo or job.taken.size or job.file.complete):
             job = self._as_version(job, as_continuation(self._imports, job.taken, path, job.again))
-        file, from_s = job.file, job.taken.from_s
+        file = job.file
+        from_s = job.taken.from_s
         if file.complete:
             self._imports.reopen_emptied_clips(file.id)
         reached = partial(job.reached, file.start)

@@ -27,7 +27,7 @@ class Frames:
 
 
 class FrameKeeper:
-    """It comes last, since any recogniser may want a frame kept."""
+    """Stores the kept frames. It runs last, since any recogniser may want a frame kept."""
 
     def extract(self, draft: Draft, context: Context) -> Frames:
         return Frames(draft, context)

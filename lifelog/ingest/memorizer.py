@@ -129,7 +129,7 @@ class Memorizer:
         context = self._context
         turns = SpeechRecogniser().extract(Draft(clip), context).turns
         if context.consent.leaves_out_anyone:  # Alone, a short turn does not tell whose it is.
-            turns = [turn for turn in turns if turn.span[1] - turn.span[0] >= TELLING_VOICE_S]
+            turns = [turn for turn in turns if turn.seconds >= TELLING_VOICE_S]
         return [turn.text for turn in turns if turn.text]
 
     def commit(self, draft: Draft) -> list[Record]:
@@ -146,7 +146,8 @@ class Memorizer:
 
     def catch_up(self, limit_s: float | None = None) -> None:
         """Bring stored records up to the present models. The rest waits for the next call."""
-        backlog, began = self._vault.backlog, time.monotonic()
+        backlog = self._vault.backlog
+        began = time.monotonic()
         set_aside = cache(lambda task: set(backlog.set_aside(task)))
         for recogniser in self._recognisers:
             for job in recogniser.catch_up(self._context):

@@ -51,7 +51,8 @@ def compare_lines(
 
 def _digests(imports: Imports, lines: Sequence[Line], origin: datetime | None) -> list[str]:
     """Return a digest of each line's time and words, which no change of its speaker alters."""
-    seen, digests = Counter[str](), []
+    seen = Counter[str]()
+    digests = []
     for line in lines:
         at = line.start.timestamp() - (origin.timestamp() if origin else 0)
         key = f"{at:.3f} {squeezed(line.text if line.written else line.text.rpartition(': ')[2])}"
@@ -74,7 +75,9 @@ def _add_digests_of_earlier_version(imports: Imports, path: Path, start: datetim
 
 def _beginnings(content: bytes, hashes: Collection[str]) -> list[tuple[str, bytes]]:
     """Return the beginnings of the content, up to the end of a row, that have one of the hashes."""
-    found, running, length = [], hashlib.sha256(), 0
+    found = []
+    running = hashlib.sha256()
+    length = 0
     for row in content.splitlines(keepends=True):
         words = row.rstrip(b"\r\n")
         for part in (words, row[len(words) :]):

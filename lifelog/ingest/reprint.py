@@ -13,7 +13,8 @@ def reprints(
     context: Context, role: Role, print_of: Callable[[bytes], Vectors | None]
 ) -> Iterator[Job]:
     """Yield a job for each print of another model than the role's, which must be switched on."""
-    vault, model = context.vault, str(context.models.name(role))
+    vault = context.vault
+    model = str(context.models.name(role))
     # An excluded person's prints cannot be remade, so their encoder must be found again.
     encoders = vault.state.encoders.get()
     if model not in encoders:

@@ -18,6 +18,7 @@ from lifelog.vault.rules import life_of, rules_of
 from lifelog.vault.vault import Vault
 
 ON_QUESTIONS = (Signal.RATED, Signal.ANSWER, Signal.OPENED)
+FROM_QUESTIONS = (PolicyKind.RETRIEVAL, PolicyKind.SEARCH)
 MIN_QUESTIONS = 6
 MOST_QUESTIONS = 100  # The latest. Each is searched for again, so this bounds the work.
 Proposing = Generator[str, None, Candidate | None]
@@ -25,7 +26,9 @@ Proposing = Generator[str, None, Candidate | None]
 
 class Learner:
     def __init__(self, vault: Vault, searcher: Searcher, loop: Loop) -> None:
-        self._vault, self._searcher, self._loop = vault, searcher, loop
+        self._vault = vault
+        self._searcher = searcher
+        self._loop = loop
 
     def steps(self, new_signals: int) -> Iterator[str]:
         vault = self._vault
@@ -42,9 +45,7 @@ class Learner:
         ):
             ids = {mark.id for mark in some}
             new = ids - vault.feedback.last_taught_by(kind)
-            if len(new) >= (
-                new_signals if kind in (PolicyKind.RETRIEVAL, PolicyKind.SEARCH) else 1
-            ):
+            if len(new) >= (new_signals if kind in FROM_QUESTIONS else 1):
                 candidate = yield from self._propose(kind, some)
                 with vault.transaction():
                     # Some of it may have been forgotten or reset meanwhile.
@@ -55,15 +56,12 @@ class Learner:
 
     def _propose(self, kind: PolicyKind, marks: Sequence[Mark]) -> Proposing:
         vault = self._vault
-        if kind in (PolicyKind.RETRIEVAL, PolicyKind.SEARCH):
+        if kind in FROM_QUESTIONS:
             questions = _by_question(marks)
             if len(questions) < MIN_QUESTIONS:
                 return None
-            return (
-                yield from (self._retrieval if kind == PolicyKind.RETRIEVAL else self._search)(
-                    questions
-                )
-            )
+            learn = self._retrieval if kind is PolicyKind.RETRIEVAL else self._search
+            return (yield from learn(questions))
         records = {record.id: record for record in vault.records.get([m.record for m in marks])}
         marks = [mark for mark in marks if mark.record in records]
         if kind == PolicyKind.MAINTENANCE:
@@ -84,7 +82,9 @@ class Learner:
             ):
                 examples.append(example)
         if len(examples) < MIN_QUESTIONS:
-            return Candidate(None, "Search comes near too few of the marked records.", {}, False)
+            return Candidate(
+                None, "Search comes near too few of the marked records.", {}, adopted=False
+            )
         return ranking_weights.propose(examples, weights_of(self._vault))
 
     def _search(self, questions: dict[str, dict[RecordId, float]]) -> Proposing:
@@ -95,7 +95,9 @@ class Learner:
             if lead := good and self._loop.lead(question):
                 cases.append(search_policy.Case.of(lead, self._loop.tools, good))
         if len(cases) < MIN_QUESTIONS:
-            return Candidate(None, "Too few questions have a record marked good.", {}, False)
+            return Candidate(
+                None, "Too few questions have a record marked good.", {}, adopted=False
+            )
         return search_policy.propose(cases, moves_of(self._vault))
 
 

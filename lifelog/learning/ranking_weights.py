@@ -66,9 +66,8 @@ def fit(examples: Sequence[Example]) -> Array:
         slope = PULL * (weights - SHIPPED) - gaps.T @ (counts * wrong)
         curve = (gaps.T * counts * wrong * (1 - wrong)) @ gaps + PULL * np.eye(len(weights))
         step = np.linalg.solve(curve, slope)
-        weights = min(
-            (weights - step / 4**n for n in range(5)), key=loss
-        )  # A full one can overshoot.
+        # A full step can overshoot.
+        weights = min((weights - step / 4**n for n in range(5)), key=loss)
     return weights
 
 
@@ -90,7 +89,8 @@ def probed(weights: Array) -> float:
 
 
 def propose(examples: Sequence[Example], present: Weights) -> Candidate:
-    before, after = np.array([present[name] for name in WEIGHTS]), fit(examples)
+    before = np.array([present[name] for name in WEIGHTS])
+    after = fit(examples)
     won, figures = held_out(examples, fit, reciprocal_rank, before)
     shifts = dict(zip(WEIGHTS, after - before, strict=True))
     most = sorted(shifts, key=lambda name: -abs(shifts[name]))[:3]

@@ -37,9 +37,9 @@ def propose_rules(
     spoiled = sum(rules.spelled(text) != text for text in probes(PolicyKind.WRITE))
     figures = {"signals": float(len(marks)), "probes_changed": float(spoiled)}
     if spoiled:
-        return Candidate(rules, "It would rewrite the probe sentences.", figures, False)
+        return Candidate(rules, "It would rewrite the probe sentences.", figures, adopted=False)
     new = [sentence for sentence in rules.sentences() if sentence not in present.sentences()]
-    return Candidate(rules, " ".join(new) or "A rule no longer holds.", figures, True)
+    return Candidate(rules, " ".join(new) or "A rule no longer holds.", figures, adopted=True)
 
 
 def _spellings(
@@ -87,7 +87,8 @@ def propose_life(
     """Propose a longer life for facts, if the owner comes back to old ones."""
     liked = (mark for mark in marks if mark.value > 0 and records[mark.record].kind in DERIVED)
     ages = [(mark.at - records[mark.record].end).days for mark in liked]
-    earlier, later = sorted(ages[: len(ages) // 2]), ages[len(ages) // 2 :]
+    earlier = sorted(ages[: len(ages) // 2])
+    later = ages[len(ages) // 2 :]
     if len(ages) < MIN_USES or (days := 2 * earlier[len(earlier) * 3 // 4]) <= present.days:
         return None
     before, after = (

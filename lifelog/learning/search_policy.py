@@ -54,7 +54,8 @@ class Case:
         self, weights: Matrix, dice: np.random.Generator | None = None
     ) -> tuple[list[Move], Matrix]:
         """Return the drawn or the likeliest moves, and the gradient of their log-probability."""
-        made, gradient = list[Move](), np.zeros_like(weights)
+        made = list[Move]()
+        gradient = np.zeros_like(weights)
         while True:
             signs = signs_after(self.signs, len(made))
             left = [Move.STOP, *(Move(move) for move in self.adds if move not in made)]
@@ -67,7 +68,8 @@ class Case:
 
 
 def train(start: Matrix, passes: int, cases: Sequence[Case], seed: int = 0) -> Matrix:
-    weights, dice = start.copy(), np.random.default_rng(seed)
+    weights = start.copy()
+    dice = np.random.default_rng(seed)
     for _ in range(passes):
         for case in (cases[n] for n in dice.permutation(len(cases))):
             runs = [case.run(weights, dice) for _ in range(GROUP)]
@@ -90,7 +92,8 @@ def probed(weights: Matrix) -> float:
 def propose(cases: Sequence[Case], present: Matrix) -> Candidate:
     fit = partial(train, present, OWNER_PASSES)
     won, figures = held_out(cases, fit, reward_of, present)
-    after, what = fit(cases), f"The search policy was trained further, on {len(cases)} questions."
+    after = fit(cases)
+    what = f"The search policy was trained further, on {len(cases)} questions."
     return verdict(
         np.round(after, 3).tolist(), what, won, figures, (probed(present), probed(after))
     )

@@ -18,7 +18,10 @@ HUES = {
     295: "purple",
     342: "pink",
 }
-MIN_SATURATION, BLACK_BELOW, WHITE_ABOVE, BROWN_BELOW = 0.25, 0.2, 0.75, 0.68
+MIN_SATURATION = 0.25
+BLACK_BELOW = 0.2
+WHITE_ABOVE = 0.75
+BROWN_BELOW = 0.68
 MARGIN = 0.2  # Of each side of the box, where the background shows.
 MIN_SHARE = 0.3
 

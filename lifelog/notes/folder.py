@@ -33,13 +33,16 @@ class NotesFolder:
 
     def update(self, most_new: int | None = None) -> bool:
         """Rewrite what is outdated, and add missing pages. Return True if more are missing."""
-        vault, state, chosen = self._vault, self._vault.state, self._chosen()
+        vault = self._vault
+        state = self._vault.state
+        chosen = self._chosen()
         with self._lock:
             folders = state.notes_folders.get()
             version = chosen, vault.changes.version, vault.epoch, vault.people.directory
             if vault.db.read_only or not (chosen or folders) or version == self._complete_for:
                 return False
-            more, failures = False, []
+            more = False
+            failures = []
             for folder in dict.fromkeys([*folders, *filter(None, [chosen])]):
                 try:
                     more |= self._update(Path(folder), chosen, most_new)
@@ -56,7 +59,8 @@ class NotesFolder:
 
         One that is no longer chosen is emptied, or forgetting would miss it.
         """
-        known, signer = self._vault.state.notes_folders, self._vault.imports.digest("notes")[:12]
+        known = self._vault.state.notes_folders
+        signer = self._vault.imports.digest("notes")[:12]
         if str(folder) not in known.get():
             folder.mkdir(mode=0o700, exist_ok=True)
             known.set([*known.get(), str(folder)])
@@ -76,7 +80,9 @@ class NotesFolder:
 
 class _Update:
     def __init__(self, vault: Vault, folder: Path, signer: str, pages: Sequence[PageFile]) -> None:
-        self._vault, self._folder, self._signer = vault, folder, signer
+        self._vault = vault
+        self._folder = folder
+        self._signer = signer
         self._pages = defaultdict[str, list[PageFile]](list)  # A page may have been copied.
         for page in pages:
             self._pages[page.subject].append(page)
@@ -120,7 +126,8 @@ class _Update:
         return bool(left)
 
     def _write_day(self, day: date, content: DayVersion, writer: Writer, began: object) -> None:
-        vault, path = self._vault, writer.paths[str(day)]
+        vault = self._vault
+        path = writer.paths[str(day)]
         links = [writer.paths.get(person) for person in sorted(content.met)]
         version = vault.imports.digest(f"{content.digest} {links}")
         if self._is_outdated(str(day), version, path):
@@ -143,7 +150,8 @@ class _Update:
         return self._free_path(part, stem)
 
     def _free_path(self, part: str, stem: str) -> str:
-        path, number = f"{part}/{stem}.md", 1
+        path = f"{part}/{stem}.md"
+        number = 1
         while path.casefold() in self._taken or os.path.lexists(self._folder / path):
             path = f"{part}/{stem} (Lifelog{f' {number}' if number > 1 else ''}).md"
             number += 1

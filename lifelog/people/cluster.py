@@ -30,7 +30,8 @@ def join_by_prints(
     counts = np.array([likenesses[entity].count for entity in entities])
     alive = np.ones(len(entities), bool)
     # Two speakers of one clip are held to the stricter threshold, however few their prints.
-    strict, rows = np.zeros((len(entities),) * 2, bool), {e: n for n, e in enumerate(entities)}
+    strict = np.zeros((len(entities),) * 2, bool)
+    rows = {e: n for n, e in enumerate(entities)}
     for a, b in interlocutors:
         if a in rows and b in rows:
             strict[rows[a], rows[b]] = True
@@ -46,7 +47,8 @@ def join_by_prints(
         )
 
     leads = np.array([leads_of(row) for row in range(len(entities))])
-    bonds, refused = [], np.zeros_like(leads, bool)
+    bonds = []
+    refused = np.zeros_like(leads, bool)
 
     def torn(row: int, column: int) -> bool:
         close = np.flatnonzero(leads[row] >= leads[row, column] - thresholds.margin)

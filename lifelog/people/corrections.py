@@ -32,13 +32,14 @@ def rename(vault: Vault, who: str, name: str) -> EntityId:
 
 def add_alias(vault: Vault, who: str, alias: str) -> EntityId:
     with vault.edits.making("alias") as edit:
-        edit.alias(person := vault.people.find(who), tidy_name(alias), True)
+        edit.alias(person := vault.people.find(who), tidy_name(alias), present=True)
     return person
 
 
 def mark_television(vault: Vault, who: str) -> EntityId:
     with vault.edits.making("television") as edit:
-        person, directory = vault.people.find(who), vault.people.directory
+        person = vault.people.find(who)
+        directory = vault.people.directory
         if standing := directory.standing(person):
             raise LifelogError(f"{directory.label(person)} is already marked as {standing}.")
         _bind(edit, directory.members(person))
@@ -49,11 +50,9 @@ def mark_television(vault: Vault, who: str) -> EntityId:
 def merge(vault: Vault, first: str, second: str) -> EntityId:
     """Make two people one. If both have a name, the second's becomes an alias."""
     with vault.edits.making("merge") as edit:
-        a, b, directory = (
-            vault.people.find(first),
-            vault.people.find(second),
-            vault.people.directory,
-        )
+        a = vault.people.find(first)
+        b = vault.people.find(second)
+        directory = vault.people.directory
         if a == b:
             raise LifelogError(f"{directory.label(a)} is one person already.")
         standings = set(filter(None, (directory.standing(a), directory.standing(b))))
@@ -68,16 +67,18 @@ def merge(vault: Vault, first: str, second: str) -> EntityId:
             if bond.kind is Tie.DIFFERENT and bond.a in members and bond.b in members:
                 edit.bond(*bond, False)
         _bind(edit, members)
-        name, other = directory.name(a) or directory.name(b), directory.name(b)
+        name = directory.name(a) or directory.name(b)
+        other = directory.name(b)
         if name and other and name_key(name) != name_key(other):
-            edit.alias(a, other, True)
+            edit.alias(a, other, present=True)
         _mark(vault, edit, a, name, next(iter(standings), None))
     return a
 
 
 def mark_owner(vault: Vault, who: str) -> EntityId:
     """Mark a person as the owner, or merge them into the owner if there is one."""
-    person, directory = vault.people.find(who), vault.people.directory
+    person = vault.people.find(who)
+    directory = vault.people.directory
     if directory.owner:
         return merge(vault, directory.owner, person)
     with vault.edits.making("me") as edit:
@@ -91,7 +92,8 @@ def mark_owner(vault: Vault, who: str) -> EntityId:
 def give(vault: Vault, who: str, records: Sequence[RecordId]) -> EntityId:
     """Make these turns or sightings this person's, whoever's they were."""
     with vault.edits.making("give") as edit:
-        person, directory = vault.people.find(who), vault.people.directory
+        person = vault.people.find(who)
+        directory = vault.people.directory
         found = [vault.records.one(record) for record in records]
         if directory.standing(person) is Standing.EXCLUDED:
             raise LifelogError("That person is excluded. Forget these records instead.")
@@ -100,7 +102,7 @@ def give(vault: Vault, who: str, records: Sequence[RecordId]) -> EntityId:
         others = {other for record in found for other in record.people[:1]} - {person}
         _bind(edit, [person, *(moved := _move(vault, edit, [record.id for record in found]))])
         for a, b in product(others, moved):
-            edit.bond(a, b, Tie.DIFFERENT, True)
+            edit.bond(a, b, Tie.DIFFERENT, present=True)
     return person
 
 
@@ -140,7 +142,8 @@ def deny(vault: Vault, who: str, records: Sequence[RecordId]) -> list[EntityId]:
 def enrol(vault: Vault, name: str, records: Sequence[RecordId], guest: bool = False) -> EntityId:
     """Give the records to the owner or a guest. Earlier faces and voices join by their prints."""
     with vault.edits.making("enrol") as edit:
-        directory, standing = vault.people.directory, None if guest else Standing.OWNER
+        directory = vault.people.directory
+        standing = None if guest else Standing.OWNER
         known = directory.called(name) if guest else directory.people
         same = [person for person in known if directory.standing(person) is standing]
         person = same[0] if same else vault.people.add()
@@ -167,9 +170,9 @@ def dismiss(vault: Vault, wanted: str) -> None:
             asked = [*suggestion.people, *vault.people.entities_of(suggestion.evidence).values()]
             sides = ({*vault.people.directory.members(p)} & {*asked} for p in suggestion.people)
             for a, b in product(*sides):
-                edit.bond(a, b, Tie.DIFFERENT, True)
+                edit.bond(a, b, Tie.DIFFERENT, present=True)
         else:
-            edit.dismiss(suggestion.id, True)
+            edit.dismiss(suggestion.id, dismissed=True)
 
 
 def _mark(
@@ -182,13 +185,14 @@ def _mark(
     for other in others:
         if directory.entities[other].name or directory.entities[other].standing:
             edit.mark(other, None, None)
-            edit.bond(leader, other, Tie.SAME, True)
+            edit.bond(leader, other, Tie.SAME, present=True)
 
 
 def _entities(
     vault: Vault, person: EntityId, records: Sequence[RecordId]
 ) -> dict[RecordId, EntityId]:
-    directory, entities = vault.people.directory, vault.people.entities_of(records)
+    directory = vault.people.directory
+    entities = vault.people.entities_of(records)
     if not records:
         raise LifelogError("Give at least one record.")
     for record in records:
@@ -203,7 +207,7 @@ def _entities(
 def _bind(edit: Edit, entities: Sequence[EntityId]) -> None:
     """Bond all the entities, so that no later guess separates what the owner has joined."""
     for entity in entities[1:]:
-        edit.bond(entities[0], entity, Tie.SAME, True)
+        edit.bond(entities[0], entity, Tie.SAME, present=True)
 
 
 def _move(vault: Vault, edit: Edit, records: Sequence[RecordId]) -> list[EntityId]:
@@ -219,5 +223,5 @@ def _set_apart(vault: Vault, edit: Edit, person: EntityId, records: Sequence[Rec
     before = {person, *_entities(vault, person, records).values()}
     _bind(edit, after := _move(vault, edit, records))
     for a, b in product(before, after):
-        edit.bond(a, b, Tie.DIFFERENT, True)
+        edit.bond(a, b, Tie.DIFFERENT, present=True)
     return after[0]

@@ -28,7 +28,8 @@ def _matches(
         for vector in prints
         for entity, likeness in vault.prints.likenesses(role, str(models.name(role))).items()
     ]
-    directory, found = vault.people.directory, dict[EntityId, float]()
+    directory = vault.people.directory
+    found = dict[EntityId, float]()
     same = models.thresholds(role).same if cosines else 1
     for cosine, entity in sorted(cosines, reverse=True):
         # An excluded person's prints serve to leave them out, and nothing else.

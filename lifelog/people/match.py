@@ -17,7 +17,9 @@ from lifelog_models.types import Role, Vectors
 
 class Identifier:
     def __init__(self, vault: Vault, models: Models, role: Role, now: datetime) -> None:
-        self._vault, self._role, self._now = vault, role, now
+        self._vault = vault
+        self._role = role
+        self._now = now
         self.thresholds = models.thresholds(role)
         self._model = str(models.name(role))
 
@@ -26,7 +28,8 @@ class Identifier:
         return self.recognise(vector, others) or self.stranger()
 
     def recognise(self, vector: Vectors, others: Collection[EntityId]) -> EntityId | None:
-        directory, thresholds = self._vault.people.directory, self.thresholds
+        directory = self._vault.people.directory
+        thresholds = self.thresholds
         likenesses = self._vault.prints.likenesses(self._role, self._model)
         taken = set(map(directory.person, others))
         scores = {

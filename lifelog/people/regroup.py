@@ -54,7 +54,8 @@ def regroup(vault: Vault, models: Models, grown: Collection[EntityId]) -> None:
                 guesses.remove(bond)
             else:
                 directory.join(bond.a, bond.b)
-        votes, faces = vault.people.stats.votes(), likenesses.get(Role.FACES, {})
+        votes = vault.people.stats.votes()
+        faces = likenesses.get(Role.FACES, {})
         interlocutors = vault.people.stats.interlocutors()
         near = []
         for role, (model, thresholds) in encoders.items():

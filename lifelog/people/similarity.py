@@ -1,4 +1,4 @@
-"""What both the online match and upkeep ask of a set of prints."""
+"""Comparisons of prints, which both matching and clustering use."""
 
 from typing import Any
 
@@ -23,7 +23,8 @@ def two_groups(
     side: NDArray[np.bool_] = np.linalg.svd(centred, full_matrices=False)[0][:, 0] > 0
     if min(side.sum(), (~side).sum()) < 2:
         return None
-    distances, together = 1 - prints @ prints.T, side[:, None] == side
+    distances = 1 - prints @ prints.T
+    together = side[:, None] == side
     within = distances[together & ~np.eye(len(side), dtype=bool)].mean()
     first, second = (unit(weights[half] @ prints[half]) for half in (side, ~side))
     if within > MAX_SPREAD * distances[~together].mean() or first @ second >= below:

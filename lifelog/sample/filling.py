@@ -84,7 +84,9 @@ def _talk(
         kind=Kind.FRAME, start=start, end=start, source=LIVE, written_by=IMPORT, clip=new_id()
     )
     vault.media.add(frame.id, Format.JPEG, media.read(f"{talk['scene']}.jpg"))
-    seen, turns, leaves = [], [], start + timedelta(minutes=talk["minutes"])
+    seen = []
+    turns = []
+    leaves = start + timedelta(minutes=talk["minutes"])
     for who in dict(talk["lines"]):
         whose = (people[who],)
         seen.append(
@@ -92,7 +94,8 @@ def _talk(
         )
         vault.media.add(seen[-1].id, Format.JPEG, media.read(f"{who}-{talk['scene']}.jpg"))
     for line, (who, text) in enumerate(talk["lines"]):
-        opus, begins = media.read(f"{number}-{line}.opus"), start + BETWEEN_TURNS * (line + 1)
+        opus = media.read(f"{number}-{line}.opus")
+        begins = start + BETWEEN_TURNS * (line + 1)
         ends = begins + timedelta(seconds=len(from_opus(opus)) / SAMPLE_RATE)
         turn = replace(
             frame, id=new_record_id(), kind=Kind.SPEECH, start=begins, end=ends, text=text

@@ -78,7 +78,9 @@ def presence_line(presence: Presence, who: str) -> str:
     if len({visit.start.date() for visit in visits}) == 1 and len(visits) <= MOST_VISITS:
         when = ", ".join(f"{visit.start:%H:%M} to {visit.end:%H:%M}" for visit in visits)
     else:
-        first, last = (f"{day_name(t, False)} {t:%H:%M}" for t in (visits[0].start, visits[-1].end))
+        first, last = (
+            f"{day_name(t, weekday=False)} {t:%H:%M}" for t in (visits[0].start, visits[-1].end)
+        )
         when = f"{len(visits)} visits, from {first} to {last}"
     return f"{who} was there for {lasting(presence.length)} ({when})."
 

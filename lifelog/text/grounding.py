@@ -104,14 +104,16 @@ def _numbers(text: str) -> set[int]:
     for word in [*re.findall(r"\w+|[.,;]", text.lower()), "."]:
         value = SPELLED.get(word)
         if word == "thousand":
-            thousands, rest = (rest or 1) * 1000, 0
+            thousands = (rest or 1) * 1000
+            rest = 0
         elif word == "hundred":
             rest = (rest or 1) * 100
         elif value and (rest % 100 == 0 or (value < 10 and rest % 100 >= 20 and rest % 10 == 0)):
             rest += value
         elif word != "and" or rest % 100:
             found.add(thousands + rest)
-            thousands, rest = 0, value or 0
+            thousands = 0
+            rest = value or 0
     return found - {0}
 
 

@@ -135,7 +135,8 @@ class Phrase:
 
     def resembles(self, text: str) -> bool:
         """True if the text has longer words that begin as the phrase's do, such as "gardener"."""
-        said, count = _readings(text, self.symbols)[0], len(self.words)
+        said = _readings(text, self.symbols)[0]
+        count = len(self.words)
         return count > 0 and any(
             all(map(_begins, self.words, said[start : start + count]))
             for start in range(len(said) - count + 1)

@@ -38,7 +38,8 @@ def _ngrams(run: re.Match[str]) -> str:
 
     A Han character can be a word, and so can a Korean word's first syllable. Those stand alone too.
     """
-    characters, grams = _CHARACTER.findall(_TONES.sub("", run[0])), []
+    characters = _CHARACTER.findall(_TONES.sub("", run[0]))
+    grams = []
     for place, character in enumerate(characters):
         opens_korean = place == 0 and HANGUL[0] <= character <= HANGUL[-1]
         if len(characters) == 1 or opens_korean or _STANDS_ALONE.match(character):

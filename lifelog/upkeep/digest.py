@@ -57,7 +57,8 @@ def digest(vault: Vault, day: date, events: Events = no_events) -> Digest:
 
 
 def _title(talk: Record, events: list[Event]) -> str:
-    event, title = during(events, talk.start, talk.end), Summary.of(talk).title
+    event = during(events, talk.start, talk.end)
+    title = Summary.of(talk).title
     return f"{event.title}: {title}" if event else title
 
 

@@ -22,7 +22,9 @@ from lifelog_models.types import Role
 WORTH_JUDGING, WORTH_ASKING = 0.4, 0.62
 MOST_JUDGED = 4
 # An occasion's vote: the one whom the fact is about says so, a picture shows it, or others say so.
-FIRST_HAND, SEEN, HEARSAY = 1.0, 0.8, 0.6
+FIRST_HAND = 1.0
+SEEN = 0.8
+HEARSAY = 0.6
 HALF_LIFE = timedelta(days=30)
 CHANGE_BONUS = 4  # Having been true does not keep something true.
 CLEAR_LEAD = 1.5
@@ -31,11 +33,14 @@ CLEAR_LEAD = 1.5
 class Reviser:
     def __init__(self, vault: Vault, models: Models, judging: Callable[[], bool]) -> None:
         """`judging` says whether the language model is trusted to judge."""
-        self._vault, self._models, self._judging = vault, models, judging
+        self._vault = vault
+        self._models = models
+        self._judging = judging
 
     def steps(self, only: Collection[RecordId] | None = None) -> Iterator[str]:
         """Judges one fact each time that it is resumed."""
-        vault, model = self._vault, self._models.name(Role.TEXT)
+        vault = self._vault
+        model = self._models.name(Role.TEXT)
         waiting = [f for f in vault.queues.unjudged(Kind.FACT) if only is None or f in only]
         if not waiting or not model:
             return
@@ -48,7 +53,8 @@ class Reviser:
         )
         for left in range(len(waiting), 0, -1):
             yield f"Comparing facts: {left} to go"
-            fact, later = waiting[-left], waiting[-left:]
+            fact = waiting[-left]
+            later = waiting[-left:]
             # A fact that is hidden, as the television's are, waits until it shows again.
             if fact in vectors and vault.indexes.matching(lifecycle.LIVE_FACTS, [fact]):
                 cosines = vault.indexes.nearest(
@@ -145,7 +151,8 @@ def _votes(fact: Record, evidence: list[Record], now: datetime) -> float:
     for record in evidence:
         own = not fact.people or record.people[:1] == fact.people[:1]
         source = SEEN if record.kind is not Kind.SPEECH else FIRST_HAND if own else HEARSAY
-        vote, occasion = source * 0.5 ** ((now - record.end) / HALF_LIFE), record.clip or record.id
+        vote = source * 0.5 ** ((now - record.end) / HALF_LIFE)
+        occasion = record.clip or record.id
         occasions[occasion] = max(vote, occasions.get(occasion, 0))
     return sum(occasions.values())
 

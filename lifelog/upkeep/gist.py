@@ -93,7 +93,7 @@ def put_gist(vault: Vault, summary: Record, gist: Gist | None, writer: str) -> N
         above = with_references("\n".join(gist), vault.records.anchors(summary.evidence))
         whole = f"{above}\n{vault.records.stored_texts([summary.id])[summary.id]}"
         vault.records.rewrite(replace(summary, text=whole, people=(), written_by=writer))
-        vault.queues.set_summarized([summary.id], False)  # The day lists it by its title.
+        vault.queues.set_summarized([summary.id], done=False)  # The day lists it by its title.
     vault.queues.set_judged(summary.id)
 
 

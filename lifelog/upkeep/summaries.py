@@ -1,4 +1,4 @@
-"""Turns into conversations, conversations into days, days into weeks, and facts into profiles.
+"""Writes the summaries of conversations, days and weeks, and a profile of each person.
 
 A rule writes each summary, so that it is exact and is there at once. A trusted language model later
 puts a few lines of its own above that.
@@ -54,15 +54,13 @@ def consolidate(vault: Vault, day: date) -> None:
         changed = _day(vault, day, _conversations(vault, day))
         _week(vault, day - timedelta(day.weekday()), changed)
         _profiles(vault, new)
-        vault.queues.set_summarized(vault.queues.unsummarized(*day_bounds(day)), True)
+        vault.queues.set_summarized(vault.queues.unsummarized(*day_bounds(day)), done=True)
 
 
 def _conversations(vault: Vault, day: date) -> bool:
-    directory, open_talks, talks = (
-        vault.people.directory,
-        dict[str, list[Record]](),
-        list[list[Record]](),
-    )
+    directory = vault.people.directory
+    open_talks = dict[str, list[Record]]()
+    talks = list[list[Record]]()
     turns = begun_on(vault, day, Filter((Kind.SPEECH,)))
     for turn in turns:
         if turn.text and Standing.TELEVISION not in map(directory.standing, turn.people):
@@ -84,7 +82,8 @@ def _conversations(vault: Vault, day: date) -> bool:
             conversation_heading(who, lasting(end - talk[0].start), _title_words(talk)),
             (f"{longest.who} said: “{shortened(longest.text, OPENING_CHARACTERS)}”",),
         )
-        cited, span = [turn.id for turn in talk], (talk[0].start, end)
+        cited = [turn.id for turn in talk]
+        span = (talk[0].start, end)
         changed |= _put(
             vault, summary, Scope.CONVERSATION, span, parts, cited, source=talk[0].source
         )
@@ -93,7 +92,8 @@ def _conversations(vault: Vault, day: date) -> bool:
 
 def _title_words(talk: Sequence[Record]) -> list[str]:
     """Return a conversation's key words: the long ones that recur."""
-    counts, forms = Counter[str](), dict[str, str]()
+    counts = Counter[str]()
+    forms = dict[str, str]()
     names = {word for turn in talk for word in turn.who.split()}
     for word in re.findall(r"[^\W\d_]+", " ".join(turn.text for turn in talk)):
         if MIN_TITLE_LETTERS <= len(word) < 25 and word not in names:
@@ -163,7 +163,8 @@ def _put(
     source: str = LIVE,
 ) -> bool:
     """Store the summary, or delete it if it has no evidence. Return True if that changed it."""
-    cited, stored = tuple(dict.fromkeys(evidence)), vault.records.get([summary])
+    cited = tuple(dict.fromkeys(evidence))
+    stored = vault.records.get([summary])
     if not cited or not span:
         if stored:
             vault.removal.withdraw([summary])
@@ -182,7 +183,10 @@ def _put(
         source=source,
         evidence=cited,
     )
-    vault.records.rewrite(record) if stored else vault.records.add([record])
+    if stored:
+        vault.records.rewrite(record)
+    else:
+        vault.records.add([record])
     return True
 
 

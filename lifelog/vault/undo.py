@@ -55,7 +55,8 @@ class Edit:
     """Each step notes its own opposite. Steps are stored by name, so the names are a format."""
 
     def __init__(self, stores: Stores) -> None:
-        self._stores, self._people = stores, stores.people
+        self._stores = stores
+        self._people = stores.people
         self.id = new_id()
         self.opposites: list[tuple[Any, ...]] = []
         self.reprinted: set[EntityId] = set()
@@ -111,7 +112,7 @@ class Edit:
         for other in self._stores.records.find(Filter((Kind.FACT,), replaced_by=(fact,))):
             if other.id not in but:
                 for evidence in other.evidence if other.outcome else ():
-                    self.cite(fact, evidence, False)
+                    self.cite(fact, evidence, present=False)
                 self.amend(other.id, HOLDS)
 
     def reworded(self, fact: RecordId) -> None:
@@ -145,7 +146,8 @@ class Edits:
     def take_reprinted(self) -> set[EntityId]:
         """Return the entities that have gained or lost prints through edits since the last call."""
         with self._db.lock:
-            taken, self._reprinted = self._reprinted, set()
+            taken = self._reprinted
+            self._reprinted = set()
         return taken
 
     @contextmanager

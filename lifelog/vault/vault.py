@@ -68,7 +68,8 @@ def create_vault(
 class Vault:
     def __init__(self, home: Home, secret: Secret | Opened) -> None:
         opened = secret if isinstance(secret, Opened) else open_files(home, secret)
-        self.home, self.keys = home, opened.keys
+        self.home = home
+        self.keys = opened.keys
         self.db = db = opened.db
         self._forgettings = 0
         # Counts what was forgotten or reworded. Work that began at another count may quote that.
@@ -164,7 +165,8 @@ class Vault:
                 former.leave_keyring()
 
     def _move(self, keys: KeyFile, since: int) -> None:
-        db, key = self.db, new_key()
+        db = self.db
+        key = new_key()
         keys = keys.sealing(self.keys.next_database, key)
         remove(path := self.home.folder / keys.database)
         try:
@@ -195,7 +197,7 @@ class Vault:
     def _renamed(self, ids: list[RecordId]) -> None:
         # Derived text is embedded with names in it.
         self.vectors.remove(self.records.derived_among(ids), [Role.TEXT])
-        self.queues.set_summarized(ids, False)
+        self.queues.set_summarized(ids, done=False)
         self.changes.note(ids)
 
     def _removed(self, ids: list[RecordId]) -> None:

@@ -11,7 +11,9 @@ from lifelog_models.types import Role
 
 MIB = 2**20
 # Every prompt of text fits the smallest context. The larger ones leave room for photos.
-TEXT_CONTEXT_TOKENS, CONTEXT_TOKENS, WIDE_CONTEXT_TOKENS = 4096, 8192, 16_384
+TEXT_CONTEXT_TOKENS = 4096
+CONTEXT_TOKENS = 8192
+WIDE_CONTEXT_TOKENS = 16_384
 # A machine sold with 8 GB reports less, by what its firmware and its graphics take.
 CPU_PACK_RAM_MIB = 6800
 GPU_PACKS = ("standard", "large")

@@ -1,3 +1,6 @@
+"""The errors of models and of their worker."""
+
+
 class ModelError(Exception):
     """A model could not do its work. The message names the cause and holds no memory content."""
 

@@ -113,7 +113,8 @@ def write_manifest(folder: Path, origin: Origin) -> None:
 def find_parts(role: Role, path: Path) -> dict[str, Path]:
     """Return a role's files in a folder, or the given file with its companions beside it."""
     folder = path if path.is_dir() else path.parent
-    left, parts = set(folder.iterdir()) - {folder / MANIFEST}, {}
+    left = set(folder.iterdir()) - {folder / MANIFEST}
+    parts = {}
     for part, pattern in catalogue().files[role].items():
         matches = {file for file in left if Path(file.name.lower()).match(pattern)}
         left -= matches
@@ -134,7 +135,8 @@ def find_parts(role: Role, path: Path) -> dict[str, Path]:
 
 def fingerprint(parts: dict[str, Path]) -> str:
     """Tell models apart by size and both ends, since hashing gigabytes would slow every start."""
-    digest, sample = hashlib.sha256(), 2**20
+    digest = hashlib.sha256()
+    sample = 2**20
     for path in parts.values():
         size = path.stat().st_size
         with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Every role behind one object, for the vault's owner."""
+"""Every role behind one object, for the host process."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -46,7 +46,9 @@ class Models:
         find_card: Callable[[], Card | None] = find_card,
         new_worker: Callable[[], Worker] = Worker,
     ) -> None:
-        self._inventory, self._gpu, self._endpoint = inventory, gpu, endpoint
+        self._inventory = inventory
+        self._gpu = gpu
+        self._endpoint = endpoint
         self._server = None
         if endpoint:
             from lifelog_models.server.client import Server
@@ -54,7 +56,8 @@ class Models:
             self._server = Server(endpoint)
         # The language model has a worker to itself, so that speech never waits for a description.
         self._senses, self._language = new_worker(), new_worker()
-        self._find_card, self._placer = find_card, Placer(inventory, gpu, find_card)
+        self._find_card = find_card
+        self._placer = Placer(inventory, gpu, find_card)
         self._installed: dict[Role, Installed] = {}
         self._former: dict[str, Models] = {}
         self._broken: dict[Role, str] = {}
@@ -78,7 +81,10 @@ class Models:
 
     def take(self, inventory: Inventory, gpu: bool) -> None:
         """Go on with another choice of models, or with what has been installed since."""
-        self._inventory, self._gpu, self._installed, self._broken = inventory, gpu, {}, {}
+        self._inventory = inventory
+        self._gpu = gpu
+        self._installed = {}
+        self._broken = {}
         self._placer = Placer(inventory, gpu, self._find_card)
         self._senses.restart()
         self._language.restart()
@@ -310,11 +316,14 @@ class Models:
         on_piece: Callable[[Any], bool] = lambda _: True,
         on_start: Callable[[], None] = lambda: None,
     ) -> Any:
-        model, worker, placer = self._locate(role), self._worker(role), self._placer
+        model = self._locate(role)
+        worker = self._worker(role)
+        placer = self._placer
         self.await_turn()
         if worker.pid is None:  # It has rested, and whatever filled the GPU may have gone.
             placer.reconsider(r for r in Role if self._worker(r) is worker)
-        plan, step = placer.plan(role, model, self._senses.loaded), 0
+        plan = placer.plan(role, model, self._senses.loaded)
+        step = 0
         while True:
             on_start()
             setup = Setup(

@@ -36,7 +36,9 @@ class Placer:
     def __init__(
         self, inventory: Inventory, gpu: bool, find_card: Callable[[], Card | None]
     ) -> None:
-        self._inventory, self._gpu, self._find_card = inventory, gpu, find_card
+        self._inventory = inventory
+        self._gpu = gpu
+        self._find_card = find_card
         self._plans: dict[Role, Plan] = {}
         self._shortfalls: dict[Role, tuple[str, str]] = {}
 

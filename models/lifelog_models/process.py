@@ -1,4 +1,4 @@
-"""The owner's handle on one worker process."""
+"""The host's handle on one worker process."""
 
 import os
 import pickle
@@ -132,7 +132,8 @@ class Worker:
         return time.monotonic() - self._last_sign
 
     def _end(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         self.loaded.clear()
         if process:
             with suppress(OSError), process:

@@ -1,4 +1,4 @@
-"""What crosses between the vault's owner and the worker."""
+"""The values that pass between the host process and the worker."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

@@ -24,7 +24,7 @@ PATIENCE_MS = 400
 
 
 class AppContext(QObject):
-    changed = Signal()  # The memory has.
+    changed = Signal()  # The memory has changed.
     erased = Signal()  # Whatever is on the screen may be gone, and has to go at once.
     configured = Signal()
     told = Signal(str)
@@ -41,7 +41,9 @@ class AppContext(QObject):
 
     def __init__(self, service: Service, tasks: Tasks, sample: bool = False) -> None:
         super().__init__()
-        self.service, self.tasks, self.sample = service, tasks, sample
+        self.service = service
+        self.tasks = tasks
+        self.sample = sample
         self.pictures = Pictures(partial(picture_of, service), tasks, self)
         self.player = Player(service, tasks, self)
         self.download = Download(service, tasks, self)
@@ -70,7 +72,10 @@ class AppContext(QObject):
             if then:
                 then(result)
             self.changed.emit()
-            self.corrected.emit(said, edit) if edit else self.told.emit(said)
+            if edit:
+                self.corrected.emit(said, edit)
+            else:
+                self.told.emit(said)
 
         self._slow.start()
         self.tasks.run(self, partial(self.service.edits.tracked, work), done, failed)
@@ -113,11 +118,12 @@ class AppContext(QObject):
 
 
 class View(QWidget):
-    """It loads when it comes into sight, and not while it is out of it."""
+    """A page of the window. It loads only while it is visible."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.context, self.service = context, context.service
+        self.context = context
+        self.service = context.service
         self._stale = True
         self._loaders: list[Loader] = []
         context.erased.connect(self._erased)

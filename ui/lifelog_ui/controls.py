@@ -73,14 +73,17 @@ class Controls(QObject):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._context, self._service, self._tasks = context, context.service, context.tasks
+        self._context = context
+        self._service = context.service
+        self._tasks = context.tasks
         self._glancing = self._polling = False
         self._live, self._work = Status(), Workload()
         self._broken = False  # The vault does not answer.
         self._stamp: object = None
         self._settings: Settings = context.service.settings
         self.sample_wanted = context.sample_wanted
-        self.status, self.lacks_models = Status(), False
+        self.status = Status()
+        self.lacks_models = False
         self.watched = False  # Whether a window is there to show changes of the memory.
         self.start = self._action(tr("Start recording…"), self._start)
         self.pauses = [
@@ -186,12 +189,15 @@ class Controls(QObject):
 
     def _show_blind(self, problem: str) -> None:
         live = self._service.recording.recorder
-        self._show_live(Status("degraded" if live else "stopped", (Problem(problem),)), False)
+        self._show_live(
+            Status("degraded" if live else "stopped", (Problem(problem),)), lacks_models=False
+        )
 
     def _show_live(self, live: Status, lacks_models: bool) -> None:
         configured = self._settings is not self._service.settings  # Perhaps by a command.
         anyway = configured or lacks_models != self.lacks_models
-        self._glancing, self._settings = False, self._service.settings
+        self._glancing = False
+        self._settings = self._service.settings
         self._live, self.lacks_models = live, lacks_models
         self._combine(anyway)
         if configured:
@@ -201,7 +207,9 @@ class Controls(QObject):
         self._show(_Pulse(Workload((Problem(problem),))), broken=True)
 
     def _show(self, pulse: _Pulse, broken: bool = False) -> None:
-        self._polling, self._work, self._broken = False, pulse.work, broken
+        self._polling = False
+        self._work = pulse.work
+        self._broken = broken
         self._combine()
         if pulse.stamp is not None and pulse.stamp != self._stamp:
             self._stamp = pulse.stamp
@@ -222,7 +230,8 @@ class Controls(QObject):
             self._show_status()
 
     def _show_status(self) -> None:
-        status, live = self.status, can_pause(self.status)
+        status = self.status
+        live = can_pause(self.status)
         self.start.setText(tr("Resume") if status.state == "paused" else tr("Start recording…"))
         self.start.setVisible(not live)
         for pause in self.pauses:

@@ -34,7 +34,9 @@ class Shell(QObject):
         self, host: Host, tasks: Tasks, leave: Callable[[], None], recovery_key: str | None = None
     ) -> None:
         super().__init__()
-        self._host, self._tasks, self._leave = host, tasks, leave
+        self._host = host
+        self._tasks = tasks
+        self._leave = leave
         self._recovery_key = recovery_key
         self._parts: list[QObject] = []
         self._shown: Service | None = None
@@ -68,7 +70,10 @@ class Shell(QObject):
             self._ask(why)
 
     def quick_ask(self) -> None:
-        self.window.quick_ask() if self.window else self.present()
+        if self.window:
+            self.window.quick_ask()
+        else:
+            self.present()
 
     def close(self) -> None:
         self._clear()
@@ -88,9 +93,12 @@ class Shell(QObject):
         self._parts = []
 
     def _open(self) -> list[QObject]:
-        service, tasks = self._host.service, self._tasks
+        service = self._host.service
+        tasks = self._tasks
         context = AppContext(service, tasks)
-        context.recovery_key, self._recovery_key, self._shown = self._recovery_key, None, service
+        context.recovery_key = self._recovery_key
+        self._recovery_key = None
+        self._shown = service
         controls = Controls(context)
         self.window = window = Window(context, controls)
         Tray(controls, window).show()
@@ -105,7 +113,8 @@ class Shell(QObject):
         return [controls, context, window]
 
     def _locked(self) -> list[QObject]:
-        tray, menu = QSystemTrayIcon(state_icon("locked")), styled(QMenu())
+        tray = QSystemTrayIcon(state_icon("locked"))
+        menu = styled(QMenu())
         menu.addAction(tr("Unlock…"), self.present)
         menu.addAction(tr("Quit"), lambda: self._leave())
         tray.setContextMenu(menu)
@@ -117,7 +126,9 @@ class Shell(QObject):
         if self.unlocking and self.unlocking.isVisible():
             return self.unlocking.activateWindow()
         no = tr("Cancel") if QSystemTrayIcon.isSystemTrayAvailable() else tr("Quit")
-        self.unlocking = dialog = PassphraseDialog(None, text, False, self._host.keyring_opens, no)
+        self.unlocking = dialog = PassphraseDialog(
+            None, text, new=False, optional=self._host.keyring_opens, no=no
+        )
         self._parts.append(dialog)
 
         def unlock() -> None:

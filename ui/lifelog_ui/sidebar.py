@@ -19,7 +19,9 @@ class StateBox(QFrame):
         super().__init__()
         self._controls = controls
         self.setProperty("look", "card")
-        self._icon, self.headline, self.details = QLabel(), label("", "strong"), label("", "small")
+        self._icon = QLabel()
+        self.headline = label("", "strong")
+        self.details = label("", "small")
         self._start = Button("", controls.start.trigger)
         self._pause = Button(tr("Pause"), icon="pause")
         menu(self._pause).addActions(controls.pauses)
@@ -36,7 +38,8 @@ class StateBox(QFrame):
         self._show()
 
     def _show(self) -> None:
-        controls, status = self._controls, self._controls.status
+        controls = self._controls
+        status = self._controls.status
         self._icon.setPixmap(state_icon(status.state).pixmap(14))
         self.headline.setText(headline(status))
         names = {

@@ -71,7 +71,9 @@ class Loader:
     """For a view that asks faster than the vault answers: only its latest wish is met."""
 
     def __init__(self, tasks: Tasks, view: QObject, failed: Callable[[str], object]) -> None:
-        self._tasks, self._view, self._failed = tasks, view, failed
+        self._tasks = tasks
+        self._view = view
+        self._failed = failed
         self._wish: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._busy = False
 

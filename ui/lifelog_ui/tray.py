@@ -23,7 +23,9 @@ class Tray(QSystemTrayIcon):
     def __init__(self, controls: Controls, window: Window) -> None:
         super().__init__(controls)
         self._controls, self._window = controls, window
-        self._state, self._problems, self._told_at = "", set[str](), dict[str, datetime]()
+        self._state = ""
+        self._problems = set[str]()
+        self._told_at = dict[str, datetime]()
         self._leads_to = ("settings", "")
         self._menu = menu = styled(QMenu(window))
         self._headline = menu.addAction("")
@@ -79,7 +81,8 @@ class Tray(QSystemTrayIcon):
         self.setToolTip("\n".join(lines).replace("<", "‹"))
 
     def _notify(self, status: Status, problems: list[str]) -> None:
-        now, before = self._window.context.service.now(), self._problems
+        now = self._window.context.service.now()
+        before = self._problems
         self._problems = set(problems)
         self._told_at = {p: at for p, at in self._told_at.items() if abs(now - at) < AGAIN_AFTER}
         new = [p for p in problems if p not in before and p not in self._told_at]

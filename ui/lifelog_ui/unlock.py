@@ -44,7 +44,10 @@ def _why(refusal: Locked, new: bool, first: bool, home: Home) -> str:
 
 def open_vault(home: Home, tasks: Tasks) -> Opened | None:
     """Open the vault in a thread that asks through the UI. Return None if the owner gives up."""
-    loop, opened, keys, asked = QEventLoop(), list[Host](), list[str](), list[str]()
+    loop = QEventLoop()
+    opened = list[Host]()
+    keys = list[str]()
+    asked = list[str]()
     typed: list[str] = []
     waiting = QProgressDialog(tr("Opening your memory…"), tr("Quit"), 0, 0, minimumDuration=1500)
     waiting.setWindowTitle(tr("Lifelog: opening"))

@@ -59,7 +59,8 @@ class Window(QWidget):
             self._makers["settings"] = partial(SettingsView, context, controls)
         self.views: dict[str, View] = {}
         self.state = StateBox(controls) if controls else None
-        self.sidebar, self._stack = Sidebar(list(self._makers), self.state), QStackedWidget()
+        self.sidebar = Sidebar(list(self._makers), self.state)
+        self._stack = QStackedWidget()
         self.problem, self._remedy = label(), Button("", self._mend)
         banner = row(Symbol("warning", 18), (self.problem, 1), self._remedy, margins=(16, 7, 12, 7))
         self._banner = styled(panel(banner, "banner"))

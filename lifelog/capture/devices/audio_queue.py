@@ -51,7 +51,8 @@ class AudioQueue:
                 continue
             last_block = self._timer()
             if may_be_silent or block.any():
-                last_sound, alive = last_block, True
+                last_sound = last_block
+                alive = True
             elif last_block - last_sound > ONLY_ZEROS_S:
                 raise DeviceError(
                     f"The {self._what} gives pure silence. Check that it is not muted."

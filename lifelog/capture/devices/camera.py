@@ -88,7 +88,8 @@ def _film(name: str, pace: Pace) -> Generator[bytes | None, None, None]:
 
 
 def _replay(path: Path, pace: Pace) -> Generator[bytes | None, None, None]:
-    began, latest = time.monotonic(), -math.inf
+    began = time.monotonic()
+    latest = -math.inf
 
     def wants(at: float) -> bool:
         nonlocal latest

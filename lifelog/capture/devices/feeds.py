@@ -57,4 +57,8 @@ def _microphone(name: str) -> Generator[Audio | None, None, None]:
     found = matching(name, ((label, source) for source, label in shown.items()))
     if len(found) > 1:
         raise DeviceError(f"“{name}” fits {len(found)} microphones. Give more of the name.")
-    return loopback.listen(found[0], MICROPHONE, False) if found else portaudio.listen(name)
+    return (
+        loopback.listen(found[0], MICROPHONE, may_be_silent=False)
+        if found
+        else portaudio.listen(name)
+    )

@@ -30,7 +30,8 @@ LIST_S = 10
 def listen(name: str, what: str, may_be_silent: bool) -> Generator[Audio | None, None, None]:
     """Yield what a source plays, until it fails or its name comes to mean another source."""
     yield from macos.consent(MICROPHONE)  # A virtual device counts as one.
-    blocks, channels = AudioQueue(what), []
+    blocks = AudioQueue(what)
+    channels = []
 
     def read(pipe: IO[bytes]) -> None:
         channels.append(count := int(pipe.readline() or 0))

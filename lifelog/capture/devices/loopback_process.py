@@ -29,7 +29,8 @@ def _source(name: str) -> Any:
 
 
 def _stream(name: str, rate: int, frames: int) -> None:
-    source, out = _source(name), sys.stdout.buffer
+    source = _source(name)
+    out = sys.stdout.buffer
     # CoreAudio refuses a buffer beyond the device's own limit. SoundCard joins its small ones.
     with source.recorder(rate, blocksize=None if sys.platform == "darwin" else frames) as recorder:
         out.write(b"%d\n" % source.channels)

@@ -35,7 +35,7 @@ def _library() -> ModuleType:
 
 
 def listen(name: str) -> Generator[Audio | None, None, None]:
-    """Blocks of sound from the microphone, until it fails."""
+    """Yield blocks of sound from the microphone, until it fails."""
     sd = _library()
     yield from macos.consent(MICROPHONE)
     if playing.acquire(blocking=False):
@@ -51,7 +51,8 @@ def listen(name: str) -> Generator[Audio | None, None, None]:
     try:
         device = _locate(name)
         about = sd.query_devices(device, "input")
-        rate, channels = int(about["default_samplerate"]), about["max_input_channels"]
+        rate = int(about["default_samplerate"])
+        channels = about["max_input_channels"]
         mixer = Mixer(rate, channels if channels <= MAX_REAL_CHANNELS else 2)
         stream = sd.InputStream(
             device=device,

@@ -37,7 +37,8 @@ def _share_present(path: Path) -> float:
         if head.startswith(b"ID3"):  # Its length has seven bits to the byte.
             tag = 10 + sum(byte << 7 * (3 - n) for n, byte in enumerate(head[6:10]))
             file.seek(tag)
-            head, size = file.read(HEAD_BYTES).ljust(HEAD_BYTES, b"\0"), size - tag
+            head = file.read(HEAD_BYTES).ljust(HEAD_BYTES, b"\0")
+            size = size - tag
     stated = 0
     if head.startswith((b"RIFF", b"FORM")):  # WAV and AVI, and AIFF.
         (stated,) = struct.unpack_from("<I" if head.startswith(b"RIFF") else ">I", head, 4)
@@ -64,7 +65,9 @@ def _ends_within_ogg_page(path: Path) -> bool:
 
 def _ends_within_fragment(path: Path) -> bool:
     """True for a fragmented MP4, which states no length, whose last fragment is not whole."""
-    size, at, kinds = path.stat().st_size, 0, list[bytes]()
+    size = path.stat().st_size
+    at = 0
+    kinds = list[bytes]()
     with path.open("rb") as file:
         if file.read(8)[4:] != b"ftyp":
             return False

@@ -102,7 +102,8 @@ def _is_stop_time(path: Path, tags: Mapping[str, str], when: datetime, seconds: 
         return off <= STOP_TOLERANCE_S and apart < LATEST.total_seconds()
 
     for named, has_time in _dates_in(path.stem):
-        as_stop, as_start = agrees(named, when - timedelta(seconds=seconds)), agrees(named, when)
+        as_stop = agrees(named, when - timedelta(seconds=seconds))
+        as_start = agrees(named, when)
         if has_time and as_stop != as_start:
             return as_stop
     return any(name.startswith("com.android.") for name in tags)

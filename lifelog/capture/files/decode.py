@@ -92,7 +92,8 @@ def recorded_at(path: Path) -> datetime | None:
 
 def read_recording(path: Path) -> Iterator[Sound | Frame]:
     """Yield the frames and the first sound track, in order of time."""
-    sounds, last = next(iter(sound_tracks(path, Extent())), iter(())), None
+    sounds = next(iter(sound_tracks(path, Extent())), iter(()))
+    last = None
     for last in in_order(sounds, read_frames(path, per_s=TALK_FRAMES_PER_S)):
         yield last
     if last is None:
@@ -113,7 +114,9 @@ def read_frames(
 ) -> Iterator[Frame]:
     """Yield at most `per_s` a second. `wants` gets a frame's time, and can save decoding it."""
     with _open(path) as container:
-        slot, scaler, extent = -1, VideoReformatter(), extent or Extent()
+        slot = -1
+        scaler = VideoReformatter()
+        extent = extent or Extent()
         stream = next((stream for stream in _films(container) if stream.codec_context), None)
 
         def is_due(at: float) -> bool:
@@ -167,7 +170,8 @@ def _sounds(path: Path, index: int, extent: Extent) -> Iterator[Sound]:
         for at, _, frame in _decode(container, container.streams[index]):
             shape = (frame.sample_rate, frame.layout.nb_channels)
             if not floats or not mixer or (mixer.rate, mixer.channels) != shape:
-                floats, mixer = av.AudioResampler("flt"), Mixer(*shape)
+                floats = av.AudioResampler("flt")
+                mixer = Mixer(*shape)
             extent.sound = max(extent.sound, at + frame.samples / frame.sample_rate)
             for part in floats.resample(frame):
                 yield Sound(at, mixer.mix(part.to_ndarray().reshape(-1, mixer.channels).T))
@@ -180,7 +184,8 @@ def _decode(
 
     A damaged packet is passed over, and the stream ends where the file can be read no further.
     """
-    origin, at = (container.start_time or 0) / av.time_base, 0.0
+    origin = (container.start_time or 0) / av.time_base
+    at = 0.0
     independent = stream.codec_context.codec.intra_only  # As in MJPEG.
     for packet in _packets(container, stream):
         due = float((packet.pts or 0) * stream.time_base) - origin

@@ -106,9 +106,11 @@ def _is_heading(text: str, known: IsKnown) -> bool:
 
 def _with_label(row: _Row) -> _Row:
     mark = CHANGE.match(row.text)
-    text, row = row.text[mark.end() if mark else 0 :], replace(row, changes=bool(mark))
+    text = row.text[mark.end() if mark else 0 :]
+    row = replace(row, changes=bool(mark))
     if found := BRACKETED.match(text):
-        label, words = (found["a"] or found["b"] or "").strip(), text[found.end() :]
+        label = (found["a"] or found["b"] or "").strip()
+        words = text[found.end() :]
         if not label:  # Meet's "()" is someone whom it does not know.
             return replace(row, text=words, changes=True)
         return replace(row, label=label, words=words, bracketed=not found[3])

@@ -61,7 +61,8 @@ def examine(path: Path) -> float | None:
 
 def made_at(path: Path) -> datetime | None:
     """Return the time in the file's tags, or else in its name or its folder's."""
-    suffix, when = path.suffix.lower(), None
+    suffix = path.suffix.lower()
+    when = None
     if suffix in PHOTOS:
         when = taken_at(path)
     elif suffix in NOTES:
@@ -85,7 +86,8 @@ def read_clips(
     The same bytes give the same clips under the same ids, which lets an import resume. `reached`
     gets the start of each clip but the first, whether or not the gate stops it.
     """
-    name, extent = digest[:CLIP_NAME_DIGITS], extent or Extent()
+    name = digest[:CLIP_NAME_DIGITS]
+    extent = extent or Extent()
     if path.suffix.lower() in PHOTOS:
         frames = (Frame(0, read_photo(path)[0], key=True),)
         yield Clip(id=name, source=path.name, start=start, frames=frames, import_id=digest)
@@ -94,7 +96,8 @@ def read_clips(
     tracks = Tracks(sounds) if len(sounds) > 1 else None
     heard = tracks.mixed() if tracks else next(iter(sounds), iter(()))
     items = in_order(heard, read_frames(path, lambda at: at >= from_s, extent, TALK_FRAMES_PER_S))
-    gate, number = Gate(find_speech), -1
+    gate = Gate(find_speech)
+    number = -1
     for number, clip in enumerate(_cut(items, Cutter(name, path.name, start, find_speech))):
         if number:
             reached(clip.start)
@@ -133,7 +136,8 @@ def transcript_clip(name: str, source: str, lines: Sequence[Line]) -> Clip:
 
 def in_clips(lines: Sequence[Line]) -> list[range]:
     """Return the numbers of the lines in each clip of a transcript."""
-    starts, characters = [0], 0
+    starts = [0]
+    characters = 0
     for number, line in enumerate(lines):
         full = number - starts[-1] >= CLIP_LINES or characters > CLIP_CHARACTERS
         full &= not (

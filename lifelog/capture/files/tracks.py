@@ -108,8 +108,11 @@ def _is_mix(audio: Audio, others: Sequence[Audio]) -> bool:
 
 def _is_within(audio: Audio, mix: Audio) -> bool:
     """True if the mix has the track, at one volume, wherever the track has sound."""
-    own, mixed = _blocks(_aligned(audio, mix)), _blocks(mix)
-    energy, shared = np.square(own).sum(axis=1), (own * mixed).sum(axis=1)
-    gain, loud = shared.sum() / max(energy.sum(), 1e-12), energy > 10 * QUIET * energy.max()
+    own = _blocks(_aligned(audio, mix))
+    mixed = _blocks(mix)
+    energy = np.square(own).sum(axis=1)
+    shared = (own * mixed).sum(axis=1)
+    gain = shared.sum() / max(energy.sum(), 1e-12)
+    loud = energy > 10 * QUIET * energy.max()
     audible = gain > 0 and gain**2 * energy.sum() >= MIN_SHARE * np.square(mixed[loud]).sum()
     return bool(audible and (shared[loud] >= gain * energy[loud] / 2).all())

@@ -23,7 +23,9 @@ class Cutter:
     """Times count from `origin`. Clips get the ids `name`-0, `name`-1 and so on."""
 
     def __init__(self, name: str, source: str, origin: datetime, find_speech: FindSpeech) -> None:
-        self._name, self._source, self.origin = name, source, origin
+        self._name = name
+        self._source = source
+        self.origin = origin
         self._find_speech = find_speech
         self._sounds: list[Sound] = []
         self._frames: list[Frame] = []

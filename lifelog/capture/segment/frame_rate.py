@@ -56,9 +56,11 @@ class Pace:
 
     def saw(self, jpeg: bytes, at: float) -> None:
         if at - self._looked_at >= RESTING_S - EARLY_S:
-            self._looked_at, small = at, thumbnail(jpeg)
+            self._looked_at = at
+            small = thumbnail(jpeg)
             if self._view is None or differs(small, self._view, STIRRED_SHARE):
-                self._view, self._lively_until = small, at + LIVELY_S
+                self._view = small
+                self._lively_until = at + LIVELY_S
         rate = TALK_FRAMES_PER_S if self._sound and self._sound.is_loud else FRAMES_PER_S
         step = 1 / rate if at < self._lively_until else RESTING_S
         self._due = (self._due if at - self._due < step else at) + step

@@ -24,14 +24,16 @@ class Gate:
     """One for each run of clips, since it compares each with those before it."""
 
     def __init__(self, find_speech: FindSpeech, sparing: bool = False) -> None:
-        self._find_speech, self._key_frames = find_speech, KeyFrames(sparing)
+        self._find_speech = find_speech
+        self._key_frames = KeyFrames(sparing)
         self._passed: NDArray[Any] | None = None  # The last look that was let through,
         self._passed_at: datetime | None = None  # and its time.
         self._seen_at: datetime | None = None
 
     def admit(self, clip: Clip) -> Clip | None:
         clip = self._with_speech_alone(clip)
-        spoken, follows = bool(clip.speech or clip.computer_speech), self._follows(clip)
+        spoken = bool(clip.speech or clip.computer_speech)
+        follows = self._follows(clip)
         looks = {frame: thumbnail(frame.jpeg) for frame in spaced(clip.frames, LOOK_EVERY_S)}
         keys = self._keys(looks, clip.start.timestamp(), spoken)
         moved = any(self._passed is None or differs(s, self._passed) for s in looks.values())
@@ -41,7 +43,8 @@ class Gate:
         wanted = clip.frames if clip.speech else looks if keys else spaced(looks, GLANCE_EVERY_S)
         frames = tuple(replace(frame, key=frame in keys) for frame in wanted)
         if looks:
-            self._passed, self._passed_at = [*looks.values()][-1], clip.time(frames[-1].at)
+            self._passed = [*looks.values()][-1]
+            self._passed_at = clip.time(frames[-1].at)
         return replace(clip, frames=frames, follows=follows)
 
     def _with_speech_alone(self, clip: Clip) -> Clip:

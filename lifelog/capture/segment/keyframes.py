@@ -54,7 +54,8 @@ class KeyFrames:
         if self._last is not None:
             calm = (self._restless_until < at).all()
             self._wait_s = min(MAX_WAIT_S, WAIT_FACTOR * (MIN_WAIT_S if calm else self._wait_s))
-            padded, side = np.pad(_changed(small, self._last), REACH_PX), 2 * REACH_PX + 1
+            padded = np.pad(_changed(small, self._last), REACH_PX)
+            side = 2 * REACH_PX + 1
             near = sliding_window_view(padded, (side, side)).any(axis=(2, 3))
             self._restless_until = np.where(near, at + RESTLESS_S, self._restless_until)
         self._last, self._last_at = small, at

@@ -37,7 +37,8 @@ LISTS = {
 
 
 def _line(reminder: "Reminder") -> str:
-    fact, snoozed = reminder.fact, reminder.notifies_at and reminder.snoozed_until
+    fact = reminder.fact
+    snoozed = reminder.notifies_at and reminder.snoozed_until
     notes = [
         f"due {due_time(fact.due)}" if fact.due else "",
         f"snoozed until {snoozed:%Y-%m-%d %H:%M}" if snoozed else "",

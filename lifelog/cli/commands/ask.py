@@ -41,7 +41,8 @@ class Typing:
     """Shows an answer as it is written, on a terminal."""
 
     def __init__(self, as_json: bool) -> None:
-        self._live, self._shown = not as_json and sys.stdout.isatty(), ""
+        self._live = not as_json and sys.stdout.isatty()
+        self._shown = ""
 
     def draft(self, text: str) -> None:
         if self._live and (text := safe(text)).startswith(self._shown):
@@ -69,7 +70,8 @@ def ask(
     """Answer a question, with the evidence."""
     if voice and (question is not None or batch):
         raise typer.BadParameter("--voice stands in place of the text and of --batch.")
-    questions, typing = [] if voice else queries(question, batch), Typing(as_json or bool(batch))
+    questions = [] if voice else queries(question, batch)
+    typing = Typing(as_json or bool(batch))
     photo = image and image.absolute()
     with connect(create=True) as service:
         if voice:
@@ -101,7 +103,8 @@ def chat(conversation: Conversation = None, as_json: Json = False) -> None:
                         f"Undone: {service.edits.undo(last)}." if last else "Nothing to undo here."
                     )
                 else:
-                    attached, photo = photo, None
+                    attached = photo
+                    photo = None
                     answers.append(_exchange(service, line, conversation, attached, as_json))
                     conversation = answers[-1].conversation
             except (LifelogError, ModelError, KeyboardInterrupt) as error:
@@ -129,7 +132,7 @@ def _exchange(
     typing = Typing(as_json)
     answer = service.chat.send(line, conversation, notice, typing.draft, photo)
     if not as_json:
-        show(answer, False, typing.lines)
+        show(answer, as_json=False, lines=typing.lines)
     if answer.forget and is_interactive():
         forget_after_asking(service, answer.forget)
     elif answer.forget:

@@ -81,7 +81,8 @@ def chats(
         raise LifelogError(
             f"No conversation has the id “{conversation}”. `lifelog chats` lists them."
         )
-    questions, answers = [one.question.text for one in said], [one.answer for one in said]
+    questions = [one.question.text for one in said]
+    answers = [one.answer for one in said]
     return show(said, as_json, lambda _: dialogue_lines(questions, answers))
 
 

@@ -52,7 +52,7 @@ def demo(
             shutil.copy(real.settings, home.settings)
         with Session(home, Access(secrets.token_hex(), announce=lambda _: None)) as service:
             (outcome,) = service.intake.import_files(
-                [SAMPLE], now() - timedelta(hours=1), True, notice
+                [SAMPLE], now() - timedelta(hours=1), progress=notice
             )
             if outcome.failed:
                 raise LifelogError(f"The sample was not memorized: {outcome.skipped}.")
@@ -72,10 +72,8 @@ def _sample_day(real: Home, as_json: bool) -> None:
 
     with sample.sample_day(real, load_settings(real)) as service:
         service.upkeep.run(False)
-        records, day = (
-            service.records.find(Filter()),
-            service.timeline.day(now().date() - timedelta(1)),
-        )
+        records = service.records.find(Filter())
+        day = service.timeline.day(now().date() - timedelta(1))
         answers = [service.chat.ask(question, None, notice) for question in sample.QUESTIONS]
     lines = [*day_lines(day), "", *dialogue_lines(sample.QUESTIONS, answers)]
     shown = {"records": records, "questions": sample.QUESTIONS, "answers": answers}

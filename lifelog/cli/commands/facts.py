@@ -33,7 +33,7 @@ def _change(as_json: bool, change: Callable[["Client"], Record]) -> None:
 
 @app.command()
 def digest(day: Annotated[str, typer.Argument()] = "today", as_json: Json = False) -> None:
-    """Give a day: people, conversations, decisions, open promises and gaps."""
+    """Sum up a day: people, conversations, decisions, open promises and gaps."""
     from lifelog.upkeep.digest import Digest
 
     def lines(found: "Digest") -> Iterator[str]:
@@ -103,7 +103,7 @@ def settle(
 
 @app.command()
 def history(record: Id, as_json: Json = False) -> None:
-    """Show a record's earlier states, and the facts that gave way to it."""
+    """Show a record's earlier states, and the facts that it replaced."""
 
     def lines(found: "History") -> Iterator[str]:
         yield record_line(found.record)

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from lifelog.service.ipc.remote import Client
     from lifelog.service.parts.learning import Policy
 
-app, policies = typer.Typer(), typer.Typer(name="policy")
+app = typer.Typer()
+policies = typer.Typer(name="policy")
 app.add_typer(policies)
 Ids = Annotated[list[str] | None, typer.Option(metavar="ID", help="Can be given again.")]
 

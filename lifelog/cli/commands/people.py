@@ -34,7 +34,7 @@ def _line(person: "Person") -> str:
     aliases = f", also {', '.join(person.aliases)}" if person.aliases else ""
     return (
         f"{person.id}  {person.label}{aliases}  ({person.standing}; days met: {person.days}; "
-        f"prints: {person.faces} face, {person.voices} voice)"
+        f"samples: {person.faces} face, {person.voices} voice)"
     )
 
 
@@ -223,7 +223,7 @@ def exclude(
 
 @app.command()
 def suggestions(context: typer.Context, as_json: Json = False) -> None:
-    """List the names, merges and splits that wait for your word."""
+    """List the names, merges and splits that wait for your answer."""
     waiting: list[Suggestion] = read(lambda service: service.people.suggestions(), [])
     show(waiting, as_json or context.obj, _suggestion_lines)
 

@@ -165,7 +165,8 @@ def _watch(service: "Service", stop: threading.Event, seconds: float) -> None:
         # A whole status, asked for every second, would be a fifth of what a still room costs.
         signs = service.recording.holds, recorder and recorder.problems(), time.time() // STATUS_S
         if signs != seen and not (recorder and recorder.starting()):
-            seen, status = signs, service.status.read()
+            seen = signs
+            status = service.status.read()
             lines = [f"{_headline(status)}.", *map(str, status.problems)]
             for line in lines:
                 if line not in told:

@@ -21,7 +21,9 @@ from lifelog_models.types import Role
 class Describer:
     def __init__(self, vault: Vault, models: Models, trusted: Callable[[], bool]) -> None:
         """`trusted` says whether the vision model may caption."""
-        self._vault, self._models, self._trusted = vault, models, trusted
+        self._vault = vault
+        self._models = models
+        self._trusted = trusted
         self._lock = threading.Lock()
 
     def drain(
@@ -49,7 +51,8 @@ class Describer:
                     backlog.fail(Task.DESCRIBE, waiting[0])
 
     def _describe(self, clip: str) -> None:
-        vault, epoch = self._vault, self._vault.epoch
+        vault = self._vault
+        epoch = self._vault.epoch
         records = vault.records.find(Filter(SENSED, clip=clip))
         records = [record for record in records if record.category != NOTE]  # Nothing happened.
         episodes = [self._episode(records)] if records else []

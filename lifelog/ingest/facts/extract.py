@@ -33,7 +33,9 @@ def _example(talk: str, reply: str) -> tuple[str, str]:
     return _rewrite(earlier, *last.split(": ", 1)), reply
 
 
-FACT, CHAT, JOKE = "Fact", "Chat", "Joke"
+FACT = "Fact"
+CHAT = "Chat"
+JOKE = "Joke"
 REWRITE = Prompt(
     """You turn one line of a conversation into notes for a household's memory. Rewrite only the \
 quoted line, after "Fact:", as short sentences that make sense alone. Use the earlier lines only \
@@ -183,7 +185,8 @@ def _follows(note: Note, window: Window, models: Models) -> bool:
 
     Other next turns are left out: a sceptical or unrelated one makes the model say no.
     """
-    turn, after = note.evidence[0], window.after(note.evidence[0])
+    turn = note.evidence[0]
+    after = window.after(note.evidence[0])
     later = [one for one in after if RETRACTING.search(one.text)]
     if note.doubtful and not later:
         later = [one for one in after[:1] if not only_asks(one.text)]

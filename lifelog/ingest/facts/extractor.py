@@ -46,7 +46,10 @@ class Extractor:
         self, vault: Vault, models: Models, clock: Clock, trusted: Callable[[], bool]
     ) -> None:
         """`trusted` says whether the language model may extract."""
-        self._vault, self._models, self._clock, self._trusted = vault, models, clock, trusted
+        self._vault = vault
+        self._models = models
+        self._clock = clock
+        self._trusted = trusted
         self._lock = threading.Lock()
         self._failed_at: datetime | None = None
 
@@ -80,7 +83,8 @@ class Extractor:
                     return
 
     def _next_window(self, clips: Collection[str] | None, live: bool) -> Window | None:
-        vault, now = self._vault, self._clock()
+        vault = self._vault
+        now = self._clock()
         for first in vault.queues.unread(now, clips, 2 * MOST_TURNS):
             ids = vault.indexes.neighbours([first], 2 * MOST_TURNS).get(first, [first])
             unread = vault.queues.unread_among(ids)
@@ -109,14 +113,17 @@ class Extractor:
     def _follow_televisions(self) -> None:
         """Have the turns read of whoever is no longer marked as the television."""
         vault = self._vault
-        before, marked = vault.state.televisions.get(), vault.people.directory.televisions
+        before = vault.state.televisions.get()
+        marked = vault.people.directory.televisions
         if before != marked:
             with vault.transaction():
                 vault.queues.set_unread_of(set(before).difference(marked))
                 vault.state.televisions.set(marked)
 
     def _read(self, whole: Window) -> None:
-        vault, models, epoch = self._vault, self._models, self._vault.epoch
+        vault = self._vault
+        models = self._models
+        epoch = self._vault.epoch
         window = self._of_the_household(whole)
         facts, names = [], []
         with models.keeping():
@@ -143,7 +150,8 @@ class Extractor:
 
     def _fact(self, note: Note, window: Window) -> tuple[Record, Relation | None, list[RecordId]]:
         """Return a note's record, its edge, and the uncited turns that it has words from."""
-        main, kind = note.evidence[0], note.type
+        main = note.evidence[0]
+        kind = note.type
         cited = list(note.evidence)
         ends = _promise(note, window) if kind is FactType.PROMISE else ()
         cited += ends[1:]
@@ -187,7 +195,8 @@ def _may_go_on(last: Record, now: datetime) -> bool:
 
 def _promise(note: Note, window: Window) -> Sequence[Record]:
     """Return a turn of who promised and one of the person addressed, if both are known."""
-    main, named = note.evidence[0], window.named_in(note.text)
+    main = note.evidence[0]
+    named = window.named_in(note.text)
     beside = [*note.evidence, *window.before(main)[-1:], *window.after(main)]
     near = [turn for turn in beside if turn.people and turn.clip == main.clip]
     near = [turn for turn in near if turn in window.turns]

@@ -73,7 +73,8 @@ class Window:
         own = wanted & _stated(turn)
         if not own - (alike if repeats else set()) or (wanted - own) & _supposed(turn):
             return []
-        left, cited = wanted - self._terms[turn.id], [turn]
+        left = wanted - self._terms[turn.id]
+        cited = [turn]
         while len(cited) < MOST_CITED:
             best = max(
                 [turn, *self.before(turn)[::-1]], key=lambda t: len(left & self._terms[t.id])

@@ -74,7 +74,8 @@ def steadiest(scores: NDArray[Any]) -> list[int]:
 
     So whoever is talked over keeps the floor, for as long as they go on.
     """
-    totals, origins = np.zeros(scores.shape[1]), []
+    totals = np.zeros(scores.shape[1])
+    origins = []
     for row in scores:
         switched = totals.max() - SWITCH_S / TICK_S
         origins.append(np.where(totals >= switched, np.arange(len(totals)), totals.argmax()))

@@ -104,7 +104,8 @@ def _likenesses(
         speakers = pieces @ window / pieces.sum(axis=1, keepdims=True)
         both += np.outer(speakers.sum(axis=1), speakers.sum(axis=1))
         same += speakers @ speakers.T
-    share_sound, counts = pieces @ pieces.T, np.outer(weights, weights)
+    share_sound = pieces @ pieces.T
+    counts = np.outer(weights, weights)
     agreed = counts * both * ((same > AGREED * both) & ~share_sound)
     usual = (np.sum(agreed * cosines) + USUAL_WEIGHT * USUAL_LIKENESS) / (
         agreed.sum() + USUAL_WEIGHT
@@ -117,7 +118,8 @@ def _likenesses(
 def _clustered(likenesses: Pairs, counts: Pairs) -> list[list[int]]:
     """Cluster the pieces by average linkage, so that no single pair joins two speakers."""
     groups = {piece: [piece] for piece in range(len(counts))}
-    totals, counts = likenesses * counts, counts.copy()
+    totals = likenesses * counts
+    counts = counts.copy()
     open_pairs = ~np.eye(len(counts), dtype=bool)
     while (means := np.where(open_pairs, totals / counts, -np.inf)).max() >= SAME_SHARE:
         kept, joined = divmod(int(means.argmax()), len(means))
@@ -138,7 +140,8 @@ def _scores(pieces: Mask, cosines: NDArray[Any], activity: Activity) -> Scores:
     # remarks that are too short for a print, and places the changes more exactly.
     trust = pieces.any(axis=0) * np.where(activity.overlap, DISCOUNT, 1)
     given = np.eye(cosines.shape[1])[by_print.argmax(axis=1)] * trust[:, None]
-    by_model, covering = np.zeros_like(by_print), np.zeros(len(by_print))
+    by_model = np.zeros_like(by_print)
+    covering = np.zeros(len(by_print))
     for window in activity.windows:
         shared = window.T @ given
         by_model += window @ (shared / np.maximum(shared.sum(axis=1, keepdims=True), 1))

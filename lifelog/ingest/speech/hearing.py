@@ -73,7 +73,8 @@ class Heard:
 def hear(clip: Clip, models: Models, language: str | None, vocabulary: Sequence[str]) -> Heard:
     audio = amplified(clip.audio)
     activity = _activity(audio, clip.speech, models)
-    found, spoken = unknown_speakers(activity), bool(activity.speech.any())
+    found = unknown_speakers(activity)
+    spoken = bool(activity.speech.any())
     words: list[Word] = []
     # Without a speech model the sound is kept all the same, and is transcribed later.
     if spoken and models.name(Role.SPEECH):

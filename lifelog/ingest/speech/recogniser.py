@@ -36,7 +36,9 @@ class Speech:
         self._voices = context.identifier(Role.VOICES) if has_prints else None
 
     def store(self) -> list[Record]:
-        vault, clip, transcriber = self._vault, self.clip, self._models.name(Role.SPEECH)
+        vault = self._vault
+        clip = self.clip
+        transcriber = self._models.name(Role.SPEECH)
         # An unclear turn names the model that failed on it, so that only another one tries again.
         writer = by_model(transcriber) if transcriber else RULE
         entities = {computer: self._speakers(computer) for computer in (False, True)}
@@ -68,7 +70,9 @@ class Speech:
 
 class SpeechRecogniser:
     def extract(self, draft: Draft, context: Context) -> Speech:
-        clip, computer, models = draft.clip, draft.clip.computer_side(), context.models
+        clip = draft.clip
+        computer = draft.clip.computer_side()
+        models = context.models
         known = vocabulary(context.vault, context.words)
         near, far = (hear(side, models, context.language, known) for side in (clip, computer))
         near = _with_consent(near.without_echo(far.words), clip, context.consent)
@@ -106,7 +110,8 @@ def _print_of(context: Context, opus: bytes) -> Vectors:
 
 
 def _identify(context: Context, turn: Record) -> None:
-    vault, seconds = context.vault, (turn.end - turn.start).total_seconds()
+    vault = context.vault
+    seconds = (turn.end - turn.start).total_seconds()
     if seconds >= MIN_UNCLEAR_PRINT_S:
         voices = context.identifier(Role.VOICES)
         vector = _print_of(context, vault.media.read(turn.id))
@@ -118,7 +123,8 @@ def _identify(context: Context, turn: Record) -> None:
 
 def _transcribe(context: Context, record: RecordId) -> None:
     vault, models = context.vault, context.models
-    audio, known = from_opus(vault.media.read(record)), vocabulary(vault, context.words)
+    audio = from_opus(vault.media.read(record))
+    known = vocabulary(vault, context.words)
     words = models.transcribe(audio, context.language, known, [(0, len(audio) / SAMPLE_RATE)])
     text = rules_of(vault).spelled("".join(word.text for word in words).strip())
     with vault.transaction():

@@ -41,7 +41,8 @@ def identify_speakers(
             own[turn.speaker].append((turn.print, turn.quality))
     speakers = {speaker: likeness_of(prints) for speaker, prints in own.items()}
     longest_first = sorted(speakers, key=lambda speaker: -speakers[speaker].weight)
-    thresholds, present = voices.thresholds, list(voices.heard_in(earlier).items())
+    thresholds = voices.thresholds
+    present = list(voices.heard_in(earlier).items())
     # In clear sound one voice is very like itself, and so a middling fit is someone else.
     needed = max([thresholds.nearby, *(turn.same_from for turn in turns)])
 

@@ -72,7 +72,8 @@ def _vote(
     if not speakers or not tracks:
         return
     each_s = min(WATCHED_S, max(MIN_WATCHED_S, MAX_WATCHED_S / len(speakers) / len(tracks)))
-    reader, loudness = FaceReader(), loudness_of(clip.audio)
+    reader = FaceReader()
+    loudness = loudness_of(clip.audio)
     max_lag_s = FILE_LAG_S if clip.import_id else MAX_DRIFT_S
     longest_first = sorted(enumerate(turns), key=lambda numbered: -numbered[1].seconds)
     for number, track in enumerate(tracks):

@@ -59,7 +59,8 @@ def see(clip: Clip, models: Models) -> list[Track]:
             if fit > 0 and f in faces and tracks[t].looks[-1][0] is not frame:
                 tracks[t].looks.append((frame, faces.pop(f)))
         tracks += [Track([(frame, face)]) for face in faces.values()]
-        present, recognised_at = [t for t in tracks if t.looks[-1][0] is frame], frame.at
+        present = [t for t in tracks if t.looks[-1][0] is frame]
+        recognised_at = frame.at
     tracks = _rejoined(tracks, thresholds)
     if clip.import_id is None:  # In an imported photo, every face is a still one.
         reader = FaceReader()

@@ -26,7 +26,9 @@ MIN_SHIFT_S = 0.3  # Sound that is shifted this far fits only by chance.
 CHANCE_WEIGHT = 10  # In shifts: the weight of the spread that independent steps would have.
 # How far the sound lags behind the picture: mostly by next to nothing, but possibly by anything
 # up to a limit.
-USUAL_LAG_S, USUAL_LAG_SPREAD_S, USUAL_LAG_SHARE = 0.02, 0.04, 0.8
+USUAL_LAG_S = 0.02
+USUAL_LAG_SPREAD_S = 0.04
+USUAL_LAG_SHARE = 0.8
 LAG_STEP_S = 0.02
 HIDDEN_SHARE = 0.1  # The chance that a speaker's mouth shows nothing, as behind a cup.
 TOLL = 0.3  # Taken off each result, so that many weak ones never add up to a link.

@@ -19,7 +19,10 @@ class OpenSightings:
     """The sightings that a clip may prolong. They are read anew each time, as any may be gone."""
 
     def __init__(self, clip: Clip, vault: Vault, model: str, nearby: float) -> None:
-        self._clip, self._vault, self._model, self._nearby = clip, vault, model, nearby
+        self._clip = clip
+        self._vault = vault
+        self._model = model
+        self._nearby = nearby
         self._recent: list[Record] = []
         if clip.follows:
             found = vault.records.find(Filter((Kind.SIGHTING,), clip.follows - AWAY, clip.end))

@@ -26,8 +26,10 @@ class Faces:
         self.tracks = tracks
         # One for each track, once they are stored: a new one, or an earlier clip's, prolonged.
         self.sightings: list[Record] = []
-        self._draft, self._clip = draft, draft.clip
-        self._vault, self._model = context.vault, context.models.name(Role.FACES)
+        self._draft = draft
+        self._clip = draft.clip
+        self._vault = context.vault
+        self._model = context.models.name(Role.FACES)
         self._faces = context.identifier(Role.FACES) if tracks else None
 
     def store(self) -> list[Record]:
@@ -45,7 +47,8 @@ class Faces:
         )
         pairs: set[tuple[RecordId, RecordId]] = set()
         for track in self.tracks:
-            times, earlier = track.times, zip(self.tracks, self.sightings, strict=False)
+            times = track.times
+            earlier = zip(self.tracks, self.sightings, strict=False)
             beside = [r for other, r in earlier if not set(other.times).isdisjoint(times)]
             others = [other.people[0] for other in beside]  # Never this track's person.
             record = open_sightings.in_place(track, others)

@@ -43,7 +43,8 @@ class ThingRecogniser:
 
 
 def _search_stored(context: Context, model: str, frame: Record, jpeg: bytes) -> None:
-    vault, regions = context.vault, context.models.find_things(jpeg)
+    vault = context.vault
+    regions = context.models.find_things(jpeg)
     with vault.transaction():
         if vault.records.get([frame.id]):
             vault.contents.set_regions(frame.id, model, regions)

@@ -49,7 +49,9 @@ def _new_writing(
 
     The detector runs only once enough of the picture has changed since it last did.
     """
-    known, examined, box = list(map(thumbnail, read)), None, None
+    known = list(map(thumbnail, read))
+    examined = None
+    box = None
     for frame in spaced(frames, LOOK_EVERY_S):
         small = thumbnail(frame.jpeg)
         if not all(differs(small, other, COVERED_SHARE) for other in known):
@@ -57,7 +59,8 @@ def _new_writing(
         elif examined is None or differs(small, examined, COVERED_SHARE):
             lines = models.locate_writing(frame.jpeg)
             new = [one for one in lines if not any(_same(frame.jpeg, r, one) for r in read)]
-            examined, box = small, around(new) if new else None
+            examined = small
+            box = around(new) if new else None
         yield frame, box
 
 

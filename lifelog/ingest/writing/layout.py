@@ -11,7 +11,10 @@ from lifelog.text.phrase import squeezed
 from lifelog_models.types import Lettering
 
 # In heights of a line. A receipt has its price far to the right of the item.
-MAX_LINE_GAP, MAX_INDENT, MAX_COLUMN_GAP, SAME_ROW = 1.5, 2, 12, 0.5
+MAX_LINE_GAP = 1.5
+MAX_INDENT = 2
+MAX_COLUMN_GAP = 12
+SAME_ROW = 0.5
 MIN_CHARACTERS = 5  # Fewer are a clock's, or a pattern's.
 MIN_LIKENESS = 0.8  # Two readings of one line differ a little.
 DIGITS = re.compile(r"\d+")

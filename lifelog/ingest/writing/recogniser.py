@@ -22,7 +22,9 @@ from lifelog_models.types import Role
 
 MOST_SHOWINGS = 6  # That are read of one clip.
 # A place where the writing changes this often within an hour is a screen, and is left alone.
-SCREEN_CHANGES, SCREEN_TIME, SAME_PLACE = 12, timedelta(hours=1), 0.2
+SCREEN_CHANGES = 12
+SCREEN_TIME = timedelta(hours=1)
+SAME_PLACE = 0.2
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,14 @@ from lifelog.recall.search.query import Query
 from lifelog.recall.search.ranking import Hit
 
 # Log-odds, fitted to five dialogues of LoCoMo: questions that each answers, against the others'.
-LOGIT, COVERAGE, COSINE, IN_TIME, BASE = 0.31, 3.9, 6.8, 4.0, -4.5
+LOGIT = 0.31
+COVERAGE = 3.9
+COSINE = 6.8
+IN_TIME = 4.0
+BASE = -4.5
 # For a role that is switched off: about what lies between the two kinds of question.
-NEUTRAL_LOGIT, NEUTRAL_COSINE = -2, 0.4
+NEUTRAL_LOGIT = -2
+NEUTRAL_COSINE = 0.4
 MIN_PICTURE_COSINE = 0.08
 MIN_LIKENESS = 0.5
 MIN_LISTED_COSINE = 0.35  # Unrelated sentences stay under about 0.25.

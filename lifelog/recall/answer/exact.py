@@ -27,7 +27,7 @@ class Exact:
         self._vault, self._tools = vault, tools
 
     def answer(self, want: Want, query: Query, inquiry: Inquiry) -> Reply | None:
-        """Return None if the question lacks what `want` needs, or nothing is found."""
+        """Answer by code. Return None if the question is too vague, or nothing is found."""
         if want is Want.VISITORS or (want is Want.LAST_MET and query.period):
             tool = "count"
             lines, records = self._visitors(query)
@@ -70,7 +70,8 @@ class Exact:
             return [], []
         if len(turns) == 1:
             return [f"Once, on {spoken(turns[0].start)}."], turns
-        first, last = spoken(turns[0].start), spoken(turns[-1].start)
+        first = spoken(turns[0].start)
+        last = spoken(turns[-1].start)
         return [f"{len(turns)} times: first on {first}, and last on {last}."], spread(turns, 5)
 
     def _summaries(self, query: Query) -> tuple[list[str], list[Record]]:

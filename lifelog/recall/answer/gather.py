@@ -69,7 +69,8 @@ def _further_searches(
     lead: Lead, found: Sequence[Record]
 ) -> Iterator[tuple[str, Filter, Sequence[Record]]]:
     """Yield a search for later talk on the same matter, and one for a question of two steps."""
-    query, best = lead.query, found[0]
+    query = lead.query
+    best = found[0]
     if not query.period:
         # "Go down to two and a half" shares more words with the first dose than with the question.
         later = Filter(WORDED, best.end + TICK)
@@ -88,7 +89,8 @@ def _has_words(record: Record) -> bool:
 
 
 def _is_close(finding: Finding, sought: str) -> bool:
-    hit, text = finding.hit, finding.record.text
+    hit = finding.hit
+    text = finding.record.text
     near = hit and hit.cosine is not None and hit.cosine >= MIN_LATER_COSINE
     return bool(text and (not hit or near or content_terms(text) & content_terms(sought)))
 

@@ -58,14 +58,21 @@ class Loop:
     ) -> None:
         """With `by_policy`, a quoted answer also takes further rounds."""
         self._by_policy = by_policy
-        self._vault, self._models, self._searcher = vault, models, searcher
-        self._rounds, self._timer, self._events = rounds, timer, events
+        self._vault = vault
+        self._models = models
+        self._searcher = searcher
+        self._rounds = rounds
+        self._timer = timer
+        self._events = events
         self.tools = Tools(vault, searcher)
 
     def run(self, inquiry: Inquiry, trusted: Collection[Job], callbacks: Callbacks) -> Reply:
         callbacks.progress("Searching")
-        query, callbacks = self._searcher.read(inquiry.question), self._impatient(callbacks)
-        reply, lead, want = None, None, Want.FIND
+        query = self._searcher.read(inquiry.question)
+        callbacks = self._impatient(callbacks)
+        reply = None
+        lead = None
+        want = Want.FIND
         if self._asks_for_the_reply(query, inquiry, trusted):
             reply = self._next_turn(inquiry, query)
         if not reply:
@@ -126,7 +133,7 @@ class Loop:
         return None
 
     def _changed_fact(self, said: Record) -> Record:
-        """Return the fact that stands on a turn and has a past, or else that turn."""
+        """Return the turn's fact if it replaced another or was replaced, or else the turn."""
         facts = self._vault.records.find(Filter((Kind.FACT,), said.start, said.end + TICK))
         return next((f for f in facts if said.id in f.evidence and self.tools.rivals(f)), said)
 
@@ -137,7 +144,8 @@ class Loop:
         asked = [message for message in inquiry.history if not message.is_answer]
         if not asked or not by_rule.is_follow_up(query):
             return query
-        answer, text = inquiry.history[-1], None
+        answer = inquiry.history[-1]
+        text = None
         before = as_searched(self._vault, asked[-1], answer)
         with tolerating("completing a follow-up"):
             if steers:
@@ -227,7 +235,9 @@ class Loop:
     def _quoted(self, lead: Lead, inquiry: Inquiry, callbacks: Callbacks) -> Reply | None:
         if confidence(lead.hits) <= 0 or not is_timely(lead.hits[0], lead.query):
             return None
-        weights, made, added = moves_of(self._vault), list[Move](), list[Finding]()
+        weights = moves_of(self._vault)
+        made = list[Move]()
+        added = list[Finding]()
         while self._by_policy and len(inquiry.rounds) < self._rounds:
             if (move := lead.next_move(weights, made)) is Move.STOP:
                 break

@@ -88,7 +88,8 @@ class Lead:
 
     def name_in(self, record: Record) -> str | None:
         """Return a name that the record brings up, and the question does not."""
-        text, asked = record.text, set(terms(self.query.text))
+        text = record.text
+        asked = set(terms(self.query.text))
         addressed = [name for name in self.known if re.search(rf", {re.escape(name)}\b", text)]
         found = (name for name in NAME.findall(text) if name not in addressed)
         return next((name for name in found if set(topic_terms(name)) - asked), None)
@@ -116,13 +117,16 @@ class Lead:
 
     def make(self, move: Move, tools: Tools) -> Round:
         """Make a move. The round's first finding is the one that it adds to the answer."""
-        seen, best, query = {record.id for record in self.cited(())}, self.best, self.query
+        seen = {record.id for record in self.cited(())}
+        best = self.best
+        query = self.query
         if move is Move.WIDEN:
             turns = [f for f in tools.open(best) if f.record.kind is Kind.SPEECH]
             later = [f for f in turns if f.record.start >= best.start]
             new = [f for f in (*later, *turns[::-1]) if f.record.id not in seen]
             return Round("open", "the best record", tuple(new[:1]))
-        text, where = query.text, Filter()
+        text = query.text
+        where = Filter()
         if move is Move.NARROW:
             period = query.period
             since, until = (

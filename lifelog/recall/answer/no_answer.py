@@ -16,12 +16,14 @@ SLIGHT = 0.05  # Of the time asked about.
 def absence(vault: Vault, period: Period | None, now: datetime) -> Reply:
     if not period or period.start >= now:
         return NOT_FOUND
-    start, end = period.start, min(period.end, now)
+    start = period.start
+    end = min(period.end, now)
     gaps = vault.records.find(Filter((Kind.GAP,), start, end))
     # While one device was off, the others still recorded.
     holes = [(gap.start, gap.end) for gap in gaps if not gap.category]
     # Neither the time before the first recording nor a stop that still lasts has its gap.
-    first, until = vault.overview.first_recorded(), vault.state.recorded_until.get()
+    first = vault.overview.first_recorded()
+    until = vault.state.recorded_until.get()
     last = until or start
     holes.append((start, first or last))
     if now - last > OPEN_CLIP or not until:
@@ -42,7 +44,8 @@ def absence(vault: Vault, period: Period | None, now: datetime) -> Reply:
 
 
 def _covered(spans: list[tuple[datetime, datetime]], start: datetime, end: datetime) -> timedelta:
-    total, reached = timedelta(), start
+    total = timedelta()
+    reached = start
     for first, last in sorted(spans):
         total += max(timedelta(), min(last, end) - max(first, reached))
         reached = max(reached, min(last, end) if last > first else reached)

@@ -71,7 +71,8 @@ def excerpt(text: str, topics: Collection[str], width: int = LINE_CHARACTERS) ->
     """Return the run of a long turn's sentences that has most of the topics."""
     if len(text) <= width:
         return text
-    sentences, runs = SENTENCE_END.split(text), []
+    sentences = SENTENCE_END.split(text)
+    runs = []
     for first in range(len(sentences)):
         last = first + 1
         while last < len(sentences) and len(" ".join(sentences[first : last + 1])) <= width:

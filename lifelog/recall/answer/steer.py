@@ -90,6 +90,7 @@ def completed(
     """Return the follow-up as a question of its own, unless the model has changed its matter."""
     parts = [one_line(part, 300) for part in (question, answer, follow_up)]
     text = one_line(models.complete(COMPLETE.on(_exchange(*parts)), watch).partition("\n")[0])
-    words, given = content_terms(text), content_terms(" ".join(parts))
+    words = content_terms(text)
+    given = content_terms(" ".join(parts))
     kept = content_terms(follow_up) <= words
     return text if words and kept and len(words - given) <= 1 else None

@@ -45,7 +45,9 @@ def to_do(vault: Vault, events: Events, query: Query, inquiry: Inquiry) -> Reply
 
 
 def _is_meant(reminder: Reminder, query: Query, vault: Vault, now: datetime) -> bool:
-    fact, period, owner = reminder.fact, query.period, vault.people.directory.owner
+    fact = reminder.fact
+    period = query.period
+    owner = vault.people.directory.owner
     promised = bool(PROMISED.search(query.text))
     if fact.category == FactType.PLAN:
         whose = not promised and (not query.people or bool(query.people.keys() & fact.people))

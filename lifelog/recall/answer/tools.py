@@ -64,7 +64,8 @@ class Tools:
 
     def timeline(self, since: datetime, until: datetime) -> list[Finding]:
         """List a time in the finest grain that fits, or else an even sample of the coarsest."""
-        where, records = Filter(since=since, until=until), self._vault.records
+        where = Filter(since=since, until=until)
+        records = self._vault.records
         grains = [
             records.ids(replace(where, kinds=kinds, category=category))
             for kinds, category in (

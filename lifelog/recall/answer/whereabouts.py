@@ -43,7 +43,8 @@ def with_what_was_seen(
         sight = (_colour if asked.about is About.COLOUR else _company)(asked.name, seen[0], vault)
     if not sight or not told or (told.quoted and asked.about is About.COMPANY):
         return sight or said
-    when, place = told.citations[0].start, seen[0].place if asked.about is About.PLACE else ""
+    when = told.citations[0].start
+    place = seen[0].place if asked.about is About.PLACE else ""
     if place and content_terms(place) <= content_terms(told.text):
         return _joined(told, replace(sight, text=""))
     if not told.quoted:

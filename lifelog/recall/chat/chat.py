@@ -89,7 +89,10 @@ class Chat:
         obey: Obey,
     ) -> None:
         """`revise` weighs new facts against the known ones."""
-        self._vault, self._models, self._clock, self._revise = vault, models, clock, revise
+        self._vault = vault
+        self._models = models
+        self._clock = clock
+        self._revise = revise
         self._loop = loop
         self._searcher, self._obey = searcher, obey
 
@@ -128,7 +131,9 @@ class Chat:
         said = from_owner(question, self._clock(), new_id())
         for _ in range(ATTEMPTS):
             with self._models.question():
-                turn = self._consider(said, None, False, trusted, callbacks)
+                turn = self._consider(
+                    said, None, updating=False, trusted=trusted, callbacks=callbacks
+                )
             if self._still_stands(turn):
                 return turn.reply
         raise LifelogError(UNSETTLED)
@@ -137,7 +142,8 @@ class Chat:
         self, message: Message, at: datetime | None, due: datetime | None, trusted: Collection[Job]
     ) -> Record:
         """Store a message as a fact, whatever it says."""
-        vault, said = self._vault, from_owner(message.text, at or self._clock(), None)
+        vault = self._vault
+        said = from_owner(message.text, at or self._clock(), None)
         with self._models.question():
             told = Reader(vault, self._models, Job.EXTRACT in trusted, lambda _: None).told(
                 said.text
@@ -156,14 +162,17 @@ class Chat:
         trusted: Collection[Job],
         callbacks: Callbacks,
     ) -> _Turn:
-        vault, epoch, plan = self._vault, self._vault.epoch, Plan(asks=True)
+        vault = self._vault
+        epoch = self._vault.epoch
+        plan = Plan(asks=True)
         history = vault.records.find(Filter((Kind.MESSAGE,), conversation=said.conversation))
         if updating:
             reader = Reader(vault, self._models, Job.EXTRACT in trusted, callbacks.tick)
             plan = reader.plan(said.text, history, bool(photo))
         inquiry = Inquiry(said.text, said.start, history, photo)
         reply = self._loop.run(inquiry, trusted, callbacks) if plan.asks else SILENCE
-        forget, says = None, plan.says
+        forget = None
+        says = plan.says
         if plan.forget is not None:
             forget = unwanted(plan.forget, history, vault, self._searcher)
             says = PROPOSAL if forget else NOTHING_TO_FORGET
@@ -185,7 +194,9 @@ class Chat:
     def _answer(
         self, said: Record, turn: _Turn, changes: tuple[Change, ...], edit: str | None
     ) -> Answer:
-        vault, reply, now = self._vault, turn.reply, max(self._clock(), said.end)
+        vault = self._vault
+        reply = turn.reply
+        now = max(self._clock(), said.end)
         lines = [reply.text, *(f"{CHANGE_WORDS[c.action]}: {c.fact.text}" for c in changes)]
         cited = [record.id for record in reply.citations]
         answer = replace(

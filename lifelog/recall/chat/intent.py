@@ -103,7 +103,8 @@ def corrected(
     """Return the fact that a correction states. What is new in it must be the owner's words."""
     parts = [one_line(part, 300) for part in (question, answer, message)]
     text = one_line(models.complete(CORRECT.on(_correction(*parts)), watch).partition("\n")[0])
-    words, given = content_terms(text), " ".join(parts)
+    words = content_terms(text)
+    given = " ".join(parts)
     new = content_terms(message) - content_terms(f"{question} {answer}")
     invented = words - content_terms(given)
     sound = words & new and len(invented) <= 1 and is_grounded(text, given, ())

@@ -45,7 +45,10 @@ class Plan:
 class Reader:
     def __init__(self, vault: Vault, models: Models, trusted: bool, watch: Watch) -> None:
         """`trusted` says whether the language model may read messages."""
-        self._vault, self._models, self._trusted, self._watch = vault, models, trusted, watch
+        self._vault = vault
+        self._models = models
+        self._trusted = trusted
+        self._watch = watch
 
     def plan(self, text: str, history: Sequence[Record], has_photo: bool) -> Plan:
         if plan := self._commanded(text, history, has_photo):

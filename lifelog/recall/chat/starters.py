@@ -30,7 +30,8 @@ def _answerable(vault: Vault, now: datetime) -> Iterator[str]:
     if not (day := browse.last_busy_day(vault, now)):
         return
     when = names.get(day) or f"on {day_name(day, weekday=False)}"
-    present, directory = vault.overview.presence(*day_bounds(day)), vault.people.directory
+    present = vault.overview.presence(*day_bounds(day))
+    directory = vault.people.directory
     if present:
         yield f"Who was here {when}?"
     for one in sorted(present, key=lambda one: -one.turns):

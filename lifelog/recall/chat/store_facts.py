@@ -72,7 +72,8 @@ def store_told(
     """
     if not told:
         return [], None
-    directory, stated = vault.people.directory, []
+    directory = vault.people.directory
+    stated = []
     labels = [directory.label(person) for person in directory.people]
     # A name that two people have could be either's, and stays a word.
     anchors = {

@@ -51,11 +51,13 @@ class Pool:
     directory: Directory
 
     def columns(self) -> dict[str, Column]:
-        words, meaning = _shares(self._bm25.sum(axis=0)), self._meaning()
+        words = _shares(self._bm25.sum(axis=0))
+        meaning = self._meaning()
         own = (words + meaning) / 2
         asks = np.array([bool(closing_question(record.text)) for record in self.records])
         speech = np.array([record.kind is Kind.SPEECH for record in self.records])
-        coverage, speaks = self.coverage(1), self._spoken_by_the_named(speech)
+        coverage = self.coverage(1)
+        speaks = self._spoken_by_the_named(speech)
         of_self = [r.kind is not Kind.SPEECH or FIRST_PERSON.search(r.text) for r in self.records]
         return {
             "words": words,
@@ -80,7 +82,8 @@ class Pool:
     def ages(self, matches: Column) -> Column:
         """Return each record's relative age, weighted to count only among close matches."""
         starts = np.array([record.start.timestamp() for record in self.records])
-        ages, closeness = _shares(starts.max() - starts), _shares(matches) ** 4
+        ages = _shares(starts.max() - starts)
+        closeness = _shares(matches) ** 4
         return np.asarray(closeness * (ages - closeness @ ages / max(closeness.sum(), 1e-9)))
 
     def coverage(self, reach: int) -> Column:
@@ -131,7 +134,8 @@ class Pool:
 
     def _meaning(self) -> Column:
         ranked = sorted(self.cosines.values(), reverse=True)[:COSINES_SCALED] or [0]
-        best, last = ranked[0], ranked[-1]
+        best = ranked[0]
+        last = ranked[-1]
         cosines = np.array([self.cosines.get(record.id, -1) for record in self.records])
         return np.asarray(np.maximum(0, 1 - (best - cosines) / max(best - last, MIN_COSINE_SPREAD)))
 
@@ -147,7 +151,8 @@ class Pool:
         """
         said = [counts.keys() - stop_terms() for counts in self._counts]
         having = Counter(term for terms in said for term in terms)
-        starts, rarity = [record.start for record in self.records], np.zeros(len(said))
+        starts = [record.start for record in self.records]
+        rarity = np.zeros(len(said))
         last_said: dict[str, datetime] = {}
         for start, places in groupby(
             sorted(range(len(starts)), key=starts.__getitem__), starts.__getitem__
@@ -213,7 +218,8 @@ class Pool:
 
     def _involves(self, record: Record) -> bool:
         """True if someone whom the query names says it, or is spoken of in it."""
-        named, text = self.query.people, record.text
+        named = self.query.people
+        text = record.text
         if (named.keys() or {self.query.asker}) & self._people_of(record):
             return True
         # A name that punctuation sets off is only someone being addressed.
@@ -240,7 +246,8 @@ class Pool:
         }
 
     def _is_of(self, period: Period, place: int) -> bool:
-        record, words = self.records[place], self.query.time_terms
+        record = self.records[place]
+        words = self.query.time_terms
         if period.overlaps(record.start, record.start if record.kind is Kind.FACT else record.end):
             return True
         if words and words <= self._counts[place].keys() and not period.relative:

@@ -1,4 +1,4 @@
-"""The paths that gather a search's candidates: by words, by meaning and by picture."""
+"""Gathers a search's candidates: by words, by meaning and by picture."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -39,7 +39,8 @@ class Retrievers:
     seen: Collection[RecordId]
 
     def by_words(self) -> list[list[RecordId]]:
-        query, index = self.query, self.vault.indexes
+        query = self.query
+        index = self.vault.indexes
         terms = [*query.topics, *query.compounds, *query.time_terms]
         return [index.words(terms, self.depth, scope, self.seen) for scope in self._scopes()]
 
@@ -47,7 +48,7 @@ class Retrievers:
         return self._by_vector(Role.TEXT, self._worded, self._text_vector)
 
     def cosines_of(self, ids: Collection[RecordId]) -> Cosines:
-        """Return how close in meaning these are, which other paths have gathered."""
+        """Return how close in meaning these are, which other retrievers have gathered."""
         if self._text_vector is None or not ids:
             return {}
         model = str(self.models.name(Role.TEXT))
@@ -69,7 +70,9 @@ class Retrievers:
 
     def by_likeness(self, image: bytes | None) -> Cosines:
         """Find frames that look like the given picture, or like one that shows a named thing."""
-        vault, model, found = self.vault, self.models.name(Role.PICTURES), Cosines()
+        vault = self.vault
+        model = self.models.name(Role.PICTURES)
+        found = Cosines()
         if not model:
             if image:
                 raise LifelogError("Searching by picture needs its model.", Remedy.INSTALL_MODELS)
@@ -109,10 +112,12 @@ class Retrievers:
 
         A named time gets its own, so that it is not crowded out.
         """
-        where, period = self.where, self.query.period
+        where = self.where
+        period = self.query.period
         if not period:
             return [where] if self.query.text else []
-        since, until = period.start, period.end + TELLING
+        since = period.start
+        until = period.end + TELLING
         since, until = max(since, where.since or since), min(until, where.until or until)
         return [where, replace(where, since=since, until=until)]
 

@@ -1,4 +1,4 @@
-"""Ranks what the paths have gathered, by its features."""
+"""Ranks what the retrievers have gathered, by its features."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping
@@ -24,7 +24,9 @@ from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
 from lifelog_models.types import Role
 
-DEPTH = 100  # Of each path's list. Reading the candidates takes most of a large vault's search.
+DEPTH = (
+    100  # Of each retriever's list. Reading the candidates takes most of a large vault's search.
+)
 PICTURES = 20
 SEEDS = 25  # Of each list, those whose neighbours are candidates too.
 RERANKED = 16  # Most of a search's time, and more gain little.
@@ -35,7 +37,9 @@ PICTURE_RANGE, LIKENESS_RANGE = (0.02, 0.10), (0.6, 0.9)
 
 class Searcher:
     def __init__(self, vault: Vault, models: Models, clock: Clock) -> None:
-        self._vault, self._models, self._clock = vault, models, clock
+        self._vault = vault
+        self._models = models
+        self._clock = clock
 
     def read(self, text: str) -> Query:
         return read_query(text, self._vault, self._clock())
@@ -74,7 +78,9 @@ class Searcher:
         self, retrievers: Retrievers, image: bytes | None, answering: bool
     ) -> tuple[list[Hit], dict[RecordId, Record]]:
         """Return the unranked hits, and for each turn the one before it."""
-        vault, query, nearest = self._vault, retrievers.query, retrievers.by_meaning()
+        vault = self._vault
+        query = retrievers.query
+        nearest = retrievers.by_meaning()
         lists = [*retrievers.by_words(), *map(list, nearest)]
         cosines = {record: cosine for near in nearest for record, cosine in near.items()}
         runs = vault.indexes.neighbours(sorted({i for ids in lists for i in ids[:SEEDS]}), 2)
@@ -82,7 +88,8 @@ class Searcher:
         worded = {*previous, *previous.values()}.union(*lists, retrievers.by_time())
         with ThreadPoolExecutor(1) as reader:  # It reads while the picture model's worker runs.
             reading = reader.submit(vault.records.get, sorted(worded))
-            pictures, likenesses = retrievers.by_picture(), retrievers.by_likeness(image)
+            pictures = retrievers.by_picture()
+            likenesses = retrievers.by_likeness(image)
         cosines |= retrievers.cosines_of(worded - cosines.keys())
         ids = worded.union(pictures, likenesses)
         if not (records := reading.result() + vault.records.get(sorted(ids - worded))):
@@ -118,16 +125,16 @@ class Searcher:
 
     def _standing(self, records: list[Record]) -> list[dict[str, float]]:
         """Return the features that do not depend on the query."""
-        vault, ids = self._vault, [record.id for record in records]
+        vault = self._vault
+        ids = [record.id for record in records]
         derived = [record.id for record in records if record.kind in DERIVED]
         faded = vault.queues.fading(derived, self._clock(), life_of(vault)) if derived else {}
-        overruled, owner = vault.records.overruled(ids), vault.people.directory.owner
+        overruled = vault.records.overruled(ids)
+        owner = vault.people.directory.owner
         return [
             {
                 "attested": math.log(max(record.weight, 1)),
-                "outdated": 1
-                if record.id in overruled
-                else 0.3 * (record.status != Status.CURRENT),
+                "outdated": _outdated(record, record.id in overruled),
                 "faded": faded.get(record.id, 0),
                 "owner": record.written_by == OWNER or record.people[:1] == (owner,),
             }
@@ -159,6 +166,12 @@ class Searcher:
             )
             for hit in hits
         ]
+
+
+def _outdated(record: Record, overruled: bool) -> float:
+    if overruled:
+        return 1
+    return 0 if record.status is Status.CURRENT else 0.3
 
 
 def _ranked(hits: list[Hit], weights: Weights) -> list[Hit]:

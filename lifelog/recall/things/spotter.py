@@ -84,13 +84,17 @@ class Spotter:
         words: Vectors | None = None,
     ) -> None:
         """`words` is the name's vector, if the caller has it."""
-        self._vault, self._models, self._name, self._given = vault, models, name, words
+        self._vault = vault
+        self._models = models
+        self._name = name
+        self._given = words
         self._period = period
 
     @cached_property
     def frames(self) -> list[RecordId]:
         """The frames to search, the latest first."""
-        model, period = self._models.name(Role.THINGS), self._period
+        model = self._models.name(Role.THINGS)
+        period = self._period
         whole = EARLIEST.astimezone(), LATEST.astimezone()
         times = (period.start, period.end) if period else whole
         return self._vault.contents.searched(model, *times) if model else []
@@ -133,7 +137,8 @@ class Spotter:
         return Spot(frame, regions, int(fits.argmax()), float(fits.max()))
 
     def _score(self, spot: Spot) -> float:
-        cosine, models = USUAL_COSINE, self._models
+        cosine = USUAL_COSINE
+        models = self._models
         pictures = self._vault.media.readable([spot.frame] if models.name(Role.PICTURES) else [])
         for jpeg in pictures.values():
             (vector,) = models.embed_pictures([cut_out(jpeg, grown(spot.box, 0.25))])

@@ -43,7 +43,8 @@ class Day:
 def lay_out(vault: Vault, day: date, events: Events = no_events) -> Day:
     since, until = day_bounds(day)
     with vault.transaction():
-        found, directory = traces(vault, since, until), vault.people.directory
+        found = traces(vault, since, until)
+        directory = vault.people.directory
     talks = vault.records.find(Filter((Kind.SUMMARY,), since, until, category=Scope.CONVERSATION))
     summaries = {talk.evidence[0]: Summary.of(talk) for talk in talks if talk.evidence}
     gaps = vault.records.find(Filter((Kind.GAP,), since, until))
@@ -71,7 +72,8 @@ def _runs(found: Sequence[Trace]) -> list[list[Trace]]:
         begins_talk = speech and run and not talking and trace.start - run[0].start > ONE_TALK
         if not run or trace.start - until > ONE_TALK or begins_talk or len(run) >= LONGEST_STRETCH:
             runs.append(run := [])
-            until, talking = trace.start, False
+            until = trace.start
+            talking = False
         run.append(trace)
         if speech or not talking:
             until = max(until, trace.end if speech else trace.start)

@@ -159,5 +159,5 @@ def _keyring() -> Keyring:
     try:
         backend = type(keyring.get_keyring()).__module__.removeprefix("keyring.backends.")
     except Exception:  # Each backend fails in its own way.
-        return Keyring("none", False)
+        return Keyring("none", works=False)
     return Keyring(backend, keyring_works())

@@ -12,13 +12,13 @@ from pydantic import TypeAdapter, ValidationError
 from lifelog.llm.calls import Nonsense
 from lifelog.llm.jobs import Job
 from lifelog.service.diagnostics.papers import Paper, papers
+from lifelog.service.progress import Progress
 from lifelog_models.catalogue import catalogue
 from lifelog_models.models import Models
 from lifelog_models.types import Role
 
 PASS_MARK = 0.7
 SHIPPED = Path(__file__).with_name("exam_results.json")  # packaging/sit_exam.py writes it.
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,9 @@ def _own_file(folder: Path) -> Path:
 
 class Examiner:
     def __init__(self, models: Models, folder: Path, overruled: Mapping[Job, bool]) -> None:
-        self._models, self._folder, self._overruled = models, folder, overruled
+        self._models = models
+        self._folder = folder
+        self._overruled = overruled
         self._scores: dict[Job, Score] = {}
         self._lock = threading.Lock()
 
@@ -129,7 +131,8 @@ class Examiner:
         for job in jobs:
             progress(f"Checking, this once, whether the model can {job}")
             paper = papers()[job]
-            model, score = str(self._models.name(paper.role)), sit(paper, self._models, whole)
+            model = str(self._models.name(paper.role))
+            score = sit(paper, self._models, whole)
             self._scores = self._scores | {job: score}
             with suppress(OSError):  # The folder may be shared, and read-only.
                 save_score(_own_file(self._folder), model, job, score)

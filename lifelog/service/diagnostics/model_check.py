@@ -42,7 +42,8 @@ class Checkup:
 
 
 def check_models(models: Models, examiner: Examiner, sample: Path, progress: Progress) -> Checkup:
-    trials, given = [], _sample_of(sample)
+    trials = []
+    given = _sample_of(sample)
     for role in Role:
         trial = Trial(role, models.name(role))
         if trial.model:
@@ -55,7 +56,8 @@ def check_models(models: Models, examiner: Examiner, sample: Path, progress: Pro
             except ModelError as error:
                 trial = replace(trial, problem=str(error))
         trials.append(trial)
-    exam, failure = {}, []
+    exam = {}
+    failure = []
     try:
         exam = examiner.results(progress)
     except Interrupted:
@@ -97,7 +99,8 @@ def _timed(trial: Trial, sample: Sample, models: Models) -> Trial:
     began = time.perf_counter()
     amount, unit = _check(trial.role, sample, models)
     speed = round(amount / (time.perf_counter() - began), 1)
-    running, detail = models.running(trial.role), None
+    running = models.running(trial.role)
+    detail = None
     if running and running.context:
         detail = f"context of {running.context} tokens"
         if running.provider != CPU:

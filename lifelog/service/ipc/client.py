@@ -32,7 +32,8 @@ def call_host(
     arguments: dict[str, Any],
     callbacks: Mapping[str, Progress] | None = None,
 ) -> Any:
-    address, accepted = read_address(home), False
+    address = read_address(home)
+    accepted = False
     if not address:
         raise NoHost
     try:

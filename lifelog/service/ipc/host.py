@@ -29,7 +29,7 @@ the keyring, and it is shown only this once:
 
     {key}
 
-Retention: {rules} The prints that recognise a stranger go {days} days after the last one. \
+Retention: {rules} A stranger's face and voice samples go after {days} days unseen. \
 These rules can be changed in {file}.
 
 Words that the camera sees are read and kept. To stop that: lifelog settings set read_writing false
@@ -91,10 +91,13 @@ class Aside:
 
 class Host:
     def __init__(self, home: Home, access: Access, holder: Holder) -> None:
-        self.home, self._holder, settings = home, holder, load_settings(home)
+        self.home = home
+        self._holder = holder
+        settings = load_settings(home)
         if not access.announce:
             require_vault(home)
-        self._changing, self.locked = threading.Lock(), False
+        self._changing = threading.Lock()
+        self.locked = False
         self._aside: Aside | None = None
         self.on_lock_change: Callable[[], None] = lambda: None
         with ExitStack() as stack:
@@ -145,7 +148,8 @@ class Host:
         with self._changing:
             if self.locked:
                 self.service = _serve(self.home, open_vault, load_settings(self.home))
-                self.locked, self.server.service = False, self.service
+                self.locked = False
+                self.server.service = self.service
                 self.on_lock_change()
 
     def close(self, finish_calls: bool = False) -> None:
@@ -181,7 +185,8 @@ def _serve(home: Home, open_vault: Callable[[], Vault], settings: Settings) -> S
 
 def _unlock(home: Home, access: Access, settings: Settings) -> Vault:
     def show(key: str) -> None:
-        rules, days = rules_in_words(settings.retention), settings.stranger_days
+        rules = rules_in_words(settings.retention)
+        days = settings.stranger_days
         access.take_key(key)
         if access.announce:
             access.announce(FIRST_WORDS.format(key=key, rules=rules, days=days, file=home.settings))

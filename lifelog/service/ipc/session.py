@@ -39,7 +39,8 @@ class Session:
 
     def _release(self, finish_calls: bool = True) -> None:
         with self._in_use:
-            host, self._host = self._host, None
+            host = self._host
+            self._host = None
             if host:
                 host.close(finish_calls)
 

@@ -64,7 +64,8 @@ class Agenda:
 
     def add(self, text: str, due: datetime | None = None) -> Record:
         """Store a promise of the owner's. Without `due`, a time in its words counts."""
-        vault, said = self._vault, from_owner(text, self._clock(), None)
+        vault = self._vault
+        said = from_owner(text, self._clock(), None)
 
         def store() -> str:
             with vault.transaction():
@@ -85,7 +86,8 @@ class Agenda:
 
     def take_due(self) -> Notice | None:
         """Return what has fallen due, each once. It costs nothing until something has."""
-        vault, now = self._vault, self._clock()
+        vault = self._vault
+        now = self._clock()
         version, soonest = self._next
         if version == vault.changes.version and not (soonest and soonest <= now):
             return None

@@ -79,7 +79,9 @@ class Chats:
         """Answer a question, and change no fact. `found` gets the evidence's ids early."""
         message = Message(question, conversation, load_photo(image))
         trust = partial(self._trust.allowed, ANSWERING, progress)
-        return self._chat().reply(message, False, trust, _callbacks(progress, draft, found))
+        return self._chat().reply(
+            message, updating=False, trust=trust, callbacks=_callbacks(progress, draft, found)
+        )
 
     def consult(self, question: str, progress: Progress = quiet) -> Reply:
         """Answer a question for another program. Nothing is stored."""
@@ -98,7 +100,9 @@ class Chats:
         """Reply to any message: a question, a statement to store, or an order."""
         message = Message(text, conversation, load_photo(image))
         trust = partial(self._trust.allowed, (*ANSWERING, Job.EXTRACT), progress)
-        return self._chat().reply(message, True, trust, _callbacks(progress, draft, found))
+        return self._chat().reply(
+            message, updating=True, trust=trust, callbacks=_callbacks(progress, draft, found)
+        )
 
     def remember(
         self,
@@ -154,7 +158,8 @@ class Chats:
         )
 
     def _chat(self) -> Chat:
-        stages, settings = (self._vault, self._models, self._searcher), self._settings.value
+        stages = (self._vault, self._models, self._searcher)
+        settings = self._settings.value
         loop = Loop(*stages, settings.rounds, events=self._events, by_policy=settings.search_policy)
         return Chat(*stages, loop, self._clock, self._revise, self._obey)
 

@@ -53,7 +53,8 @@ class Forgetting:
 
     def forget(self, selection: Selection, progress: Progress = quiet) -> Receipt:
         """Delete the selection now. `finish_erasure` then removes its bytes from the file."""
-        vault, now = self._vault, self._clock()
+        vault = self._vault
+        now = self._clock()
         with self._memorizer.lock, self._safekeeping.forgetting:
             dropped, unread = self._sort_spool(selection, progress)
             with vault.transaction():

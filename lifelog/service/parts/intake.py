@@ -76,7 +76,7 @@ class Intake:
         self, name: str, seconds: float, progress: Progress, cancel: threading.Event
     ) -> Person:
         """Enrol the owner from the devices. Setting `cancel` releases them at once."""
-        return self._enrol(name, [], seconds, progress, False, cancel)
+        return self._enrol(name, [], seconds, progress, guest=False, cancel=cancel)
 
     def _enrol(
         self,

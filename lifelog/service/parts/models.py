@@ -74,7 +74,7 @@ class ModelManager:
         settings = self._settings.value
         roles = {role: self._models.name(role) for role in Role}
         inventory = settings.inventory(self._home, installing=not all(roles.values()))
-        suited = settings.model_copy(update={"pack": None}).inventory(self._home, True)
+        suited = settings.model_copy(update={"pack": None}).inventory(self._home, installing=True)
         unchosen = inventory.pack == "tiny" and not settings.pack
         return Stock(
             inventory.pack,
@@ -95,7 +95,9 @@ class ModelManager:
 
         settings = self._settings.value
         try:
-            failures = install(settings.inventory(self._home, True), progress, settings.own_roles())
+            failures = install(
+                settings.inventory(self._home, installing=True), progress, settings.own_roles()
+            )
         finally:
             self.reload()
         if failures:

@@ -57,7 +57,8 @@ class People:
         """Return everyone with their portrait, most recently met first."""
         vault = self._vault
         with vault.transaction():
-            people, portraits = vault.people.all(), self.portraits()
+            people = vault.people.all()
+            portraits = self.portraits()
             last = self._last_met.read(vault, self._clock())
             hidden = self.hidden()
         found = [
@@ -69,7 +70,8 @@ class People:
         """Return the id of the sighting that the owner chose for each person, or the best one."""
         vault = self._vault
         with vault.db.lock:
-            best, person = self._portraits.read(vault, self._clock()), vault.people.directory.person
+            best = self._portraits.read(vault, self._clock())
+            person = vault.people.directory.person
             chosen = vault.listings.portraits()
             shown = vault.people.entities_of([sighting for _, sighting in chosen]) if chosen else {}
         # A sighting may have been given to someone else since.
@@ -78,7 +80,8 @@ class People:
 
     def profile(self, person: str) -> Profile:
         vault = self._vault
-        person, directory = vault.people.find(person), vault.people.directory
+        person = vault.people.find(person)
+        directory = vault.people.directory
         ids = vault.records.ids(replace(LIVE_FACTS, person=person))
         known = vault.records.get(ids[::-1][: PROFILE_FACTS * 10])
         best = heaviest_about(known, person, directory.label(person), PROFILE_FACTS)
@@ -91,7 +94,8 @@ class People:
 
     def samples(self, person: EntityId, kind: Kind, count: int) -> list[Record]:
         """Return a person's latest sightings or turns of speech."""
-        vault, directory = self._vault, self._vault.people.directory
+        vault = self._vault
+        directory = self._vault.people.directory
         members = directory.members(person) if person in directory.entities else []
         return vault.records.get(browse.samples(vault, members, kind, count))
 

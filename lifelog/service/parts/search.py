@@ -41,7 +41,8 @@ class Search:
     def records(
         self, query: str, count: int, where: Filter, image: Path | None = None
     ) -> list[Record]:
-        photo, where = load_photo(image), with_person_id(self._vault, where)
+        photo = load_photo(image)
+        where = with_person_id(self._vault, where)
         with self._models.question():
             return [hit.record for hit in self._searcher.search(query, count, where, photo)]
 
@@ -71,7 +72,8 @@ class Search:
         self, query: str, image: Path | None = None, voice: Path | None = None
     ) -> list[Person]:
         """Find people by a photo, a voice sample, a name, or else by what is known of them."""
-        vault, found = self._vault, list[EntityId]()
+        vault = self._vault
+        found = list[EntityId]()
         with self._models.question():
             if photo := load_photo(image):
                 found += people_in_photo(vault, self._models, photo)

@@ -32,7 +32,9 @@ class Things:
         self, vault: Vault, models: Models, learning: Learning, refresher: Refresher, clock: Clock
     ) -> None:
         self._refresher, self._clock = refresher, clock
-        self._vault, self._models, self._learning = vault, models, learning
+        self._vault = vault
+        self._models = models
+        self._learning = learning
 
     def all(self) -> list[Thing]:
         """Return what the owner has named, and the household things that were clearly seen."""
@@ -75,7 +77,8 @@ class Things:
 
     def give_name(self, thing: str, name: str) -> Record:
         """Name the last thing seen of a kind. What looks like it is then found by that name."""
-        vault, name = self._vault, _plain(name)
+        vault = self._vault
+        name = _plain(name)
         if not (seen := self.find(thing)):
             raise LifelogError("No picture shows that.")
         frame = seen[0].frame

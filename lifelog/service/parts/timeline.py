@@ -47,7 +47,8 @@ class Timeline:
 
     def digest_due(self) -> date | None:
         """Return today if the evening digest is due. It does so only once a day."""
-        now, hour = self._clock(), self._settings.value.evening_digest
+        now = self._clock()
+        hour = self._settings.value.evening_digest
         if hour is None or now.time() < hour.replace(tzinfo=None):
             return None
         today = now.date()

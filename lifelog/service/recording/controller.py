@@ -36,8 +36,12 @@ class Recording:
         clock: Clock,
     ) -> None:
         """`on_clip` is called whenever there is a new clip in the spool."""
-        self._vault, self._spool, self._circumstances = vault, spool, circumstances
-        self._on_clip, self._find_speech, self._clock = on_clip, find_speech, clock
+        self._vault = vault
+        self._spool = spool
+        self._circumstances = circumstances
+        self._on_clip = on_clip
+        self._find_speech = find_speech
+        self._clock = clock
         self._gaps = Gaps(vault)
         self._lock = threading.RLock()  # Never held while waiting for the vault.
         self._tickers: list[threading.Thread] = []
@@ -121,7 +125,8 @@ class Recording:
                     self.flush()
                 self._sampled = sampled
                 progress(f"Face the camera and talk, for {seconds:g} seconds")
-                stopped, end = self._stopped, time.monotonic() + seconds
+                stopped = self._stopped
+                end = time.monotonic() + seconds
                 while not (stopped.is_set() or cancel.is_set()) and time.monotonic() < end:
                     stopped.wait(min(GLANCE_S, end - time.monotonic()))
             finally:
@@ -171,7 +176,10 @@ class Recording:
 
     def _release(self) -> list[threading.Thread]:
         with self._lock:
-            tickers, self._tickers, self._feeds, self._borrowed = self._tickers, [], None, False
+            tickers = self._tickers
+            self._tickers = []
+            self._feeds = None
+            self._borrowed = False
             self._stopped.set()
             self._switch()
         return tickers
@@ -212,7 +220,8 @@ class Recording:
 
     def _switch(self) -> None:
         with self._lock:
-            now, before = self._clock(), self._held_since
+            now = self._clock()
+            before = self._held_since
             holds = self._circumstances.holds(now, set(before)) if self._feeds else set()
             if self._feeds and self.paused:
                 holds.add(Hold.OWNER)

@@ -97,7 +97,8 @@ class Devices:
 
     def _until_held(self, device: str, items: Items) -> Items:
         """End the stream at a new pause or screen lock, so that the device is released."""
-        recording, earlier = self._recording, set(self._recording.holds)
+        recording = self._recording
+        earlier = set(self._recording.holds)
         with closing(items):
             for item in items:
                 if device == CAMERA and recording.camera_off:
@@ -123,11 +124,13 @@ class Devices:
         """Transcribe until a silence, or until `go_on(level)` is False. Nothing is stored."""
         if not self._models.name(Role.SPEECH):
             raise LifelogError("Asking by voice needs the speech model. Install the models first.")
-        audio, level = np.zeros(0, np.float32), 0.0
+        audio = np.zeros(0, np.float32)
+        level = 0.0
         with closing(self.preview(MICROPHONE, private=True)) as blocks:
             for block in blocks:
                 if isinstance(block, np.ndarray) and len(block):
-                    audio, level = np.concatenate([audio, block]), level_of(block)
+                    audio = np.concatenate([audio, block])
+                    level = level_of(block)
                     if self._is_over(audio):
                         break
                 if not go_on(level):
@@ -144,7 +147,8 @@ class Devices:
         return text
 
     def _is_over(self, audio: Audio) -> bool:
-        seconds, spans = len(audio) / SAMPLE_RATE, self._find_speech(audio)
+        seconds = len(audio) / SAMPLE_RATE
+        spans = self._find_speech(audio)
         waited = seconds - spans[-1][1] > CLOSING_SILENCE_S if spans else seconds > PATIENCE_S
         return waited or seconds > LONGEST_QUESTION_S
 

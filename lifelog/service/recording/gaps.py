@@ -52,4 +52,5 @@ class Gaps:
             self._vault.state.recorded_until.set(now)
         with self._lock:
             self._unsaved = {n: gap for n, gap in self._unsaved.items() if gap != gaps.get(n)}
-            self._stored, self._saved_at = set(gaps), now
+            self._stored = set(gaps)
+            self._saved_at = now

@@ -1,4 +1,4 @@
-"""The reasons not to record. Each comes and goes by itself."""
+"""The reasons not to record. Each begins and ends independently."""
 
 from datetime import datetime
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""The state of the machine on which Lifelog is a guest."""
+"""The machine's state: screen lock, free disk, battery and GPU load."""
 
 import shutil
 import time

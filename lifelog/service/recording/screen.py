@@ -5,12 +5,14 @@ import sys
 if sys.platform == "win32":
     import ctypes
 
-    CURRENT_SESSION, SESSION_INFO_EX = -1, 25
+    CURRENT_SESSION = -1
+    SESSION_INFO_EX = 25
     FLAGS_AT, LOCKED = 4, 0  # SessionFlags is the fifth 32-bit word of WTSINFOEXW.
 
     def is_locked() -> bool:
         sessions = ctypes.windll.wtsapi32
-        info, size = ctypes.POINTER(ctypes.c_int32)(), ctypes.c_uint32()
+        info = ctypes.POINTER(ctypes.c_int32)()
+        size = ctypes.c_uint32()
         if not sessions.WTSQuerySessionInformationW(
             None, CURRENT_SESSION, SESSION_INFO_EX, ctypes.byref(info), ctypes.byref(size)
         ):

@@ -123,7 +123,8 @@ class Scheduler:
             return "speech goes first"
         if self._machine.on_battery():
             return "the machine is on battery"
-        now, free_at = self._clock(), self._gpu_free_at
+        now = self._clock()
+        free_at = self._gpu_free_at
         if self._settings.value.gpu and not (free_at and abs(now - free_at) < ASK_GPU_EVERY):
             if self._machine.gpu_busy():
                 return "the GPU is busy"

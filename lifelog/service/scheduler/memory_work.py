@@ -63,7 +63,9 @@ class MemoryWork:
         self._describer.drain(quiet, go_on=go_on)
         windows = count()
         self.extractor.drain(quiet, None, lambda: next(windows) < WINDOWS and go_on(), live=True)
-        for _ in self._upkeep_steps(True, self._is_lull(), WORTH_LEARNING, GISTS):
+        for _ in self._upkeep_steps(
+            describe=True, lull=self._is_lull(), new_signals=WORTH_LEARNING, most_gists=GISTS
+        ):
             self._models.await_turn()
             if not go_on():
                 break
@@ -73,7 +75,7 @@ class MemoryWork:
         """Do all the work that waits."""
         if describe:
             self.describe(progress)
-        for step in self._upkeep_steps(describe, True, 1):
+        for step in self._upkeep_steps(describe, lull=True, new_signals=1):
             progress(step)
 
     def _upkeep_steps(
@@ -102,5 +104,6 @@ class MemoryWork:
             yield from Learner(vault, self._searcher, loop).steps(new_signals)
 
     def _is_lull(self) -> bool:
-        span, now = self._vault.queues.unsummarized_span(), self._clock()
+        span = self._vault.queues.unsummarized_span()
+        now = self._clock()
         return not span or now - span[1] > ONE_TALK or now - span[0] > LONGEST_WAIT

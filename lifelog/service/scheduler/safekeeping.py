@@ -31,14 +31,18 @@ class Safekeeping:
     def __init__(
         self, vault: Vault, spool: Spool, schedule: Callable[[], Backups], clock: Clock
     ) -> None:
-        self._vault, self._spool, self._schedule, self._clock = vault, spool, schedule, clock
+        self._vault = vault
+        self._spool = spool
+        self._schedule = schedule
+        self._clock = clock
         self.forgetting = threading.Lock()  # Held while records and waiting clips are deleted.
         self._failed_at: dict[Callable[[Progress], bool], datetime] = {}
 
     def tend(self) -> None:
         """Do all that is due, less what has failed a short while ago."""
         for job in (self._erase, self._back_up_if_due):
-            now, failed_at = self._clock(), self._failed_at.get(job)
+            now = self._clock()
+            failed_at = self._failed_at.get(job)
             if not failed_at or abs(now - failed_at) > TRY_AGAIN:
                 self._failed_at[job] = now
                 with self._vault.db.copying:
@@ -67,7 +71,8 @@ class Safekeeping:
         return self._last().at
 
     def problems(self) -> list[Problem]:
-        last, folder = self._last(), self._schedule().folder
+        last = self._last()
+        folder = self._schedule().folder
         if not folder:
             return []
         if not last.failure:
@@ -107,11 +112,14 @@ class Safekeeping:
         renew_keys(self._vault, self._spool, keys, since)
 
     def _back_up_if_due(self, progress: Progress) -> bool:
-        vault, last = self._vault, self._last()
+        vault = self._vault
+        last = self._last()
         if not (folder := self._schedule().folder):
             return True
-        file, stamp = scheduled_file(Path(folder), vault.keys), self._stamp()
-        outdated, former = self._is_outdated(last), Path(last.file or file)
+        file = scheduled_file(Path(folder), vault.keys)
+        stamp = self._stamp()
+        outdated = self._is_outdated(last)
+        former = Path(last.file or file)
         if not (outdated or former != file or self._is_due(last) or not file.exists()):
             self._delete_former(file)
             return True

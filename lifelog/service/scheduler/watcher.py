@@ -21,7 +21,9 @@ STILL_S = 2  # The least time for which a file must stay as it is.
 
 class Watcher:
     def __init__(self, vault: Vault, importer: Importer, settings: CurrentSettings) -> None:
-        self._vault, self._importer, self._settings = vault, importer, settings
+        self._vault = vault
+        self._importer = importer
+        self._settings = settings
         self._lock = threading.Lock()
         self._first_seen: dict[str, float] = {}  # By each waiting file's digest.
         self._reports: list[Problem] = []
@@ -30,7 +32,8 @@ class Watcher:
 
     def take_reports(self) -> list[Problem]:
         """Return a problem for each file that could not be imported, each only once."""
-        reports, self._reports = self._reports, []
+        reports = self._reports
+        self._reports = []
         return reports
 
     def import_now(self, progress: Progress) -> list[str]:
@@ -47,7 +50,8 @@ class Watcher:
         with self._lock:
             found = dict(self._files())
             tried = self._vault.imports.watched() if found else set()
-            now, earlier = self.timer(), self._first_seen
+            now = self.timer()
+            earlier = self._first_seen
             self._first_seen = {d: earlier.get(d, now) for d in found if d not in tried}
             for digest, seen_at in list(self._first_seen.items()):
                 if now - seen_at >= STILL_S and self._digest(found[digest]) == digest:

@@ -92,7 +92,8 @@ def _write(
     lost_rows: dict[str, int],
 ) -> BackedUp:
     """`source` is the vault itself, or the part of it that can be read."""
-    key, forgetting = new_key(), vault.forgetting
+    key = new_key()
+    forgetting = vault.forgetting
     keys = keys.sealing("vault-1.duckdb", key)  # So that it tells nothing about the file in use.
     done = BackedUp(str(target), tuple(sorted(keys.slots)), dict(lost_rows))
 

@@ -36,7 +36,8 @@ def export(
     vault: Vault, folder: Path, who: str | None, progress: Callable[[str], None]
 ) -> Exported:
     """Write into a folder within `folder`, whose contents move up only once all is there."""
-    inner, forgetting = folder / UNFINISHED, vault.forgetting
+    inner = folder / UNFINISHED
+    forgetting = vault.forgetting
     if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - {inner}):
         raise LifelogError(f"{folder} is not an empty folder. Choose a new one.")
 

@@ -17,7 +17,9 @@ from lifelog.home import Home
 from lifelog.vault.storage.rotation import database_files, erase_folder
 
 # These get deleted, and LIFELOG_HOME may hold the owner's files too, so they have no common names.
-UNFINISHED, ARRIVING, REPLACED = "unfinished-vault", "arriving-vault", "replaced-vaults"
+UNFINISHED = "unfinished-vault"
+ARRIVING = "arriving-vault"
+REPLACED = "replaced-vaults"
 UNPACKED_PART = re.compile(r"media|spool|(keys\.json|settings\.toml|vault-\d+\.duckdb).*")
 DESTINATION = "destination"  # Names the present vault's new folder, until it has moved there.
 

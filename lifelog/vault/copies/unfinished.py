@@ -12,7 +12,7 @@ from lifelog.vault.vault import Vault
 @contextmanager
 def unfinished(vault: Vault, path: Path) -> Iterator[None]:
     """Delete whatever lies at the path as the block ends. Finished work has been moved by then."""
-    _note(vault, path, True)
+    _note(vault, path, present=True)
     try:
         yield
     finally:
@@ -26,9 +26,12 @@ def discard_leftovers(vault: Vault) -> None:
 
 def _discard(vault: Vault, path: Path) -> None:
     with suppress(OSError):  # It stays noted, as does one on a drive that is unplugged.
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
         if path.parent.exists():
-            _note(vault, path, False)
+            _note(vault, path, present=False)
 
 
 def _note(vault: Vault, path: Path, present: bool) -> None:

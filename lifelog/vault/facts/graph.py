@@ -75,7 +75,8 @@ class Graph:
 
     def named_in(self, text: str) -> dict[EntityId, str]:
         """Return the things that a text names, with those that are the same under another name."""
-        said, names = f" {_key(text)} ", self._names()
+        said = f" {_key(text)} "
+        names = self._names()
         found = {thing for thing, name in names.items() if f" {_key(name)} " in said}
         sql = """SELECT subject_id, object_id FROM relations JOIN records ON id = fact_id
             WHERE predicate = ? AND outcome = 'joined'"""

@@ -33,7 +33,7 @@ class Relation:
 
 
 def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = None) -> RecordId:
-    """Store a fact, or add its evidence to one of the very same words. Returns the one's id."""
+    """Store a fact, or add its evidence to one with the same words. Return the id in use."""
     vault.records.add([fact])
     (new,) = vault.records.get([fact.id])
     for known in vault.records.get(vault.records.worded_like(fact.id)):
@@ -42,7 +42,7 @@ def state(vault: Vault, edit: Edit, fact: Record, relation: Relation | None = No
         if plain(known.text) == plain(new.text) and (again or _can_repeat(vault, known, new)):
             vault.removal.withdraw([fact.id])
             for evidence in fact.evidence:
-                edit.cite(known.id, evidence, True)
+                edit.cite(known.id, evidence, present=True)
             rivals = overruled_by(vault, [known.id])
             contested = known.replaced_by or any(r.status is Status.UNCERTAIN for r in rivals)
             if contested and not again:  # The vote may now go another way.
@@ -90,7 +90,7 @@ def _end(vault: Vault, name: str) -> str | None:
 def join(vault: Vault, edit: Edit, copy: Record, kept: Record) -> None:
     """Merge a paraphrase into `kept`. The copy stays stored, as superseded."""
     for evidence in copy.evidence:
-        edit.cite(kept.id, evidence, True)
+        edit.cite(kept.id, evidence, present=True)
     for earlier in overruled_by(vault, [copy.id]):
         edit.amend(earlier.id, {"replaced_by": kept.id} if earlier.id != kept.id else HOLDS)
     edit.amend(
@@ -128,5 +128,5 @@ def close(vault: Vault, edit: Edit, fact: Record, outcome: Outcome | None, at: d
 
 
 def overruled_by(vault: Vault, ids: Sequence[RecordId]) -> list[Record]:
-    """Return the facts that gave way to these, or that these put in doubt. The latest is first."""
+    """Return the facts that these replaced or put in doubt. The latest is first."""
     return vault.records.find(Filter((Kind.FACT,), replaced_by=tuple(ids)))[::-1]

@@ -38,7 +38,7 @@ class Conflict:
 class History:
     record: Record
     versions: tuple[Version, ...]
-    earlier: tuple[Record, ...]  # The facts that gave way to it, the latest first.
+    earlier: tuple[Record, ...]  # The facts that it replaced, the latest first.
 
 
 def tidy_text(text: str) -> str:
@@ -49,7 +49,8 @@ def tidy_text(text: str) -> str:
 
 def reword(vault: Vault, wanted: str, text: str, now: datetime) -> RecordId:
     with vault.edits.making("edit") as edit:
-        record, text = vault.records.one(wanted), tidy_text(text)
+        record = vault.records.one(wanted)
+        text = tidy_text(text)
         if record.kind is Kind.SPEECH:
             edit.amend(record.id, {"text": text, "written_by": OWNER})
             edit.signal(Signal.RESPELLED, record.id, 1, record.text)
@@ -133,7 +134,7 @@ def settle(vault: Vault, wanted: str, verdict: Verdict) -> RecordId:
             elif rival.replaced_by == fact.id:
                 edit.amend(rival.id, HOLDS)
         right = fact if verdict in (Verdict.KEEP, Verdict.BOTH) else rival
-        # From now on it has the owner's word, and neither is judged again.
+        # It now counts as the owner's, and neither is judged again.
         edit.amend(right.id, {"written_by": OWNER})
         for one in (fact, rival):
             edit.amend(one.id, {"judged": True})
@@ -142,7 +143,8 @@ def settle(vault: Vault, wanted: str, verdict: Verdict) -> RecordId:
 
 
 def history(vault: Vault, wanted: str) -> History:
-    record, earlier = vault.records.one(wanted), dict[str, Record]()
+    record = vault.records.one(wanted)
+    earlier = dict[str, Record]()
     new = [record]
     while new:
         before = lifecycle.overruled_by(vault, [fact.id for fact in new])

@@ -38,7 +38,8 @@ def names_them(directory: Directory, entities: Collection[EntityId], text: str) 
 
 
 def named_in_text(vault: Vault, entities: Collection[EntityId]) -> Named:
-    directory, named = vault.people.directory, Named()
+    directory = vault.people.directory
+    named = Named()
     people = set(map(directory.person, entities))
     clues = {word for p in people for name in directory.names(p) for word in name_key(name).split()}
     clues.update(entities)
@@ -68,7 +69,8 @@ def named_in_text(vault: Vault, entities: Collection[EntityId]) -> Named:
 
 def unlink(vault: Vault, facts: Collection[RecordId], entities: Collection[EntityId]) -> None:
     """Turn the references to a person who is about to go into plain words, in facts that stay."""
-    db, directory = vault.db, vault.people.directory
+    db = vault.db
+    directory = vault.people.directory
     sql = f"SELECT record_id FROM mentions WHERE record_id IN {ANY_OF} AND entity_id IN {ANY_OF}"
     linked = db.column(sql, list(facts), list(entities))
     for entity in entities if linked else ():

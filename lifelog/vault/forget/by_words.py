@@ -41,10 +41,12 @@ class Turn(NamedTuple):
 
 
 def having_words(vault: Vault, phrase: Phrase) -> Choice:
-    db, root = vault.db, phrase.roots[0]
+    db = vault.db
+    root = phrase.roots[0]
     facts = vault.records.get(db.column("SELECT id FROM records WHERE kind = 'fact'"))
     rows = [*db.run(TEXTS), *((fact.id, fact.kind, fact.text) for fact in facts)]
-    kinds, similar = dict[RecordId, str](), set[RecordId]()
+    kinds = dict[RecordId, str]()
+    similar = set[RecordId]()
     for record, kind, stored in rows:
         if root not in squeezed(stored):
             continue
@@ -106,11 +108,13 @@ def across_turns(phrase: Phrase, turns: Sequence[Turn]) -> Choice:
 
 def _runs(phrase: Phrase, turns: Sequence[Turn]) -> Iterator[list[Turn]]:
     """Yield the runs of consecutive turns that may hold it: everyone's, and one speaker's."""
-    roots, letters = phrase.roots, [squeezed(turn.text) for turn in turns]
+    roots = phrase.roots
+    letters = [squeezed(turn.text) for turn in turns]
     reach = phrase.length - 1 + OTHERS_BETWEEN
 
     def runs_on(place: int) -> bool:
-        before, after = turns[place], turns[place + 1]
+        before = turns[place]
+        after = turns[place + 1]
         return before.source == after.source and after.start - before.end <= RUN_ON_US
 
     for middle in (place for place, text in enumerate(letters) if roots[0] in text):

@@ -55,7 +55,9 @@ def reach_of(
 
     Only forgetting reaches chat, what the owner has edited or pinned, and former evidence.
     """
-    gone, trimmed, new = {*ids, *changed}, set[RecordId](), {*ids, *changed}
+    gone = {*ids, *changed}
+    trimmed = set[RecordId]()
+    new = {*ids, *changed}
     staying = set(changed).difference(ids)
     while new:
         rows = db.run(
@@ -79,7 +81,8 @@ def reach_of(
         }
         borne_out = _borne_out(db, [r for r in touched if touched[r] == Kind.FACT], gone)
         new = touched.keys() - borne_out
-        gone, trimmed = gone | new, (trimmed | borne_out) - new
+        gone = gone | new
+        trimmed = (trimmed | borne_out) - new
     if staying:  # A changed record may itself be derived from one that goes.
         staying -= reach_of(db, ids, forgetting, spared).gone
     return Reach(frozenset(gone - staying), frozenset(trimmed))

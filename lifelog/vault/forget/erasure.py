@@ -115,7 +115,8 @@ def _remove(
 
 def _erase_copies(vault: Vault, plan: Plan) -> None:
     """Erase what is meant where it stands outside any record."""
-    db, mentions = vault.db, text_test(vault, plan.selection, plan.entities)
+    db = vault.db
+    mentions = text_test(vault, plan.selection, plan.entities)
     _delete(vault, {"feedback": ("id",)}, plan.feedback)
     _delete(vault, {"edits": ("id",)}, history_with(vault, mentions))
     for answer, query in plan.queries:
@@ -135,7 +136,7 @@ def _mark_excluded(vault: Vault, members: list[EntityId]) -> None:
     vault.db.run(sql, members)
     vault.people.set_marks(person, vault.people.directory.name(person), Standing.EXCLUDED)
     for member in others:
-        vault.people.set_bond(Bond(person, member, Tie.SAME), True)
+        vault.people.set_bond(Bond(person, member, Tie.SAME), present=True)
 
 
 def _clear(vault: Vault) -> None:
@@ -168,12 +169,13 @@ def _keep_apart(vault: Vault, gone: Collection[RecordId]) -> None:
     whose = vault.people.entities_of([sighting for pair in pairs for sighting in pair])
     for a, b in {(whose.get(a), whose.get(b)) for a, b in pairs}:
         if a and b and a != b:
-            vault.people.set_bond(Bond(a, b, Tie.DIFFERENT), True)
+            vault.people.set_bond(Bond(a, b, Tie.DIFFERENT), present=True)
 
 
 def _left_with_nothing(vault: Vault, entities: Collection[EntityId]) -> list[EntityId]:
     """Return the entities of the people who were known from the forgotten records alone."""
-    directory, recorded = vault.people.directory, vault.people.with_records()
+    directory = vault.people.directory
+    recorded = vault.people.with_records()
     return [
         member
         for person in set(map(directory.person, entities))

@@ -140,7 +140,8 @@ def _selected(
     theirs = {p for record in records for p in record.people if _names(vault, p) & request.names}
     for role, model, vector in request.prints:
         if models.name(role) == model:
-            same, known = models.thresholds(role).same, vault.prints.likenesses(role, model)
+            same = models.thresholds(role).same
+            known = vault.prints.likenesses(role, model)
             theirs |= {e for e in known if known[e].mean @ np.array(vector) >= same}
     members = [member for one in theirs for member in vault.people.directory.members(one)]
     return ids & linked_to(vault, members) if members else set()
@@ -161,7 +162,8 @@ def _having(vault: Vault, phrase: Phrase, records: list[Record]) -> set[RecordId
 
 def drop_finished(vault: Vault) -> None:
     """Delete the requests whose clip is stored, or whose import has ended."""
-    db, running = vault.db, vault.imports.running
+    db = vault.db
+    running = vault.imports.running
     if db.value("SELECT count(*) FROM pending_forgets") and db.value(
         f"""DELETE FROM pending_forgets WHERE subject NOT IN {ANY_OF}
         AND subject NOT IN (SELECT id FROM imports WHERE NOT complete)

@@ -71,7 +71,8 @@ class Plan:
 
 
 def make_plan(vault: Vault, selection: Selection) -> Plan:
-    choice, span = select(vault, selection), selection.span
+    choice = select(vault, selection)
+    span = selection.span
     entities = _entities(vault, selection)
     wordings = wordings_during(vault, *span) if span else []
     texts = texts_written_during(vault, *span) if span else set()
@@ -100,7 +101,8 @@ def make_plan(vault: Vault, selection: Selection) -> Plan:
 def _entities(vault: Vault, selection: Selection) -> list[EntityId]:
     if selection.person is None:
         return []
-    person, directory = vault.people.find(selection.person), vault.people.directory
+    person = vault.people.find(selection.person)
+    directory = vault.people.directory
     if selection.excluding and directory.standing(person) is Standing.OWNER:
         raise LifelogError("That is you, the owner.", Remedy.FORGET_PERSON)
     return directory.members(person)
@@ -161,7 +163,8 @@ def count(vault: Vault, reach: Reach) -> Receipt:
 
 
 def receipt_of(vault: Vault, plan: Plan) -> Receipt:
-    selection, directory = plan.selection, vault.people.directory
+    selection = plan.selection
+    directory = vault.people.directory
     excluded = any(directory.standing(entity) is Standing.EXCLUDED for entity in plan.entities)
     undone = {record for record, _ in plan.texts} - {one.record for one in plan.wordings}
     return replace(

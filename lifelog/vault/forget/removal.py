@@ -47,7 +47,9 @@ class Removal:
         stats: PeopleStats,
         removed: Callable[[list[RecordId]], None],
     ) -> None:
-        self._db, self._versions, self._removed = db, versions, removed
+        self._db = db
+        self._versions = versions
+        self._removed = removed
         self._changes, self._stats = changes, stats
 
     def withdraw(self, derived: Collection[RecordId]) -> None:
@@ -63,7 +65,7 @@ class Removal:
                 WHERE id = ? AND outcome = 'joined'""",
                 fact,
             ):
-                self._versions.cite(kept, evidence, False)
+                self._versions.cite(kept, evidence, present=False)
             self.withdraw([fact])
 
     def unsettle(self, corrected: RecordId) -> None:
@@ -101,7 +103,8 @@ class Removal:
         """`lost` are records that stay, but that the trimmed facts no longer stand on."""
         db, gone = self._db, reach.gone
         with db.transaction():
-            clips, sensed = self._clips(gone), self._ids(kind_in(HAS_PERSON), gone)
+            clips = self._clips(gone)
+            sensed = self._ids(kind_in(HAS_PERSON), gone)
             self._leave_traces(gone)
             self._release(gone)
             self._unanchor(gone)

@@ -14,7 +14,7 @@ SAVED = (WORDS, Role.TEXT, Role.PICTURES)  # The indexes that have segments.
 
 
 class Changes:
-    """A note may be for a write that is then rolled back. That costs a reading, and no more."""
+    """Tracks changed records. A write that is rolled back only costs a needless read."""
 
     def __init__(self, db: Database, segments: Segments) -> None:
         self._db, self._segments = db, segments
@@ -49,7 +49,8 @@ class Changes:
         if self._unread.get(reader) == set():
             return set()  # So that a search need not wait for another thread's reading.
         with self._db.lock:
-            unread, self._unread[reader] = self._unread.get(reader), set()
+            unread = self._unread.get(reader)
+            self._unread[reader] = set()
             return unread
 
     def drop(self, reader: object) -> None:

@@ -34,7 +34,9 @@ BLOCKS_A_STEP = 2
 
 class Indexes:
     def __init__(self, db: Database, people: People, changes: Changes, segments: Segments) -> None:
-        self._db, self._people, self._changes = db, people, changes
+        self._db = db
+        self._people = people
+        self._changes = changes
         self._segments = segments
         self._lock = threading.RLock()
         self._vectors: dict[tuple[Role, str], VectorIndex] = {}
@@ -95,7 +97,8 @@ class Indexes:
     ) -> dict[RecordId, float]:
         """Return the cosine of each of these records that has a vector."""
         with self._current():
-            rows, among = self._outline.rows(ids), np.zeros(self._outline.size, bool)
+            rows = self._outline.rows(ids)
+            among = np.zeros(self._outline.size, bool)
             among[rows[rows >= 0]] = True
             rows, cosines = self._vector_index(role, model).nearest(query, len(ids), among)
             return dict(zip(self._outline.ids(rows), cosines, strict=True))
@@ -105,7 +108,8 @@ class Indexes:
         try:
             while True:
                 with self._current():
-                    outline, everything = self._outline, np.ones(self._outline.size, bool)
+                    outline = self._outline
+                    everything = np.ones(self._outline.size, bool)
                     indexes = [self._words, *(self._vector_index(*m) for m in models.items())]
                     if not [i for i in indexes if i.fill(everything, BLOCKS_A_STEP)]:
                         self._mask(where)
@@ -133,9 +137,12 @@ class Indexes:
             self._words: WordIndex = WordIndex(
                 self._db, self._outline, self._segments, self._people
             )
-            self._vectors, self._matches, self._masks = {}, {}, {}
+            self._vectors = {}
+            self._matches = {}
+            self._masks = {}
         elif changed:
-            rows, self._masks = self._outline.update(changed), {}
+            rows = self._outline.update(changed)
+            self._masks = {}
             filled: list[LazyIndex] = [
                 self._words,
                 *self._vectors.values(),
@@ -154,7 +161,8 @@ class Indexes:
 
     def _mask(self, where: Filter, without: Collection[RecordId] = ()) -> Mask:
         """Return a filter's rows. The outline decides kinds and times, and cached SQL the rest."""
-        rest, directory = replace(where, kinds=(), since=None, until=None), self._people.directory
+        rest = replace(where, kinds=(), since=None, until=None)
+        directory = self._people.directory
         key = repr(condition(rest, directory))
         if (where, key) not in self._masks:
             matches = self._matches.pop(key, None) or Matches(
@@ -165,7 +173,8 @@ class Indexes:
             self._masks = _latest(self._masks) | {(where, key): mask}
         mask = self._masks[where, key]
         if without:
-            mask, left_out = mask.copy(), self._outline.rows(without)
+            mask = mask.copy()
+            left_out = self._outline.rows(without)
             mask[left_out[left_out >= 0]] = False
         return mask
 

@@ -65,7 +65,8 @@ class VectorIndex(Saved):
     def _hold(self, rows: Rows, arrays: Arrays, segment: Segment | None) -> None:
         if not len(kept := np.flatnonzero(rows >= 0)):
             return
-        rows, size = rows[kept], self._outline.size
+        rows = rows[kept]
+        size = self._outline.size
         self._has[rows] = True
         if self.paged:
             signs = arrays["signs"][kept].T
@@ -76,7 +77,8 @@ class VectorIndex(Saved):
             self._pages = with_room(self._pages, size)
             self._places[rows], self._pages[rows] = 0, kept
             return
-        vectors, new = arrays["vectors"][kept], rows[self._places[rows] == 0]
+        vectors = arrays["vectors"][kept]
+        new = rows[self._places[rows] == 0]
         if not self._matrix.size:
             self._matrix = np.zeros((0, vectors.shape[1]), np.int8)
         self._places[new] = np.arange(self._used, self._used + len(new))

@@ -73,7 +73,8 @@ class Outline:
         return self.find(np.array([int(record, 16) for record in ids], np.uint64))
 
     def find(self, numbers: NDArray[np.uint64]) -> Rows:
-        known, rows = self.numbers[: self.sorted], np.full(len(numbers), -1)
+        known = self.numbers[: self.sorted]
+        rows = np.full(len(numbers), -1)
         if len(known):
             places = np.minimum(np.searchsorted(known, numbers), len(known) - 1)
             rows = np.where(known[places] == numbers, places, -1)
@@ -124,7 +125,9 @@ class Outline:
             ordered = speech[np.argsort(self.starts[speech], kind="stable")]
             self._turns = ordered, self.starts[ordered]
         (turns, starts), rows, runs = self._turns, self.rows(ids), {}
-        kinds, sources, apart = self.kinds, self.sources, ONE_TALK // timedelta(microseconds=1)
+        kinds = self.kinds
+        sources = self.sources
+        apart = ONE_TALK // timedelta(microseconds=1)
         for record, row in zip(ids, rows.tolist(), strict=True):
             if row >= 0 and kinds[row] == CODES[Kind.SPEECH]:
                 first, last = starts.searchsorted(

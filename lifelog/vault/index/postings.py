@@ -25,7 +25,8 @@ def invert(records: Sequence[Sequence[str]]) -> Arrays:
     """Return the arrays of `Postings` but `rows`, for each record's terms."""
     known: dict[str, int] = {}
     terms = [known.setdefault(term, len(known)) for record in records for term in record]
-    lengths, count = np.array(list(map(len, records)), np.int64), max(len(records), 1)
+    lengths = np.array(list(map(len, records)), np.int64)
+    count = max(len(records), 1)
     pairs = np.array(terms, np.int64) * count + np.repeat(np.arange(len(records)), lengths)
     pairs, times = np.unique(pairs, return_counts=True)
     places = pairs % count
@@ -64,6 +65,7 @@ class Postings:
         """Return the postings of both, less the records that no longer count."""
         keys = np.concatenate([one.keys.repeat(np.diff(one.offsets)) for one in (self, other)])
         rows = np.concatenate([one.rows[one.places] for one in (self, other)])
-        impacts, kept = np.concatenate([self.impacts, other.impacts]), rows >= 0
+        impacts = np.concatenate([self.impacts, other.impacts])
+        kept = rows >= 0
         distinct, places = np.unique(rows[kept], return_inverse=True)
         return Postings(distinct, **_by_key(keys[kept], places, impacts[kept]))

@@ -32,7 +32,9 @@ class Saved(LazyIndex):
         self, db: Database, outline: Outline, segments: Segments, name: str, maker: str
     ) -> None:
         super().__init__(db, outline)
-        self._segments, self._name, self._maker = segments, name, maker
+        self._segments = segments
+        self._name = name
+        self._maker = maker
         self._loaded: dict[Segment, slice] = {}
         self._saves: NDArray[np.uint8] = np.zeros(outline.sorted, np.uint8)
         segments.discard([s for s in segments.listed() if s.index == name and s.maker != maker])
@@ -66,7 +68,8 @@ class Saved(LazyIndex):
 
     def _spans(self, listed: list[Segment]) -> Iterator[Span]:
         """Divide all rows into the segments, and blocks of what lies between and after them."""
-        outline, start = self._outline, 0
+        outline = self._outline
+        start = 0
         for segment in sorted(listed, key=lambda segment: segment.first):
             rows = outline.between(segment.first, segment.last)
             yield from _blocks(start, rows.start, BLOCK // 16)
@@ -77,7 +80,8 @@ class Saved(LazyIndex):
         yield from _blocks(settled, outline.size, math.inf)
 
     def _fill_span(self, span: Span, wanted: Mask) -> None:
-        rows, unread = np.arange(span.rows.start, span.rows.stop), ~self.read[span.rows]
+        rows = np.arange(span.rows.start, span.rows.stop)
+        unread = ~self.read[span.rows]
         if span.segment and span.segment not in self._loaded:
             try:
                 self._replace(rows, self._segments.read(span.segment), span.segment)

@@ -98,7 +98,8 @@ class Segments:
         return dict(np.load(io.BytesIO(head)))
 
     def read_pages(self, segment: Segment, numbers: Sequence[int], width: int) -> Pages:
-        size, pages = width + TAG_BYTES, []
+        size = width + TAG_BYTES
+        pages = []
         with self._opened(segment) as (file, cipher, head_bytes):
             for number in numbers:
                 file.seek(LENGTH_BYTES + head_bytes + number * size)
@@ -161,7 +162,8 @@ class Segments:
     def _store(self, segments: list[Segment]) -> None:
         if not self._db.read_only:
             State(self._db).segments.set(list(map(asdict, segments)))
-        self._listed, self._rollbacks = segments, self._db.rollbacks
+        self._listed = segments
+        self._rollbacks = self._db.rollbacks
 
 
 def _nonce(page: int) -> bytes:

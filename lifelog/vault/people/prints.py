@@ -27,7 +27,7 @@ class Print:
 
 @dataclass(frozen=True)
 class Likeness:
-    """Several prints as one."""
+    """The weighted sum of several prints."""
 
     total: Vectors  # Their sum, weighted by quality.
     count: int
@@ -79,7 +79,9 @@ class Prints:
         }
         self._db.insert("prints", [row | more])
         rivals = self._read("exemplar AND entity_id = ?", role, model, entity)
-        self._mark({rival.id for rival in rivals}.difference(_good_and_varied(rivals)), False)
+        self._mark(
+            {rival.id for rival in rivals}.difference(_good_and_varied(rivals)), exemplar=False
+        )
 
     def likenesses(self, role: Role, model: str) -> dict[EntityId, Likeness]:
         """Return each entity's likeness, by its exemplars."""
@@ -92,7 +94,7 @@ class Prints:
         return _by_entity(self._read(f"record_id IN {ANY_OF}", role, model, list(records)))
 
     def of(self, entity: EntityId, role: Role, model: str) -> list[Print]:
-        """Exemplars or not, the best first."""
+        """Return the entity's prints, exemplars or not, the best first."""
         return self._read("entity_id = ?", role, model, entity, limit=CANDIDATES)
 
     def grown_since(self, when: datetime | None) -> list[EntityId]:
@@ -122,7 +124,7 @@ class Prints:
             )
 
     def move(self, record: RecordId, entity: EntityId) -> None:
-        """Follow with `choose_again` for both entities."""
+        """Give a record's prints to an entity. Then call `choose_again` for both entities."""
         self._db.run("UPDATE prints SET entity_id = ? WHERE record_id = ?", entity, record)
 
     def choose_again(self, entities: Collection[EntityId]) -> None:
@@ -130,7 +132,7 @@ class Prints:
             sql = "UPDATE prints SET exemplar = false WHERE exemplar AND entity_id = ?"
             self._db.run(sql, entity)
             for role, model in self.models_of([entity]):
-                self._mark(_good_and_varied(self.of(entity, role, model)), True)
+                self._mark(_good_and_varied(self.of(entity, role, model)), exemplar=True)
 
     def exemplified_by(self, records: Collection[RecordId]) -> list[EntityId]:
         """Return the entities that have an exemplar from one of these records."""
@@ -170,7 +172,8 @@ def _by_entity(prints: Sequence[Print]) -> dict[EntityId, Likeness]:
 def _good_and_varied(prints: Sequence[Print]) -> list[str]:
     """Pick exemplars one by one, by quality times distance from those already picked."""
     vectors, qualities = np.array([p.vector for p in prints]), np.array([p.quality for p in prints])
-    distances, chosen = np.full(len(prints), 2.0), []
+    distances = np.full(len(prints), 2.0)
+    chosen = []
     for _ in range(min(EXEMPLARS, len(prints))):
         best = int((qualities * distances).argmax())
         chosen.append(prints[best].id)

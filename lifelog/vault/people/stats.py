@@ -43,7 +43,8 @@ class Vote(NamedTuple):
 
 class PeopleStats:
     def __init__(self, db: Database) -> None:
-        self._db, self._rollbacks = db, db.rollbacks
+        self._db = db
+        self._rollbacks = db.rollbacks
         self._sums: dict[str, Sums] = {}
         self._added: dict[str, set[str]] = defaultdict(set)
 
@@ -88,10 +89,12 @@ class PeopleStats:
     def _summed(self, sql: str) -> Sums:
         with self._db.lock:
             if self._rollbacks != self._db.rollbacks:
-                self._sums, self._rollbacks = {}, self._db.rollbacks
+                self._sums = {}
+                self._rollbacks = self._db.rollbacks
             sums, added = self._sums.pop(sql, None), self._added.pop(sql, None)
             if sums is None:
-                sums, rows = {}, self._db.run(sql.format("NOT NULL"))
+                sums = {}
+                rows = self._db.run(sql.format("NOT NULL"))
             else:
                 test = f"IN {ANY_OF.replace('?', '$1')}"
                 rows = self._db.run(sql.format(test), added) if added else []

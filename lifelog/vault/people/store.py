@@ -1,4 +1,4 @@
-"""People as they are stored: entities, the bonds between them, and the records that are theirs."""
+"""Stores people: entities, the bonds between them, and the records that are theirs."""
 
 import secrets
 import time
@@ -46,7 +46,9 @@ class People:
         self, db: Database, changes: Changes, renamed: Callable[[list[RecordId]], None]
     ) -> None:
         """`renamed` gets the records in which someone's name has changed."""
-        self._db, self._changes, self._renamed = db, changes, renamed
+        self._db = db
+        self._changes = changes
+        self._renamed = renamed
         self.stats = PeopleStats(db)
         self._directory: Directory | None = None
         self._rollbacks = 0
@@ -55,7 +57,8 @@ class People:
     def directory(self) -> Directory:
         with self._db.lock:
             if not self._directory or self._rollbacks != self._db.rollbacks:
-                self._directory, self._rollbacks = self._load(), self._db.rollbacks
+                self._directory = self._load()
+                self._rollbacks = self._db.rollbacks
             return self._directory
 
     def _load(self) -> Directory:
@@ -86,23 +89,23 @@ class People:
         prints = Counter((directory.person(entity), role) for entity, role in kept)
         people = []
         for person in directory.people:
-            name, standing, count = (
-                directory.name(person),
-                directory.standing(person),
-                len(days[person]),
-            )
+            name = directory.name(person)
+            standing = directory.standing(person)
+            count = len(days[person])
             if name or standing or count:  # A correction can leave an entity with nothing.
                 known = (
                     Standing.KNOWN if name or count >= KNOWN_AFTER_DAYS else Standing.PROVISIONAL
                 )
-                label, aliases = directory.label(person), tuple(directory.aliases(person))
+                label = directory.label(person)
+                aliases = tuple(directory.aliases(person))
                 counts = (count, prints[person, Role.FACES], prints[person, Role.VOICES])
                 people.append(Person(person, name, label, aliases, standing or known, *counts))
         return people
 
     def find(self, wanted: str) -> EntityId:
         """Return a person's id, from any id that they have had, or from a name, alias or label."""
-        directory, entity = self.directory, EntityId(wanted.strip().lower())
+        directory = self.directory
+        entity = EntityId(wanted.strip().lower())
         by_id = [directory.person(entity)] if entity in directory.entities else []
         listed = {person.id for person in self.all()}
         found = [p for p in by_id or directory.called(wanted) if entity and p in listed]

@@ -41,9 +41,8 @@ class Doubt:
     @property
     def id(self) -> str:
         """The same question always has the same id, so that an answer to it lasts."""
-        return hashlib.sha256(f"{self.kind} {self.subject} {self.proposal}".encode()).hexdigest()[
-            :10
-        ]
+        question = f"{self.kind} {self.subject} {self.proposal}"
+        return hashlib.sha256(question.encode()).hexdigest()[:10]
 
 
 @dataclass(frozen=True)
@@ -89,10 +88,8 @@ class Suggestions:
             rows = self._db.run(
                 "SELECT * EXCLUDE (added_at) FROM suggestions ORDER BY added_at, id"
             )
-            directory, speakers = (
-                self._people.directory,
-                self._people.entities_of([r[2] for r in rows]),
-            )
+            directory = self._people.directory
+            speakers = self._people.entities_of([r[2] for r in rows])
             strangers = {p.id for p in self._people.all() if p.standing is Standing.PROVISIONAL}
         asked: dict[tuple[object, ...], Suggestion] = {}
         dismissed = set()

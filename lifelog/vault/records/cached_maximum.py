@@ -30,7 +30,9 @@ class CachedMaximum(Generic[Value]):
             retained = vault.state.retained_at.get()
             state = corrections, vault.erasures, retained, now.timestamp() // AFRESH_S
             if state != self._state:
-                self._state, self._values, self._after = state, {}, -1
+                self._state = state
+                self._values = {}
+                self._after = -1
             for entity, value in self._query(vault, self._after).items():
                 self._values[entity] = max(value, self._values.get(entity, value))
             self._after = time.time_ns() // 1000 - OVERLAP_US

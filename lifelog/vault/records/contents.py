@@ -86,7 +86,8 @@ class FrameContents:
         """Return where in each frame the owner has pointed, when giving this name."""
         sql = f"""SELECT ref, box, text FROM records
             WHERE kind = 'message' AND box NOT NULL AND ref IN {ANY_OF} ORDER BY added_at"""
-        rows, wanted = self._db.run(sql, frames), set(terms(name))
+        rows = self._db.run(sql, frames)
+        wanted = set(terms(name))
         return {frame: tuple(box) for frame, box, text in rows if wanted <= set(terms(text))}
 
     def names(self, model: str, min_fit: float) -> list[str]:
@@ -102,5 +103,6 @@ class FrameContents:
 def _unpacked(names: list[str], fits: list[float], body: bytes) -> Regions:
     numbers = np.frombuffer(body, "<f4", NUMBERS * len(names)).reshape(len(names), NUMBERS)
     packed = np.frombuffer(body, np.int8, offset=numbers.nbytes).reshape(len(names), -1)
-    vectors, best = unit(packed.astype(np.float32)), np.array(fits, np.float32)
+    vectors = unit(packed.astype(np.float32))
+    best = np.array(fits, np.float32)
     return Regions(numbers[:, :4], names, best, vectors, numbers[:, 4], numbers[:, 5])

@@ -43,7 +43,10 @@ class Records:
     def __init__(
         self, db: Database, people: People, vectors: VectorStore, changes: Changes
     ) -> None:
-        self._db, self._people, self._vectors, self._changes = db, people, vectors, changes
+        self._db = db
+        self._people = people
+        self._vectors = vectors
+        self._changes = changes
         self._overruled: tuple[object, dict[RecordId, RecordId]] = None, {}
 
     def add(self, records: Sequence[Record]) -> None:
@@ -96,7 +99,8 @@ class Records:
         }
         wanted = [via for some in vias.values() for via in some]
         whose = self._people.entities_of(wanted) | {r.id: r.people[0] for r in records if r.people}
-        rows, known = [], self._people.directory.entities if vias else {}
+        rows = []
+        known = self._people.directory.entities if vias else {}
         for record in records:
             direct = [via for via in vias.get(record.id, ()) if via in known]
             own = [(person, None) for person in (*record.people, *direct)]

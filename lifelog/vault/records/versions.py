@@ -47,7 +47,10 @@ class Versions:
         changes: Changes,
         reworded: Callable[[list[RecordId]], None],
     ) -> None:
-        self._db, self._records, self._changes, self._reworded = db, records, changes, reworded
+        self._db = db
+        self._records = records
+        self._changes = changes
+        self._reworded = reworded
 
     def amend(self, record: RecordId, amendment: Amendment) -> Amendment:
         """Change a record's columns, and return the amendment that would undo that."""

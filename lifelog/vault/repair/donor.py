@@ -63,7 +63,8 @@ def _forget_in(donor: Vault, saved: Vault) -> bool:
         test = f"""{DIGEST.format("id || ?")} IN (SELECT unnest(from_json(?, '["BIGINT"]')))"""
         return set(db.column(f"SELECT id FROM {table} WHERE {test}", suffix, digests))
 
-    db, digests = donor.db, saved.db.column("FROM removed")
+    db = donor.db
+    digests = saved.db.column("FROM removed")
     if donor.state.removed_list.get() == saved.state.removed_list.get():
         gone, unknown = listed("records"), listed("entities")
     else:

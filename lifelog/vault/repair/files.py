@@ -48,6 +48,7 @@ def still_kept(vault: Vault, records: set[str]) -> set[str]:
 
 
 def spool_files(vault: Vault) -> list[SealedFile]:
-    folder, keys = vault.home.spool, tuple(map(bytes.fromhex, vault.state.spool_keys.get()))
+    folder = vault.home.spool
+    keys = tuple(map(bytes.fromhex, vault.state.spool_keys.get()))
     names = sorted(file.name for file in folder.glob("*") if file.suffix in (".clip", ".piece"))
     return [SealedFile(folder, name, keys) for name in names]

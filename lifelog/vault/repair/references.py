@@ -84,7 +84,7 @@ def _derive_again(vault: Vault, lost: set[RecordId]) -> None:
     """Have upkeep summarize and describe anew the records that lost ones stood on."""
     sql = f"SELECT DISTINCT evidence_id FROM evidence WHERE record_id IN {ANY_OF}"
     grounds = vault.db.column(sql, lost)
-    vault.queues.set_summarized(grounds, False)
+    vault.queues.set_summarized(grounds, done=False)
     for clip in vault.db.column(
         f"""SELECT clip_id FROM records WHERE id IN {ANY_OF} AND clip_id IN (SELECT id FROM clips)
         EXCEPT SELECT clip_id FROM records WHERE kind = 'episode'""",

@@ -101,7 +101,10 @@ class _Repair:
     def __init__(
         self, home: Home, room: Home, backups: Sequence[Backup], progress: Callable[[str], None]
     ) -> None:
-        self._home, self._room, self._backups, self._progress = home, room, backups, progress
+        self._home = home
+        self._room = room
+        self._backups = backups
+        self._progress = progress
         self.done = Repaired()
 
     def save_rows(self, keys: KeyFile, key: bytes, path: Path, fresh: bytes) -> Losses | None:
@@ -137,10 +140,13 @@ class _Repair:
 
     def complete(self, saved: Vault, losses: Losses | None, essentials: Essentials | None) -> None:
         """Fill the gaps from the essentials and the backups, and put the rest in order."""
-        db, done, unopened = saved.db, self.done, losses is None
+        db = saved.db
+        done = self.done
+        unopened = losses is None
         if losses is None:
             db.run("DELETE FROM state")
-            losses, done.latest_lost = dict.fromkeys(row_counts(db), 0), True
+            losses = dict.fromkeys(row_counts(db), 0)
+            done.latest_lost = True
         fill_in_essentials(saved, losses, essentials)
         if essentials and (forgotten := essentials.add_removed(db)):  # In a log that was lost.
             essentials.add_exclusions(db)
@@ -180,7 +186,8 @@ class _Repair:
         used = False
         for backup in self._backups if tables or missing else ():
             try:
-                missing, used = self._take_from(backup, saved, tables, missing), True
+                missing = self._take_from(backup, saved, tables, missing)
+                used = True
             except LifelogError as error:
                 if isinstance(error, Locked) and (backup.required or not backup.secret):
                     raise LifelogError(

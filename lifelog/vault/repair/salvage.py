@@ -109,7 +109,8 @@ def despite_damage(vault: Vault, work: Callable[[Vault, Losses], Result]) -> Res
 
 @contextmanager
 def _readable_copy(vault: Vault) -> Iterator[tuple[Vault, Losses]]:
-    db, key = vault.db, new_key()
+    db = vault.db
+    key = new_key()
     path = Path(tempfile.mkdtemp(dir=db.scratch), "readable.duckdb")
     try:
         with db.copying, db.lock:

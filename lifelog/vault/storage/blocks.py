@@ -144,11 +144,9 @@ class DatabaseFile:
         if not (whole := mend(self._key, _sealed(data), "")):
             done.left += 1
         elif whole != _sealed(data):
-            nonce, body, tag = (
-                whole[:NONCE_BYTES],
-                whole[NONCE_BYTES:-TAG_BYTES],
-                whole[-TAG_BYTES:],
-            )
+            nonce = whole[:NONCE_BYTES]
+            body = whole[NONCE_BYTES:-TAG_BYTES]
+            tag = whole[-TAG_BYTES:]
             _overwrite(self._path, block.start, nonce + tag + data[TAG.stop : BODY] + body)
             done.mended += 1
 

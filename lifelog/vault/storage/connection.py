@@ -132,7 +132,8 @@ class Connection:
 
     def _explained(self, error: duckdb.Error) -> LifelogError | None:
         """Word an error of the storage anew, since DuckDB's own message may quote a row."""
-        failed, message = f"{self.path} cannot be read or written", str(error)
+        failed = f"{self.path} cannot be read or written"
+        message = str(error)
         if DISK_FULL.search(message):
             return LifelogError(f"{failed}: the disk is full. Make room, and start Lifelog again.")
         if DAMAGE.search(message):

@@ -68,7 +68,9 @@ class Database(Connection):
         self.scratch = scratch or path.parent
         spill = self.scratch / f"{path.name}.spill"
         super().__init__(start_duckdb(spill, {path.parent, self.scratch}), path)
-        self.key, self.read_only, self.name = key, read_only, "vault"
+        self.key = key
+        self.read_only = read_only
+        self.name = "vault"
         self.rollbacks = 0  # Whoever caches rows can tell by this that they may be void.
         self.incidents: set[str] = set()  # Damage that was met and dealt with.
         # Held for a snapshot, and for work around one. It comes before `lock`.
@@ -76,7 +78,8 @@ class Database(Connection):
         self._hooks: list[Callable[[], object]] | None = None
         self._snapshot: Snapshot | None = None
         self._followed: Writes | None = None  # The open transaction's, while a copy follows.
-        self._mendable, self._closing = not read_only, False
+        self._mendable = not read_only
+        self._closing = False
         try:
             self._open()
             self._migrate(migrations)
@@ -167,7 +170,10 @@ class Database(Connection):
     def switch_to(self, snapshot: Snapshot, path: Path, key: bytes) -> None:
         """Go on in the snapshot's copy, which has caught up under the lock that is still held."""
         self._followed = None
-        self.name, self.path, self.key, self._mendable = snapshot.copy, path, key, True
+        self.name = snapshot.copy
+        self.path = path
+        self.key = key
+        self._mendable = True
         self.run(f"USE {self.name}")
 
     def shed_cache(self) -> None:

@@ -78,7 +78,8 @@ def _complete(home: Home, keys: KeyFile, db: Database) -> KeyFile:
 
 def _open_read_only(path: Path, key: bytes) -> Database:
     """Open the file as it is, or else a copy of it that can be mended and migrated."""
-    scratch, scripts = Path(tempfile.mkdtemp(prefix="lifelog-")), migrations.scripts()
+    scratch = Path(tempfile.mkdtemp(prefix="lifelog-"))
+    scripts = migrations.scripts()
     if not log_of(path).exists():
         with suppress(LifelogError):
             return Database(path, key, scripts, scratch, read_only=True)

@@ -118,4 +118,7 @@ def remove_other_databases(home: Home, keys: KeyFile) -> None:
     own = {f"{keys.database}{ending}" for ending in ("", ".wal", ".essentials")}
     for path in database_files(home):
         if path.name not in own:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

@@ -21,7 +21,8 @@ class Snapshot(Connection):
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, path: Path, source: str) -> None:
         super().__init__(connection, path)
-        self.source, self._stopped = source, False
+        self.source = source
+        self._stopped = False
         self.copy = f"vault_{secrets.token_hex(4)}"  # The name that a copy is attached by.
         self.later: deque[Writes] = deque()  # What the copy has yet to follow.
         self.run(f"USE {source}; BEGIN")

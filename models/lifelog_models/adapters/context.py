@@ -26,7 +26,9 @@ MATCHED_TOKENS, DRAFTED_TOKENS = 2, 3
 class Context:
     def __init__(self, model: llama_cpp.Llama, prefixes: Path | None, identity: str) -> None:
         """`prefixes` is the folder for saved prefixes, and `identity` names what they depend on."""
-        self._model, self._prefixes, self._identity = model, prefixes, identity
+        self._model = model
+        self._prefixes = prefixes
+        self._identity = identity
         memory = llama_cpp.llama_get_memory(model.ctx)
         assert memory
         self._memory = memory
@@ -77,7 +79,8 @@ class Context:
 
     def write(self, copy_from: Sequence[int]) -> Iterator[int]:
         """Yield the likeliest next token without end. Drafts are taken from `copy_from`."""
-        token, matched = int(self.logits().argmax()), MATCHED_TOKENS
+        token = int(self.logits().argmax())
+        matched = MATCHED_TOKENS
         while True:
             yield token
             draft = draft_from(copy_from, [*self.tokens[-matched:], token], matched)
@@ -123,7 +126,8 @@ class Context:
         if not file.exists():
             return False
         self._cut(0)
-        saved, count = (llama_cpp.llama_token * len(prefix))(), ctypes.c_size_t()
+        saved = (llama_cpp.llama_token * len(prefix))()
+        count = ctypes.c_size_t()
         size = llama_cpp.llama_state_seq_load_file(
             self._model.ctx, os.fsencode(file), 0, saved, len(prefix), ctypes.byref(count)
         )

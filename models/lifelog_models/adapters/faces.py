@@ -95,7 +95,8 @@ class Faces:
         if side > 1.5 * DETECT_SIDE_PX:
             scales.append(1.0)
         found = [face for scale in scales for face in self._candidates(image, scale)]
-        boxes, scores = [box.tolist() for _, box, _ in found], [score for score, _, _ in found]
+        boxes = [box.tolist() for _, box, _ in found]
+        scores = [score for score, _, _ in found]
         return [found[kept] for kept in cv2.dnn.NMSBoxes(boxes, scores, MIN_SCORE, MAX_OVERLAP)]
 
     def _candidates(

@@ -183,7 +183,8 @@ class Speech:
             max_new_tokens=min(MAX_TOKENS, SPARE_TOKENS + int(TOKENS_PER_S * _length(spans))),
             condition_on_previous_text=False,
         )
-        words, lasting = [], job.voiced_s(spans) >= VOICED_S
+        words = []
+        lasting = job.voiced_s(spans) >= VOICED_S
         for segment in segments:
             if segment.seek:
                 break  # Whisper has gone on to what is left, which it would fill with words.
@@ -249,7 +250,8 @@ def _phrases(job: _Job, stretches: Sequence[Span]) -> Iterator[list[Span]]:
     for start, end in stretches:
         cuts = [start]
         while end - cuts[-1] > MAX_PHRASE_S:
-            first, last = cuts[-1] + MIN_PHRASE_S, min(cuts[-1] + MAX_PHRASE_S, end - MIN_PHRASE_S)
+            first = cuts[-1] + MIN_PHRASE_S
+            last = min(cuts[-1] + MAX_PHRASE_S, end - MIN_PHRASE_S)
             cuts.append(first + int(job.voice[_steps((first, last))].argmin()) * STEP / SAMPLE_RATE)
         for span in pairwise([*cuts, end]):
             phrase.append(span)

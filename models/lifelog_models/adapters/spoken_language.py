@@ -13,7 +13,8 @@ from lifelog_models.types import Audio
 
 SURE_LANGUAGE = 0.8
 # Whisper takes unclear speech of any language for one of these, so they need stronger evidence.
-CATCH_ALLS, CATCH_ALL_PRIOR = ("cy", "haw", "jw", "km", "la", "mi", "nn", "sn"), 0.05
+CATCH_ALLS = ("cy", "haw", "jw", "km", "la", "mi", "nn", "sn")
+CATCH_ALL_PRIOR = 0.05
 MAX_COMPRESSION = 2.4  # Whisper's own test for a loop.
 MIN_TRIED_CHANCE, TRIAL_TOKENS = 0.08, 40
 DETECTOR_WEIGHT = 0.1  # Of the logarithm of its chance, beside the mean of the trial's tokens.

@@ -43,7 +43,9 @@ class Things:
         rows = self._vision(planes((square / 255 - MEAN) / DEVIATION))[0]
         corners = np.c_[rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2].clip(0, 1)
         boxes = np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]]
-        shifts, scales, vectors = rows[:, 4], rows[:, 5], unit(rows[:, 6:])
+        shifts = rows[:, 4]
+        scales = rows[:, 5]
+        vectors = unit(rows[:, 6:])
         logits = (vectors @ self._household.T + shifts[:, None]) * scales[:, None]
         best = logits.max(axis=1)
         ranks = (best - best.min() + 1).tolist()

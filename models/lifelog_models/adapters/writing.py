@@ -17,7 +17,9 @@ QUICK_SIDE_PX, FULL_SIDE_PX = 320, 1280
 MIN_INK, MIN_MEAN_INK = 0.3, 0.5
 GROWTH = 1.6  # The detector marks a line's core, which is widened by this times area / perimeter.
 MIN_LINE_PX = 4
-LINE_PX, MIN_WIDTH_PX, MAX_WIDTH_PX = 48, 320, 3200
+LINE_PX = 48
+MIN_WIDTH_PX = 320
+MAX_WIDTH_PX = 3200
 MOST_LINES = 150
 MIN_SURE = 0.85  # The mean chance of a line's characters. Patterns and blurred words get less.
 
@@ -49,7 +51,8 @@ class Writing:
 
     def read(self, jpeg: bytes) -> list[Lettering]:
         """Return the lines that can be made out, the largest first."""
-        image, found = decode_bgr(jpeg), []
+        image = decode_bgr(jpeg)
+        found = []
         lines = sorted(self._lines(image, FULL_SIDE_PX), key=cv2.contourArea, reverse=True)
         for corners in lines[:MOST_LINES]:
             text, sure = self._spell(_straightened(image, corners))
@@ -85,7 +88,8 @@ class Writing:
 
 
 def _straightened(image: NDArray[Any], corners: Corners) -> NDArray[Any]:
-    width, height = math.dist(*corners[:2]), math.dist(*corners[1:3])
+    width = math.dist(*corners[:2])
+    height = math.dist(*corners[1:3])
     across = min(MAX_WIDTH_PX, max(1, round(LINE_PX * width / max(height, 1))))
     wanted = np.array([(0, 0), (across, 0), (across, LINE_PX), (0, LINE_PX)], np.float32)
     matrix = cv2.getPerspectiveTransform(corners, wanted)

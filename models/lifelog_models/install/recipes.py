@@ -65,9 +65,11 @@ def owlvit(originals: Path, _: Path, output: Path) -> None:
 
     def regions(self: Any, pixels: Any) -> Any:
         """Return each patch's box, the shift and scale of its logits, and its vector."""
-        grid, head = self.model.image_embedder(pixels)[0], self.model.class_head
+        grid = self.model.image_embedder(pixels)[0]
+        head = self.model.class_head
         patches = grid.flatten(1, 2)
-        boxes, scale = self.model.box_predictor(patches, grid), head.elu(head.logit_scale(patches))
+        boxes = self.model.box_predictor(patches, grid)
+        scale = head.elu(head.logit_scale(patches))
         return torch.cat([boxes, head.logit_shift(patches), scale + 1, head.dense0(patches)], -1)
 
     def words(self: Any, ids: Any) -> Any:
@@ -96,7 +98,8 @@ def reranker(originals: Path, _: Path, output: Path) -> None:
     # With padding in it, or the mask would be traced away.
     padded = torch.ones(2, 16, dtype=torch.int64).tril(8)
     names = ("input_ids", "attention_mask", "token_type_ids")
-    examples, axes = {name: padded.clone() for name in names}, {0: "batch", 1: "tokens"}
+    examples = {name: padded.clone() for name in names}
+    axes = {0: "batch", 1: "tokens"}
     _export_int8(logits, examples, output / "model_quantized.onnx", "logits", axes)
     shutil.copy(originals / "tokenizer.json", output)
 
@@ -111,7 +114,8 @@ def resemblyzer(_: Path, package: Path, output: Path) -> None:
     )
     state = torch.load(package / "resemblyzer/pretrained.pt", map_location="cpu")["model_state"]
     encoder.load_state_dict({name: state[name] for name in encoder.state_dict()})
-    example, axes = torch.zeros(1, 160, 40), {0: "batch", 1: "frames"}
+    example = torch.zeros(1, 160, 40)
+    axes = {0: "batch", 1: "frames"}
     _export(encoder, {"x": example}, output / "resemblyzer.onnx", "embedding", axes)
 
 

@@ -45,7 +45,8 @@ class Context:
 
 class Server:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._closed = endpoint, False
+        self._endpoint = endpoint
+        self._closed = False
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
         self.problem: str | None = None
@@ -106,7 +107,10 @@ class Server:
         raise (Unavailable if context.tokens < TEXT_CONTEXT_TOKENS else BadInput)(self.problem)
 
     def _read(self, response: httpx2.Response, on_piece: Callable[[str], bool]) -> None:
-        finish, thought, content, passed_on = None, False, "", 0
+        finish = None
+        thought = False
+        content = ""
+        passed_on = 0
         for line in response.iter_lines():
             if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
                 event = json.loads(data)

@@ -49,9 +49,12 @@ class ChatView(View):
         super().__init__(context)
         self.conversation: str | None = None
         self._chats_wanted, self._exchanges_wanted = CHATS, EXCHANGES
-        self._stopping, self._unshown = threading.Event(), Shown()
+        self._stopping = threading.Event()
+        self._unshown = Shown()
         self._following, self._asked = True, ""
-        self.chats = Rows(tr("Earlier conversations"), context.pictures, Form(1, False, True))
+        self.chats = Rows(
+            tr("Earlier conversations"), context.pictures, Form(1, title=False, note=True)
+        )
         self._none = label(tr("Your conversations will be listed here."), "small")
         self._none.setContentsMargins(10, 0, 10, 0)
         new = Button(tr("New conversation"), partial(self.go, "new"), icon="add")
@@ -75,7 +78,8 @@ class ChatView(View):
         self._list = self.loader(context.tasks.failed.emit)
         self._talk = self.loader(lambda why: self.pane.failed(why, self._load))
         self._cards = self.loader(context.tasks.failed.emit)
-        self._starters, self._offered = self.loader(context.tasks.failed.emit), list[str]()
+        self._starters = self.loader(context.tasks.failed.emit)
+        self._offered = list[str]()
         self.setAcceptDrops(True)
         self._connect()
         self._open(None)
@@ -97,7 +101,8 @@ class ChatView(View):
         self.composer.entry.setFocus()
 
     def refresh(self) -> None:
-        count, today = self._chats_wanted, self.context.today
+        count = self._chats_wanted
+        today = self.context.today
 
         def rows() -> list[Row]:
             return [_chat_row(first, today) for first in self.service.chat.conversations(count)]
@@ -163,7 +168,9 @@ class ChatView(View):
     def _open(self, conversation: str | None) -> None:
         self._stop()
         self.composer.set_busy(False)
-        self.conversation, self._exchanges_wanted, self._unshown = conversation, EXCHANGES, []
+        self.conversation = conversation
+        self._exchanges_wanted = EXCHANGES
+        self._unshown = []
         self._following = True
         self._talk.cancel()
         clear(self._exchanges)
@@ -195,8 +202,10 @@ class ChatView(View):
         self.pane.empty("chat", tr("Ask about anything I saw or heard"), hint, *offers)
 
     def _load(self) -> None:
-        service, conversation = self.service, str(self.conversation)
-        count, shown = self._exchanges_wanted, self._exchanges.count() + len(self._unshown)
+        service = self.service
+        conversation = str(self.conversation)
+        count = self._exchanges_wanted
+        shown = self._exchanges.count() + len(self._unshown)
 
         def work() -> tuple[Shown, bool]:
             found = service.chat.conversation(conversation, count + 1)
@@ -248,13 +257,16 @@ class ChatView(View):
         self._stopping.set()
 
     def _send(self, text: str, photo: Path | None, only_asks: bool) -> None:
-        context, service, conversation = self.context, self.service, self.conversation
+        context = self.context
+        service = self.service
+        conversation = self.conversation
         exchange = Exchange(context, text, photo.name if photo else "")
         stopping = self._stopping = threading.Event()
         exchange.show_progress(tr("Thinking"))
-        exchange.said.connect(lambda message: self._send(message, None, False))
+        exchange.said.connect(lambda message: self._send(message, None, only_asks=False))
         self._exchanges.addWidget(exchange)
-        self._following, self._asked = True, text
+        self._following = True
+        self._asked = text
         self.pane.ready()
         self.composer.set_busy(True)
         self.composer.entry.setFocus()

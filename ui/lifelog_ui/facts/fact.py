@@ -1,4 +1,4 @@
-"""One fact: how it stands, what it stands on, what it was before, and what can be done to it."""
+"""One fact: its status, evidence and history, and the actions on it."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -94,7 +94,7 @@ def _tools(context: AppContext, view: QWidget, fact: Record) -> QLayout:
     def close(outcome: Outcome, said: str) -> None:
         context.correct(partial(service.facts.close, fact.id, outcome), said)
 
-    hint = tr("Your words count above any model's. The earlier ones stay in its history.")
+    hint = tr("No model will change your wording. The earlier one stays in the history.")
     edit = partial(
         ask_text, view.window(), context.erased, tr("The fact"), hint, fact.text, save, True
     )
@@ -140,7 +140,7 @@ def _conflict(context: AppContext, fact: Record, rival: Record) -> QWidget:
 def _link(context: AppContext, fact: Record) -> QLayout:
     about = dotted(status_word(fact.status, fact.outcome), moment(fact.start, context.today))
     go = Button(
-        tr("Open that fact"), partial(context.record_wanted.emit, fact), "quiet", "next", True
+        tr("Open that fact"), partial(context.record_wanted.emit, fact), "quiet", "next", bare=True
     )
     return row((_dated(fact.text, about), 1), go)
 

@@ -19,13 +19,17 @@ LISTS = list(FactList)
 class FactsView(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._count, self._total, self._wanted = PAGE, 0, ""
+        self._count = PAGE
+        self._total = 0
+        self._wanted = ""
         self.shown: FactDetails | None = None
         titles = tr("Current"), tr("Promises"), tr("In doubt"), tr("Pinned"), tr("Past")
-        self.tabs, self._find = tabs(tr("Lists"), titles), field(tr("Find a fact"))
+        self.tabs = tabs(tr("Lists"), titles)
+        self._find = field(tr("Find a fact"))
         self._find.setClearButtonEnabled(True)
         self._find.setMaximumWidth(280)
-        self.rows, self.page = Rows(tr("Facts"), context.pictures, Form(2, False, True)), Scroll()
+        self.rows = Rows(tr("Facts"), context.pictures, Form(2, title=False, note=True))
+        self.page = Scroll()
         self._list, self._detail = Pane(column(self.rows, margins=(14, 8, 4, 4))), Pane(self.page)
         self._detail.setMinimumWidth(400)
         self._list.setProperty("look", "column")
@@ -53,7 +57,8 @@ class FactsView(View):
             self._open(place)
 
     def refresh(self) -> None:
-        service, today = self.service, self.context.today
+        service = self.service
+        today = self.context.today
         find = partial(
             service.facts.page, LISTS[self.tabs.currentIndex()], self._find.text(), self._count
         )
@@ -85,7 +90,8 @@ class FactsView(View):
         self.page.put(column())
 
     def _narrow(self) -> None:
-        self._count, self._wanted = PAGE, ""
+        self._count = PAGE
+        self._wanted = ""
         self.rows.choose(None)
         self.rows.scrollToTop()
         self.refresh()
@@ -118,7 +124,7 @@ class FactsView(View):
         title, hint = (
             (tr("No facts yet"), tr("Lifelog notes what it hears. You can also tell it in Chat.")),
             (tr("No open promises"), tr("What you and others promise is listed here until done.")),
-            (tr("Nothing to settle"), tr("Facts that may conflict wait here for your word.")),
+            (tr("Nothing to settle"), tr("Facts that may conflict wait here for you to decide.")),
             (tr("Nothing is pinned"), tr("Pin a fact or a line of speech to keep it for good.")),
             (tr("Nothing has changed yet"), tr("Facts that no longer hold are kept here.")),
         )[self.tabs.currentIndex()]

@@ -15,7 +15,7 @@ WIDTH_PX = 480
 
 
 class Dialog(QDialog):
-    """Where it is `grave`, a stray Enter says no."""
+    """A dialog with two buttons. With `grave`, Enter chooses the one that cancels."""
 
     def __init__(
         self,
@@ -94,12 +94,16 @@ class PassphraseDialog(Dialog):
         self, parent: QWidget | None, why: str, new: bool, optional: bool = False, no: str = ""
     ) -> None:
         names = (tr("New passphrase"), tr("The same again"))
-        fields = [field(n, True) for n in (names if new else [tr("Passphrase or recovery key")])]
+        fields = [
+            field(n, secret=True) for n in (names if new else [tr("Passphrase or recovery key")])
+        ]
         title = tr("Choose a passphrase") if new else tr("Unlock your memory")
         yes = tr("Set passphrase") if new else tr("Unlock")
         differ = label("", "small")
         super().__init__(parent, title, label(why), *fields, differ, yes=yes, no=no)
-        self.fields, self._optional, self._differ = fields, optional, differ
+        self.fields = fields
+        self._optional = optional
+        self._differ = differ
         differ.setVisible(new)
         for entry in fields:
             entry.textChanged.connect(self._check)

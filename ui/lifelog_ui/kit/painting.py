@@ -11,7 +11,9 @@ from lifelog_ui.kit.icons import icon
 from lifelog_ui.kit.pictures import Pictures
 from lifelog_ui.kit.theme import colours
 
-PAD, GAP, BUTTON = 10, 12, 28
+PAD = 10
+GAP = 12
+BUTTON = 28
 WRAP = Qt.TextFlag.TextWordWrap.value | Qt.AlignmentFlag.AlignTop.value
 RIGHT = Qt.TextElideMode.ElideRight
 LINE_FILL = 0.88  # Wrapping at words leaves the ends of lines empty.
@@ -55,7 +57,9 @@ WIDE = QSize(224, 126)
 class RowPainter:
     def __init__(self, pictures: Pictures, form: Form, font: QFont) -> None:
         self._pictures, self._form = pictures, form
-        self._plain, self._bold, self._small = QFont(font), QFont(font), QFont(font)
+        self._plain = QFont(font)
+        self._bold = QFont(font)
+        self._small = QFont(font)
         self._bold.setWeight(QFont.Weight.DemiBold)
         self._small.setPointSizeF(font.pointSizeF() * 0.92)
         self._metrics = QFontMetrics(font)
@@ -66,7 +70,8 @@ class RowPainter:
         self._heights = {}
 
     def size(self, row: Row, width: int) -> QSize:
-        form, picture = self._form, self._form.picture or QSize(0, 0)
+        form = self._form
+        picture = self._form.picture or QSize(0, 0)
         if form.tiles:
             return picture + QSize(2 * PAD, 2 * PAD + self._line * (3 if form.lines else 1))
         if form.lines is None:
@@ -88,7 +93,8 @@ class RowPainter:
         focused: bool,
         playing: bool,
     ) -> None:
-        shades, form = colours(), self._form
+        shades = colours()
+        form = self._form
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if selected or hovered or focused:
@@ -144,7 +150,9 @@ class RowPainter:
         return self._metrics.boundingRect(0, 0, width, 10**6, WRAP, text).height() if text else 0
 
     def _words(self, painter: QPainter, rect: QRect, row: Row) -> None:
-        shades, lines, text = colours(), self._form.lines, row.text
+        shades = colours()
+        lines = self._form.lines
+        text = row.text
         if lines is not None:
             room = rect.width() * lines * (LINE_FILL if lines > 1 else 1)
             text = self._metrics.elidedText(" ".join(text[:1000].split()), RIGHT, int(room))
@@ -181,7 +189,9 @@ class RowPainter:
 
     def _marked(self, painter: QPainter, rect: QRect, text: str, marks: Collection[str]) -> None:
         """Draw wrapped text with the words that a search has matched highlighted."""
-        layout, style, ranges = QTextLayout(text, self._plain), QTextCharFormat(), []
+        layout = QTextLayout(text, self._plain)
+        style = QTextCharFormat()
+        ranges = []
         style.setBackground(QColor(colours().mark))
         for start, end in matching_spans(text, marks):
             ranges.append(one := QTextLayout.FormatRange())
@@ -189,7 +199,8 @@ class RowPainter:
             one.start, stop = (
                 len(text[:n].encode("utf-16-le", "replace")) // 2 for n in (start, end)
             )
-            one.length, one.format = stop - one.start, style
+            one.length = stop - one.start
+            one.format = style
         layout.beginLayout()
         for top in range(0, rect.height() - self._line // 2, self._line):
             if (line := layout.createLine()).isValid():

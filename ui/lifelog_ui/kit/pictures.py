@@ -28,7 +28,8 @@ def decoded(jpeg: bytes, size: QSize) -> QImage:
 
 
 def paint_rounded(painter: QPainter, rect: QRect, pixmap: QPixmap, radius: float) -> None:
-    brush, scale = QBrush(pixmap), rect.width() / pixmap.width()
+    brush = QBrush(pixmap)
+    scale = rect.width() / pixmap.width()
     brush.setTransform(QTransform.fromTranslate(rect.x(), rect.y()).scale(scale, scale))
     painter.setBrush(brush)
     painter.drawRoundedRect(QRectF(rect), radius, radius)
@@ -47,7 +48,9 @@ class Pictures(QObject):
 
     def clear(self) -> None:
         self._kept.clear()
-        self._wishes, self._pixels, self._era = [], 0, self._era + 1
+        self._wishes = []
+        self._pixels = 0
+        self._era = self._era + 1
         self.arrived.emit()
 
     def paint(
@@ -59,7 +62,8 @@ class Pictures(QObject):
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
         painter.setPen(Qt.PenStyle.NoPen)
-        radius, size = rect.width() / 2 if name else 7, rect.size()
+        radius = rect.width() / 2 if name else 7
+        size = rect.size()
         size *= painter.device().devicePixelRatioF()
         if record and (pixmap := self._get((record, size.width(), size.height()))):
             paint_rounded(painter, rect, pixmap, radius)
@@ -119,7 +123,9 @@ class Picture(QWidget):
         self, pictures: Pictures, size: QSize, about: str, record: str | None, name: str = ""
     ) -> None:
         super().__init__()
-        self._pictures, self.record, self._name = pictures, record, name
+        self._pictures = pictures
+        self.record = record
+        self._name = name
         self.setFixedSize(size)
         self.setAccessibleName(about)
         pictures.arrived.connect(self.update)

@@ -34,7 +34,8 @@ class _Delegate(QStyledItemDelegate):
         return self._painter.size(view.rows[index.row()], view.width() - SCROLLBAR_PX)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, state = self._view.rows[index.row()], option.state
+        row = self._view.rows[index.row()]
+        state = option.state
         self._painter.paint(
             painter,
             option.rect,
@@ -95,10 +96,12 @@ class Rows(QListView):
         """Replace the rows, and keep the selection and the scroll position where possible."""
         if rows == self.rows:
             return
-        keys, place = self.keys, self.verticalScrollBar().value()
+        keys = self.keys
+        place = self.verticalScrollBar().value()
         self._quiet = True
         self._texts.setStringList([])
-        self.rows, self._places = rows, {row.key: n for n, row in enumerate(rows)}
+        self.rows = rows
+        self._places = {row.key: n for n, row in enumerate(rows)}
         self._painter.reset()
         self._texts.setStringList([row.spoken for row in rows])
         for key in filter(self.has, keys):

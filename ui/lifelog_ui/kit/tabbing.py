@@ -1,4 +1,4 @@
-"""Tab goes in reading order. Qt's own is that of making, which views that load late upset."""
+"""Puts the tab order in reading order. Qt's default, creation order, breaks as views load late."""
 
 from collections.abc import Iterator
 

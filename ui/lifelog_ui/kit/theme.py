@@ -71,7 +71,8 @@ def follow_system(app: QApplication) -> None:
 
 def apply(app: QApplication, chosen: Colours) -> None:
     global _current
-    _current, role = chosen, QPalette.ColorRole
+    _current = chosen
+    role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.card), QColor(chosen.page))
     for roles, colour in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), chosen.text),
@@ -105,7 +106,8 @@ class _Styler(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._sheet, self._parts = "", list[QWidget]()
+        self._sheet = ""
+        self._parts = list[QWidget]()
 
     def add(self, part: QWidget) -> None:
         self._parts = [*filter(isValid, self._parts), part]

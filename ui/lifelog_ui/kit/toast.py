@@ -63,7 +63,8 @@ class Toast(QFrame):
         )
 
     def _show(self, symbol: str, text: str, offer: tuple[str, Action] | None) -> None:
-        self._symbol.name, self._action = symbol, offer[1] if offer else None
+        self._symbol.name = symbol
+        self._action = offer[1] if offer else None
         self.text.setText(shortened(text))
         self._offer.show_as(offer[0] if offer else "")
         self._offer.setVisible(bool(offer))

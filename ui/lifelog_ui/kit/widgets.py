@@ -74,7 +74,9 @@ class Button(QPushButton):
         bare: bool = False,
     ) -> None:
         super().__init__()
-        self._look, self._icon, self._bare = look, icon, bare
+        self._look = look
+        self._icon = icon
+        self._bare = bare
         self.setProperty("look", look)
         self.setProperty("bare", bare)
         self.setAutoDefault(False)

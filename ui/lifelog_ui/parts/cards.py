@@ -16,7 +16,9 @@ from lifelog_ui.kit.widgets import Button, column, label, panel, row
 from lifelog_ui.parts.marked import marked, picture_of
 from lifelog_ui.parts.naming import flags, heading, when_and_where, words_of
 
-FRAME, FACE, MARKED = QSize(104, 62), QSize(62, 62), QSize(176, 104)
+FRAME = QSize(104, 62)
+FACE = QSize(62, 62)
+MARKED = QSize(176, 104)
 ENLARGED = QSize(720, 400)
 MOST_GROUNDS = 3
 CUE_CHARACTERS = 26
@@ -109,7 +111,8 @@ class Card(QFrame):
         self.setProperty("look", "card")
         grounds = [g for g in evidence.grounds if not _repeats(g.record, record)][:MOST_GROUNDS]
         told = any(_repeats(g.record, record) for g in evidence.grounds)
-        words, more = words_of(record), tr("You told me") if told else ""
+        words = words_of(record)
+        more = tr("You told me") if told else ""
         if words and " ".join(words.split()) in answer:
             words, more = "", dotted(more, f"“{shortened(words, CUE_CHARACTERS)}”" if cue else "")
         lines = [Line(context, evidence, words, more)]

@@ -24,8 +24,12 @@ def consent_text() -> str:
 
 def ask_consent(context: AppContext, parent: QWidget, agreed: Action) -> None:
     def go_on(owed: bool) -> None:
-        settle_key(context, parent, agreed) if owed else agreed()
+        if owed:
+            settle_key(context, parent, agreed)
+        else:
+            agreed()
 
-    title, text = tr("Start recording?"), label(consent_text())
+    title = tr("Start recording?")
+    text = label(consent_text())
     dialog = Dialog(parent, title, text, yes=tr("Start recording"), no=tr("Not now"), grave=True)
     dialog.ask(partial(context.tasks.run, parent, partial(key_is_owed, context.service), go_on))

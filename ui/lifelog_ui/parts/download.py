@@ -23,12 +23,15 @@ class Download(QObject):
         super().__init__(parent)
         self._service, self._tasks = service, tasks
         self._stopping = stopping = threading.Event()
-        self.running, self.note, self.problem = False, "", ""
+        self.running = False
+        self.note = ""
+        self.problem = ""
         self.share: float | None = None  # Of the present step, if its size is known.
         self.destroyed.connect(lambda: stopping.set())
 
     def begin(self) -> None:
-        stopping, told_at = self._stopping, 0.0
+        stopping = self._stopping
+        told_at = 0.0
 
         def progress(step: str, done: int, total: int) -> None:
             nonlocal told_at
@@ -54,10 +57,13 @@ class Download(QObject):
 
     def _advance(self, step: str, done: int, total: int) -> None:
         amount = tr("{done} of {total}", done=size(done), total=size(total)) if total else ""
-        self.note, self.share = dotted(amount, step), done / total if total else None
+        self.note = dotted(amount, step)
+        self.share = done / total if total else None
         self.advanced.emit()
 
     def _end(self, problem: str) -> None:
-        self.running, self.note, self.problem = False, "", problem
+        self.running = False
+        self.note = ""
+        self.problem = problem
         self.advanced.emit()
         self.ended.emit()

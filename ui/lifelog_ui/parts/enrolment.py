@@ -24,10 +24,12 @@ class Enrolment(QWidget):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self.seconds = context, float(SECONDS)
+        self._context = context
+        self.seconds = float(SECONDS)
         self.person: Person | None = None
         self._cancel = threading.Event()
-        self._name, self._bar = field(tr("Your name")), busy_bar()
+        self._name = field(tr("Your name"))
+        self._bar = busy_bar()
         self.note, self.problem = label("", "strong"), label("", "error")
         self._record = Button(tr("Record {n} seconds", n=SECONDS), self._enrol, icon="microphone")
         self._record.setEnabled(False)
@@ -58,7 +60,8 @@ class Enrolment(QWidget):
 
     def _enrol(self) -> None:
         cancel = self._cancel = threading.Event()
-        service, name = self._context.service, self._name.text()
+        service = self._context.service
+        name = self._name.text()
 
         def progress(text: str) -> None:
             self._context.tasks.post(self, partial(say, self.note, text))

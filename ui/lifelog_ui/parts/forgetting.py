@@ -68,7 +68,8 @@ class ForgetDialog(Dialog):
         excluding: bool = False,
     ) -> None:
         rows = Rows(tr("What would go"), context.pictures, Form(lines=1, picture=AVATAR))
-        pane, counts = Pane(rows), label(" ", "strong")
+        pane = Pane(rows)
+        counts = label(" ", "strong")
         box = panel(column(pane, margins=4), "card")
         box.setFixedHeight(236)
         warning = tr("This cannot be undone. Backups that you made earlier keep it.")
@@ -87,8 +88,11 @@ class ForgetDialog(Dialog):
         items = (box, counts, self.take_doubtful, self._doubtful_box, label(warning, "muted"))
         super().__init__(parent.window(), title, *items, yes=yes, grave=True, look="danger")
         self.setFixedWidth(560)
-        self.rows, self._pane, self._counts = rows, pane, counts
-        self._context, self._selection = context, replace(selection, excluding=excluding)
+        self.rows = rows
+        self._pane = pane
+        self._counts = counts
+        self._context = context
+        self._selection = replace(selection, excluding=excluding)
         self.take_doubtful.toggled.connect(self._choose_doubtful)
         context.player.serve(rows)
         context.erased.connect(self.reject)
@@ -109,7 +113,8 @@ class ForgetDialog(Dialog):
         )
 
     def _show(self, preview: Preview) -> None:
-        receipt, today = preview.receipt, self._context.today
+        receipt = preview.receipt
+        today = self._context.today
         shown = sorted(preview.shown, key=lambda record: record.kind is Kind.SUMMARY)
         self.rows.fill([row_of(record, when_and_where(record, today)) for record in shown])
         self._show_doubtful(preview)
@@ -140,7 +145,9 @@ class ForgetDialog(Dialog):
             self.take_doubtful.show()
 
     def _forget(self) -> None:
-        context, selection, service = self._context, self._selection, self._context.service
+        context = self._context
+        selection = self._selection
+        service = self._context.service
 
         def done(receipt: Receipt) -> None:
             context.notice_erasure()

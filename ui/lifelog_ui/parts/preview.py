@@ -81,7 +81,10 @@ class Preview(QWidget):
         self._end()
 
     def _toggle(self) -> None:
-        self._end() if self._stop else self._begin()
+        if self._stop:
+            self._end()
+        else:
+            self._begin()
 
     def _chosen(self) -> object:
         settings = self._context.service.settings
@@ -112,14 +115,18 @@ class Preview(QWidget):
 
     def _show_lost(self, device: str, why: str) -> None:
         """Replace the last picture, which would look as if the camera were still on."""
-        self.picture.put(QImage()) if device == CAMERA else self.level.setValue(0)
+        if device == CAMERA:
+            self.picture.put(QImage())
+        else:
+            self.level.setValue(0)
         say(self._problems[device], why)
 
     def _follow(self, device: str, stop: threading.Event, size: QSize) -> None:
         def post(show: Callable[[], None]) -> None:
             self._context.tasks.post(self, lambda: None if stop.is_set() else show())
 
-        note, recording = self._problems[device], self._context.service.recording
+        note = self._problems[device]
+        recording = self._context.service.recording
         while not stop.is_set():
             earlier = set(recording.holds)
             try:

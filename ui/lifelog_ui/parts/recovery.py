@@ -1,4 +1,4 @@
-"""The recovery key: showing it, replacing it, and seeing to it that the owner has one."""
+"""The recovery key: showing it, replacing it, and making sure that the owner has one."""
 
 from functools import partial
 
@@ -33,7 +33,8 @@ def key_sheet(key: str) -> QLayout:
         QGuiApplication.clipboard().setText(key)
         button.show_as(tr("Copied"), "check")
 
-    shown, button = label(key, "key"), Button(tr("Copy"), copy)
+    shown = label(key, "key")
+    button = Button(tr("Copy"), copy)
     shown.setAlignment(Qt.AlignmentFlag.AlignCenter)
     advice = tr("Write it down or put it in a password manager, away from this machine.")
     return column(shown, row((label(advice, "muted"), 1), button), gap=10)

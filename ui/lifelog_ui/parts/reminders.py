@@ -45,11 +45,15 @@ class ReminderDialog(Dialog):
     """Adds a reminder or, given its fact, edits one."""
 
     def __init__(self, context: AppContext, parent: QWidget, fact: Record | None = None) -> None:
-        what, when, reading = field(tr("What to do")), field(tr("When")), label("", "small")
+        what = field(tr("What to do"))
+        when = field(tr("When"))
+        reading = label("", "small")
         title = tr("Edit the reminder") if fact else tr("Add a reminder")
         super().__init__(parent.window(), title, what, when, reading, yes=tr("Save"))
         self._context, self._fact = context, fact
-        self._what, self._when, self._reading = what, when, reading
+        self._what = what
+        self._when = when
+        self._reading = reading
         self._due: datetime | None = None
         when.setPlaceholderText(tr("When, such as “Friday 3pm” or “in 2 hours”"))
         what.setText(fact.text if fact else "")
@@ -64,7 +68,9 @@ class ReminderDialog(Dialog):
 
     def _check(self) -> None:
         """Reading a date can load a library, so it is done off the UI thread."""
-        typed, now, fact = self._when.text().strip(), self._context.service.now(), self._fact
+        typed = self._when.text().strip()
+        now = self._context.service.now()
+        fact = self._fact
         self.yes.setEnabled(False)
         self._loader.cancel()
         if fact and typed == _typed(fact.due):
@@ -86,7 +92,8 @@ class ReminderDialog(Dialog):
         self.fit()
 
     def _save(self) -> None:
-        agenda, text = self._context.service.agenda, self._what.text()
+        agenda = self._context.service.agenda
+        text = self._what.text()
         if self._fact:
             self._context.correct(
                 partial(agenda.change, self._fact.id, text, self._due), tr("Saved.")

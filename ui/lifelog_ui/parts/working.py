@@ -28,7 +28,8 @@ def work_on(
     work: Callable[[Progress], Result],
     done: Callable[[Result], object],
 ) -> None:
-    doing, stopping = label(tr("Starting…"), "muted"), threading.Event()
+    doing = label(tr("Starting…"), "muted")
+    stopping = threading.Event()
     dialog = Dialog(parent.window(), title, busy_bar(), doing, yes=tr("Stop"), no=None, look="")
     dialog.finished.connect(lambda: stopping.set())
 

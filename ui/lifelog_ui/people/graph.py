@@ -33,7 +33,8 @@ class Graph(QWidget):
         self.setAccessibleDescription(". ".join(sentences))
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        shades, centre = colours(), QRectF(self.rect()).center()
+        shades = colours()
+        centre = QRectF(self.rect()).center()
         left = len(self.edges) // 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -46,7 +47,8 @@ class Graph(QWidget):
             self._paint_node(painter, box, self._name, tint(self._name), shades.page)
 
     def _tie(self, painter: QPainter, edge: Edge, centre: QPointF, side: int, y: float) -> None:
-        shades, outward = colours(), edge.subject == self._name
+        shades = colours()
+        outward = edge.subject == self._name
         other = edge.object if outward else edge.subject
         knee, end = (QPointF(centre.x() + side * self.width() * at, y) for at in (0.1, 0.28))
         painter.setPen(QPen(QColor(shades.line), 1.5))

@@ -71,7 +71,8 @@ def choose_person(
     chosen: Callable[[str], object],
 ) -> None:
     others = [one for one in among if one.person.standing is not Standing.EXCLUDED]
-    find, rows = field(tr("Find a person")), Rows(words.name, context.pictures, FORM)
+    find = field(tr("Find a person"))
+    rows = Rows(words.name, context.pictures, FORM)
     box = panel(column(rows, margins=4), "card")
     box.setFixedHeight(250)
     hint = label(words.hint, "muted")

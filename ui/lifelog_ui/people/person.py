@@ -60,17 +60,19 @@ class PersonPage(QWidget):
     def __init__(self, context: AppContext, follow: Callable[[Person], object]) -> None:
         """`follow` gets whom a correction has made of them."""
         super().__init__()
-        self._context, self._service, self._follow = context, context.service, follow
+        self._context = context
+        self._service = context.service
+        self._follow = follow
         self._shown: Acquaintance | None = None
         self._profile: Profile | None = None
         self._everyone: Sequence[Acquaintance] = ()
-        self._head, self._tool_box, self._about = row(gap=16), row(), Scroll()
+        self._head = row(gap=16)
+        self._tool_box = row()
+        self._about = Scroll()
         self.about = Pane(self._about)
         self.faces, self.voice = Samples(context, Kind.SIGHTING), Samples(context, Kind.SPEECH)
-        self.tabs, stack = (
-            tabs(tr("Person"), (tr("About"), tr("Faces"), tr("Voice"))),
-            QStackedWidget(),
-        )
+        self.tabs = tabs(tr("Person"), (tr("About"), tr("Faces"), tr("Voice")))
+        stack = QStackedWidget()
         for page in (self.about, self.faces, self.voice):
             stack.addWidget(page)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
@@ -81,7 +83,9 @@ class PersonPage(QWidget):
         self._loader = Loader(context.tasks, self, lambda why: self.about.failed(why, self._load))
 
     def put(self, one: Acquaintance, everyone: Sequence[Acquaintance]) -> None:
-        before, self._shown, self._everyone = self._shown, one, everyone
+        before = self._shown
+        self._shown = one
+        self._everyone = everyone
         if one != before:
             self._show_head(one)
         # Not whenever they are heard again, which would close an open menu.
@@ -134,7 +138,8 @@ class PersonPage(QWidget):
 
     def _tools(self, person: Person) -> Item:
         context, service = self._context, self._service
-        selection, name = Selection(person=person.id), shortened(person.label, 60)
+        selection = Selection(person=person.id)
+        name = shortened(person.label, 60)
         forget = partial(ForgetDialog, context, self, selection, tr("Forget {name}?", name=name))
         if person.standing is Standing.EXCLUDED:
             return row(Button(tr("Stop excluding…"), forget))
@@ -176,7 +181,8 @@ class PersonPage(QWidget):
             )
 
         hint = tr("All that they have said gets this name, and so does what they say from now on.")
-        erased, name = self._context.erased, person.name or ""
+        erased = self._context.erased
+        name = person.name or ""
         ask_text(self.window(), erased, tr("Their name"), hint, name, save, long=False)
 
     def _alias(self, person: Person) -> None:
@@ -220,7 +226,8 @@ class PersonPage(QWidget):
         self._profile = profile
 
     def _history(self, profile: Profile) -> QWidget:
-        context, talks = self._context, {talk.id: talk for talk in profile.conversations}
+        context = self._context
+        talks = {talk.id: talk for talk in profile.conversations}
         listed = Rows(tr("Conversations"), context.pictures, Form(1))
         listed.fill([_talk_row(talk, context.today) for talk in talks.values()])
         listed.opens_on_click = True
@@ -245,7 +252,7 @@ class PersonPage(QWidget):
                         partial(self._context.record_wanted.emit, fact),
                         "quiet",
                         "next",
-                        True,
+                        bare=True,
                     ),
                 )
                 for fact in profile.facts[:FACTS_SHOWN]

@@ -22,10 +22,16 @@ PAGE = 60
 class Samples(View):
     def __init__(self, context: AppContext, kind: Kind) -> None:
         super().__init__(context)
-        self._kind, self._count, self._faces = kind, PAGE, kind is Kind.SIGHTING
+        self._kind = kind
+        self._count = PAGE
+        self._faces = kind is Kind.SIGHTING
         self._person: Person | None = None
         self._records: dict[str, Record] = {}
-        form = Form(0, picture=QSize(104, 104), tiles=True) if self._faces else Form(1, False, True)
+        form = (
+            Form(0, picture=QSize(104, 104), tiles=True)
+            if self._faces
+            else Form(1, title=False, note=True)
+        )
         name = tr("Faces") if self._faces else tr("Voice")
         self.rows = Rows(name, context.pictures, form, several=True)
         self._deny = Button(tr("Not them"), partial(self._take_away, False))
@@ -64,7 +70,8 @@ class Samples(View):
         self.rows.fill([])
 
     def _find(self, person: EntityId, count: int) -> list[tuple[Record, Row]]:
-        today, found = self.context.today, self.service.people.samples(person, self._kind, count)
+        today = self.context.today
+        found = self.service.people.samples(person, self._kind, count)
         return [
             (r, replace(row_of(r, ""), title="", face="", note=when_and_where(r, today)))
             for r in found

@@ -31,20 +31,16 @@ class PeopleView(View):
         self._asked: Asked = []
         self._questions, self._wanted = 0, ""
         self._opened = ""
-        self._find, self.rows = (
-            field(tr("Find a person")),
-            Rows(tr("People"), context.pictures, TILES),
-        )
+        self._find = field(tr("Find a person"))
+        self.rows = Rows(tr("People"), context.pictures, TILES)
         self._find.setMaximumWidth(280)
         self._introduce = Button(tr("Introduce yourself…"), self._enrol)
         self._ask = Button("", partial(self._open, QUESTIONS), icon="question")
         self._hidden = Button(tr("Show the hidden"), self._list, "quiet")
         self._hidden.setCheckable(True)
-        self.person, self.questions, self._stack = (
-            PersonPage(context, self._follow),
-            Scroll(),
-            QStackedWidget(),
-        )
+        self.person = PersonPage(context, self._follow)
+        self.questions = Scroll()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.person)
         self._stack.addWidget(self.questions)
         back = Button(tr("All people"), partial(self._open, ""), "quiet", "back")
@@ -96,7 +92,9 @@ class PeopleView(View):
     def _show(self, people: list[Acquaintance], asked: Asked, questions: int) -> None:
         if (asked, questions) != (self._asked, self._questions):
             self.questions.put(suggestions_page(self.context, asked, questions))
-        self._people, self._asked, self._questions = people, asked, questions
+        self._people = people
+        self._asked = asked
+        self._questions = questions
         enrolled = any(one.person.standing is Standing.OWNER for one in people)
         self._introduce.setHidden(enrolled or self.context.sample)
         self._list()
@@ -108,7 +106,8 @@ class PeopleView(View):
             self.pane.empty("people", tr("Nobody yet"), hint, *offers)
 
     def _list(self) -> None:
-        typed, today = self._find.text(), self.context.today
+        typed = self._find.text()
+        today = self.context.today
         listed = [
             one for one in self._people if typed or self._hidden.isChecked() or not one.hidden
         ]

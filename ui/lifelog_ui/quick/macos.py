@@ -21,13 +21,12 @@ class _Pair(Structure):
 def grab(held: list[str], key: str, pressed: Callable[[], None]) -> Callable[[], None] | None:
     carbon = ctypes.CDLL(CARBON)
     carbon.GetApplicationEventTarget.restype = c_void_p
-    target, hot_key, installed = (
-        c_void_p(carbon.GetApplicationEventTarget()),
-        c_void_p(),
-        c_void_p(),
-    )
+    target = c_void_p(carbon.GetApplicationEventTarget())
+    hot_key = c_void_p()
+    installed = c_void_p()
     code = c_uint32(KEYS.index(" " if key == "Space" else key))
-    mask, name = c_uint32(sum(MASKS[one] for one in held)), _Pair(int.from_bytes(b"Lflg"), 1)
+    mask = c_uint32(sum(MASKS[one] for one in held))
+    name = _Pair(int.from_bytes(b"Lflg"), 1)
     if carbon.RegisterEventHotKey(code, mask, name, target, c_uint32(0), byref(hot_key)):
         return None
 
@@ -35,7 +34,8 @@ def grab(held: list[str], key: str, pressed: Callable[[], None]) -> Callable[[],
         pressed()
         return 0
 
-    kept, events = [Handler(handle)], _Pair(int.from_bytes(b"keyb"), HOT_KEY_PRESSED)
+    kept = [Handler(handle)]
+    events = _Pair(int.from_bytes(b"keyb"), HOT_KEY_PRESSED)
     carbon.InstallEventHandler(target, kept[0], c_ulong(1), byref(events), None, byref(installed))
 
     def release() -> None:

@@ -75,7 +75,9 @@ class Popup(QWidget):
             self._send(text, f"Remember: {text}" if as_note else text)
 
     def _send(self, typed: str, message: str) -> None:
-        context, service, conversation = self._context, self._context.service, self._conversation
+        context = self._context
+        service = self._context.service
+        conversation = self._conversation
         exchange = self._exchange = Exchange(context, typed)
         exchange.show_progress(tr("Thinking"))
         exchange.said.connect(lambda said: self._send(said, said))

@@ -45,7 +45,9 @@ class GlobalShortcut(QObject):
     def close(self) -> None:
         if self._release:
             self._release()
-        self._keys, self._release, self.problem = "none", None, ""
+        self._keys = "none"
+        self._release = None
+        self.problem = ""
 
     def _follow(self) -> None:
         if (keys := self._context.service.settings.shortcut) == self._keys:

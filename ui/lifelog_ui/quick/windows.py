@@ -28,7 +28,8 @@ class _Filter(QAbstractNativeEventFilter):
 
 
 def grab(held: list[str], key: str, pressed: Callable[[], None]) -> Callable[[], None] | None:
-    user32, app = ctypes.windll.user32, QCoreApplication.instance()
+    user32 = ctypes.windll.user32
+    app = QCoreApplication.instance()
     code = ord(" " if key == "Space" else key)  # Virtual keys of these are their ASCII codes.
     mask = MOD_NOREPEAT + sum(MASKS[name] for name in held)
     if not app or not user32.RegisterHotKey(None, HOTKEY_ID, mask, code):

@@ -15,7 +15,8 @@ def grab(held: list[str], key: str, pressed: Callable[[], None]) -> Callable[[],
     except error.DisplayError:
         return None
     code = screen.keysym_to_keycode(XK.string_to_keysym(key.lower()))
-    refused, mask = error.CatchError(), sum(MASKS[name] for name in held)
+    refused = error.CatchError()
+    mask = sum(MASKS[name] for name in held)
     for locks in LOCKS if code else ():  # The code 0 would take every key.
         modes = X.GrabModeAsync, X.GrabModeAsync
         screen.screen().root.grab_key(code, mask | locks, False, *modes, onerror=refused)

@@ -18,7 +18,8 @@ class FoldersPage(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.setLayout(box := column(gap=12))
-        self._box, self._shown = box, object()
+        self._box = box
+        self._shown = object()
         context.configured.connect(self.refresh)
         self.refresh()
 

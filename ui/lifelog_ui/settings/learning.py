@@ -19,11 +19,9 @@ LISTED = 12
 class LearningPage(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._on, self._signals, self._learned = (
-            QCheckBox(),
-            label("", "muted", False),
-            column(gap=12),
-        )
+        self._on = QCheckBox()
+        self._signals = label("", "muted", wrap=False)
+        self._learned = column(gap=12)
         self._on.clicked.connect(lambda on: self._do(partial(self.service.learning.switch, on)))
         self._back = Button(
             tr("Take back the latest"), partial(self._do, self.service.learning.roll_back)

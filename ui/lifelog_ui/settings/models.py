@@ -34,8 +34,11 @@ class Installer(View):
             "pack", [(tr("As suits this machine"), None), *packs]
         )
         self._pack.setAccessibleName(tr("Pack"))
-        self._title, self._about = label(tr("Looking…"), "heading"), label("", "muted")
-        self.note, self._problem, self.bar = label("", "small"), label("", "error"), busy_bar()
+        self._title = label(tr("Looking…"), "heading")
+        self._about = label("", "muted")
+        self.note = label("", "small")
+        self._problem = label("", "error")
+        self.bar = busy_bar()
         self._install = Button("", download.begin, "primary", "import")
         self._stop = Button(tr("Stop"), download.stop)
         for widget in (self.note, self._problem, self.bar, self._install, self._stop):
@@ -56,8 +59,10 @@ class Installer(View):
         self.context.tasks.run(self, self.service.models.stock, self._show)
 
     def _show(self, stock: Stock) -> None:
-        self.stock, busy = stock, self._download.running
-        whole, megabytes = not stock.missing, stock.megabytes[stock.pack]
+        self.stock = stock
+        busy = self._download.running
+        whole = not stock.missing
+        megabytes = stock.megabytes[stock.pack]
         self._title.setText(tr("The {name} pack", name=stock.pack))
         needs = {
             "tiny": tr("It runs on any machine, and its answers are quotations."),
@@ -102,7 +107,8 @@ class Installer(View):
 class ModelsPage(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        fields, self.installer = Fields(context, self), Installer(context)
+        fields = Fields(context, self)
+        self.installer = Installer(context)
         roles = {
             Role.SPEECH: tr("Writes down speech"),
             Role.VOICES: tr("Tells voices apart"),
@@ -124,7 +130,7 @@ class ModelsPage(View):
             Job.STEER: (tr("Steer the search"), tr("Otherwise fixed rules do.")),
             Job.WORD: (tr("Word answers"), tr("Otherwise answers quote their evidence.")),
         }
-        self._names = {role: label("", "muted", False) for role in roles}
+        self._names = {role: label("", "muted", wrap=False) for role in roles}
         options = [("", None), (tr("Always"), True), (tr("Never"), False)]
         self._trust = {job: fields.choice(f"trust.{job}", options) for job in jobs}
         gpu: QWidget = entry(tr("Use the graphics card"), "", fields.switch("gpu"))

@@ -45,7 +45,7 @@ class PrivacyPage(View):
             ),
         )
         self._lock, self._keyring = (
-            label("", "muted", False),
+            label("", "muted", wrap=False),
             Button(tr("Use the keyring"), self._use_keyring),
         )
         keys = group(

@@ -27,7 +27,8 @@ class DevicePicker(View):
             "computer_audio": tr("What the computer plays, such as a call"),
         }
         self._boxes = {name: fields.choice(name, usual) for name in titles}
-        self._problem, self.preview = label("", "small"), Preview(context, eager)
+        self._problem = label("", "small")
+        self.preview = Preview(context, eager)
         self._problem.hide()
         choices = column(gap=4)
         for name, box in self._boxes.items():
@@ -69,7 +70,8 @@ def _languages() -> list[tuple[str, object]]:
 class RecordingPage(View):
     def __init__(self, context: AppContext, controls: Controls) -> None:
         super().__init__(context)
-        fields, self.devices = Fields(context, self), DevicePicker(context, eager=False)
+        fields = Fields(context, self)
+        self.devices = DevicePicker(context, eager=False)
         hours = [(f"{hour}:00", f"{hour}:00") for hour in range(17, 24)]
         at_login = QCheckBox()
         at_login.setChecked(controls.at_login.isChecked())

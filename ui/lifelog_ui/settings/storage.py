@@ -38,13 +38,17 @@ class UsageBar(QWidget):
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        total, outline = sum(count for _text, count in self.parts) or 1, QPainterPath()
+        total = sum(count for _text, count in self.parts) or 1
+        outline = QPainterPath()
         outline.addRoundedRect(QRectF(0, 0, self.width(), BAR_PX), 5, 5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            metrics, left, legend = painter.fontMetrics(), 0.0, 0
+            metrics = painter.fontMetrics()
+            left = 0.0
+            legend = 0
             for (text, count), shade in zip(self.parts, SHADES, strict=False):
-                part, width = QPainterPath(), self.width() * count / total
+                part = QPainterPath()
+                width = self.width() * count / total
                 part.addRect(QRectF(left, 0, width, BAR_PX))
                 painter.fillPath(part.intersected(outline), QColor(shade))
                 painter.setPen(Qt.PenStyle.NoPen)
@@ -53,18 +57,17 @@ class UsageBar(QWidget):
                 painter.drawEllipse(legend, base - DOT_PX, DOT_PX, DOT_PX)
                 painter.setPen(QColor(colours().text))
                 painter.drawText(legend + DOT_PX + 6, base, text)
-                left, legend = left + width, legend + metrics.horizontalAdvance(text) + 40
+                left = left + width
+                legend = legend + metrics.horizontalAdvance(text) + 40
 
 
 class StoragePage(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         fields = self._fields = Fields(context, self)
-        self.bar, self._total, self._free = (
-            UsageBar(),
-            label(" ", "heading"),
-            label("", "muted", False),
-        )
+        self.bar = UsageBar()
+        self._total = label(" ", "heading")
+        self._free = label("", "muted", wrap=False)
         usage = panel(column(row((self._total, 1), self._free), self.bar, margins=14), "card")
 
         def days(name: str) -> QWidget:

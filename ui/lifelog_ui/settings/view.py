@@ -52,7 +52,8 @@ class SettingsView(View):
         self._stack.setCurrentWidget(self.pages[name])
 
     def _build(self, name: str) -> None:
-        page, scroll = self._makers[name][1](), self.pages[name]
+        page = self._makers[name][1]()
+        scroll = self.pages[name]
         page.setParent(scroll)  # It is shown in a step of its own, which takes as long again.
         inside = partial(column, page, 1, margins=(24, 18, 18, 24))
         self.context.tasks.later(scroll, lambda: scroll.put(readable(inside(), width=820)))

@@ -35,7 +35,8 @@ class Page(QWidget):
 
     def __init__(self, context: AppContext, title: str, lead: str) -> None:
         super().__init__()
-        self.context, self.body = context, column(gap=14)
+        self.context = context
+        self.body = column(gap=14)
         self.tick: QCheckBox | None = None  # What has to be ticked before the next step.
         head = label(title, "title"), label(lead, "muted") if lead else None
         self.setLayout(column(*head, self.body, 1, gap=12))

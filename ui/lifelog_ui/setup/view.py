@@ -40,11 +40,13 @@ def setup_state(service: Service) -> str:
 class SetupView(View):
     def __init__(self, context: AppContext, controls: Controls) -> None:
         super().__init__(context)
-        self._controls, self._passed = controls, set[str]()
+        self._controls = controls
+        self._passed = set[str]()
         self.step = ""
         self.pages: dict[str, pages.Page] = {}
         self._scrolls: dict[str, Scroll] = {}
-        self._stack, self._count = QStackedWidget(), label("", "small", False)
+        self._stack = QStackedWidget()
+        self._count = label("", "small", wrap=False)
         self._bar = QProgressBar(maximum=len(STEPS), textVisible=False)
         self._bar.setAccessibleName(tr("Progress"))
         self._bar.setFixedWidth(110)
@@ -55,7 +57,9 @@ class SetupView(View):
             self._bar, self._count, 1, later, self._back, self.next, margins=(24, 12, 24, 12)
         )
         self.setLayout(
-            column(self._stack, panel(look="rule"), readable(foot, True, WIDTH_PX), gap=0)
+            column(
+                self._stack, panel(look="rule"), readable(foot, centred=True, width=WIDTH_PX), gap=0
+            )
         )
         self.next.setEnabled(False)
 
@@ -84,7 +88,7 @@ class SetupView(View):
                 page.tick.toggled.connect(lambda ticked: self.next.setFocus() if ticked else None)
                 page.tick.setChecked(step in self._passed)
             inside = column(page, margins=(24, 36, 24, 16))
-            self._scrolls[step] = Scroll(readable(inside, True, WIDTH_PX))
+            self._scrolls[step] = Scroll(readable(inside, centred=True, width=WIDTH_PX))
             self._stack.addWidget(self._scrolls[step])
         self.step = step
         self._stack.setCurrentWidget(self._scrolls[step])

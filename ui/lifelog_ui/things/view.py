@@ -31,10 +31,8 @@ class ThingsView(View):
         self.search.setAccessibleName(tr("Look for anything"))
         self.grid = Rows(tr("Things"), context.pictures, Form(1, picture=TILE, tiles=True))
         self.events = Rows(tr("History"), context.pictures, Form(0, note=True, picture=SMALL))
-        self.pane, self._title = (
-            Pane(column(self.grid, margins=(10, 0, 0, 0))),
-            label("", "heading"),
-        )
+        self.pane = Pane(column(self.grid, margins=(10, 0, 0, 0)))
+        self._title = label("", "heading")
         self.deny = Button(tr("That is not it"), self._deny, icon="close")
         self.forget = Button(tr("Forget…"), self._forget, "danger", "forget")
         naming = Button(tr("Name…"), self._name, icon="edit")

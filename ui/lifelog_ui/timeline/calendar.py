@@ -33,7 +33,9 @@ class _Month(QCalendarWidget):
             self.setWeekdayTextFormat(weekday, muted)
 
     def paintCell(self, painter: QPainter, rect: QRect, day: QDate) -> None:
-        shades, chosen, busy = colours(), day == self.selectedDate(), _day(day) in self.busy
+        shades = colours()
+        chosen = day == self.selectedDate()
+        busy = _day(day) in self.busy
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(rect, QColor(shades.card))
@@ -63,9 +65,10 @@ class Calendar(QFrame):
             context,
             Loader(context.tasks, self, context.tasks.failed.emit),
         )
-        self.month, self._title = _Month(context.today), label("", "strong", False)
-        back = Button(tr("Earlier month"), self.month.showPreviousMonth, "quiet", "back", True)
-        onward = Button(tr("Later month"), self.month.showNextMonth, "quiet", "next", True)
+        self.month = _Month(context.today)
+        self._title = label("", "strong", wrap=False)
+        back = Button(tr("Earlier month"), self.month.showPreviousMonth, "quiet", "back", bare=True)
+        onward = Button(tr("Later month"), self.month.showNextMonth, "quiet", "next", bare=True)
         self.setLayout(column(row(back, 1, self._title, 1, onward), self.month, gap=4, margins=10))
         self.month.setSelectedDate(qdate(day))
         self.month.currentPageChanged.connect(self._turned)

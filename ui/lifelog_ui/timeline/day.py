@@ -52,9 +52,12 @@ class DayView(View):
         self.strip = Strip()
         self.sweep = SweepBar(context, self.strip)
         self.stretches = Rows(
-            tr("Conversations"), context.pictures, Form(1, True, True, QSize(64, 46))
+            tr("Conversations"),
+            context.pictures,
+            Form(1, title=True, note=True, picture=QSize(64, 46)),
         )
-        self.digest, self._sides = DigestPage(context), QStackedWidget()
+        self.digest = DigestPage(context)
+        self._sides = QStackedWidget()
         self._sides.addWidget(self.digest)
         self._detail = Pane(self._sides)
         listed = panel(column(self.stretches, margins=(12, 8, 4, 4)), "column")
@@ -104,7 +107,8 @@ class DayView(View):
         self.strip.put(None)
 
     def begin_sweep(self) -> None:
-        stretch, day = self._stretches.get(self.stretches.key or ""), self.day or self.context.today
+        stretch = self._stretches.get(self.stretches.key or "")
+        day = self.day or self.context.today
         since, until = (stretch.start, stretch.end) if stretch else day_bounds(day)
         until = min(until + timedelta(minutes=1), day_bounds(day)[1])
         self.sweep.select(*(when.replace(second=0, microsecond=0) for when in (since, until)))
@@ -153,7 +157,8 @@ class DayView(View):
         self._open(key)
 
     def _open(self, key: str) -> None:
-        service, stretch = self.service, self._stretches.get(key)
+        service = self.service
+        stretch = self._stretches.get(key)
         self.strip.mark((stretch.start, stretch.end) if stretch else None)
         self._detail.loading()
         if stretch:
@@ -171,7 +176,8 @@ class DayView(View):
         self._detail.ready()
         self.transcript.put(stretch, *found)
         if wanted := self._wanted:
-            rows, self._wanted = self.transcript.rows, None
+            rows = self.transcript.rows
+            self._wanted = None
             rows.choose(next(filter(rows.has, (wanted.id, *wanted.evidence)), None))
 
     def _show_digest(self, digest: Digest) -> None:

@@ -38,7 +38,8 @@ class DigestPage(Scroll):
         self._context.tasks.later(self, self._build)
 
     def wipe(self) -> None:
-        self._digest, self._shown = None, {}
+        self._digest = None
+        self._shown = {}
         for box in self._boxes.values():
             clear(box)
 

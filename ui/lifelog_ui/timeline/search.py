@@ -40,7 +40,8 @@ def _marked(shown: Row, marks: frozenset[str]) -> Row:
 class SearchView(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._text, self._found = "", dict[str, Record]()
+        self._text = ""
+        self._found = dict[str, Record]()
         kinds = (
             (tr("Everything"), ""),
             (tr("Speech"), Kind.SPEECH),
@@ -63,13 +64,14 @@ class SearchView(View):
         self.results.opens_on_click = True
         self.pane = Pane(column(self.results, margins=(14, 8, 10, 4)))
         orders = (tr("Best match first"), 0), (tr("Newest first"), -1), (tr("Oldest first"), 1)
-        self._order, self._hint = choice(tr("Order"), orders), label("", "small")
+        self._order = choice(tr("Order"), orders)
+        self._hint = label("", "small")
         self._first = self._day_field(tr("From"), context.today - timedelta(30))
         self._last = self._day_field(tr("Until"), context.today)
         boxes = self._kind, self._person, self._days, self._order
         for box in boxes:
             box.setMinimumContentsLength(9)
-        self._range = panel(row(self._first, label(tr("to"), "muted", False), self._last, 1))
+        self._range = panel(row(self._first, label(tr("to"), "muted", wrap=False), self._last, 1))
         self._range.hide()
         filters = column(row(*boxes, (self._hint, 1)), self._range, margins=(24, 2, 16, 10))
         self.setLayout(column(filters, panel(look="rule"), (self.pane, 1), gap=0))
@@ -118,7 +120,8 @@ class SearchView(View):
         return day_bounds(self.context.today - timedelta(days - 1))[0] if days else None, None
 
     def _list_people(self, people: list[Person]) -> None:
-        box, chosen = self._person, self._person.currentData()
+        box = self._person
+        chosen = self._person.currentData()
         listed = (p for p in people if p.standing not in (Standing.PROVISIONAL, Standing.EXCLUDED))
         with QSignalBlocker(box):
             while box.count() > 1:
@@ -154,7 +157,8 @@ class SearchView(View):
         return self._with_rows(self.service.records.get(ids))
 
     def _with_rows(self, records: list[Record]) -> Found:
-        portraits, today = self.service.people.portraits(), self.context.today
+        portraits = self.service.people.portraits()
+        today = self.context.today
         marks = frozenset(topic_terms(self._text, or_all=True))
         return [
             (r, _marked(row_of(r, when_and_where(r, today), portraits), marks)) for r in records
@@ -185,7 +189,10 @@ class SearchView(View):
     def _ask_if_read(self) -> None:
         def told(ready: datetime | None) -> None:
             if self._partial:
-                self._again.start() if ready else self._search()
+                if ready:
+                    self._again.start()
+                else:
+                    self._search()
 
         self.context.tasks.run(self, self.service.search.indexed_since, told)
 

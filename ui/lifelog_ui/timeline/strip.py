@@ -14,12 +14,17 @@ from lifelog_ui.i18n import hour, tr, trn
 from lifelog_ui.kit.theme import colours, tint
 
 Span = tuple[datetime, datetime]
-LABEL_PX, LANE_PX, AXIS_PX, EDGE_PX, DRAG_PX = 96, 18, 20, 18, 4
+LABEL_PX = 96
+LANE_PX = 18
+AXIS_PX = 20
+EDGE_PX = 18
+DRAG_PX = 4
 NAMED_LANES, FEWEST_HOURS = 3, 6
 HOUR_S = 3600
 SHORTEST_S = 600
 ZOOM_STEP, NOTCH = 1.5, 120  # For one notch of the wheel, which Qt reports as this angle.
-TICK_PX, TICK_MINUTES = 64, (1, 2, 5, 10, 15, 30, 60, 120, 180)
+TICK_PX = 64
+TICK_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180)
 
 
 class Strip(QWidget):
@@ -45,7 +50,8 @@ class Strip(QWidget):
         self.setFixedHeight(AXIS_PX + LANE_PX)
 
     def put(self, day: Day | None) -> None:
-        self.lanes, self.gaps = [], ()
+        self.lanes = []
+        self.gaps = ()
         if day:
             self._lay_out(day)
         self.update()
@@ -72,7 +78,8 @@ class Strip(QWidget):
         self._look_at(around - share * span, span)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        turned, span = event.angleDelta(), self._to - self._from
+        turned = event.angleDelta()
+        span = self._to - self._from
         if self.lanes and abs(turned.x()) > abs(turned.y()):
             self._look_at(self._from - turned.x() / NOTCH * span / 10, span)
         elif self.lanes:
@@ -118,7 +125,8 @@ class Strip(QWidget):
         start = max(first, min(first + begin * HOUR_S, stop - FEWEST_HOURS * HOUR_S))
         if not self.zoomed or day.day != self._day:  # A new clip does not undo the zoom.
             self._from, self._to = start, stop
-        self._whole, self._day = (start, stop), day.day
+        self._whole = (start, stop)
+        self._day = day.day
         self.setFixedHeight(AXIS_PX + LANE_PX * len(self.lanes) + 4)
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -186,7 +194,8 @@ class Strip(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.lanes and event.button() == Qt.MouseButton.LeftButton:
-            self._pressed, self._dragging = event.position().x(), False
+            self._pressed = event.position().x()
+            self._dragging = False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None:

@@ -116,7 +116,8 @@ class Transcript(QWidget):
         self._play.show_as(tr("Stop") if on else tr("Play all"), "stop" if on else "play")
 
     def _correct(self) -> None:
-        context, record = self._context, self._chosen()[0]
+        context = self._context
+        record = self._chosen()[0]
 
         def save(text: str) -> None:
             context.correct(
@@ -135,7 +136,8 @@ class Transcript(QWidget):
         )
 
     def _choose_speaker(self) -> None:
-        context, records = self._context, [record.id for record in self._chosen()]
+        context = self._context
+        records = [record.id for record in self._chosen()]
         words = Choosing(
             title=tr("Whose is this?"),
             name=tr("The right person"),

@@ -156,7 +156,8 @@ class TimelineView(View):
         self._show_search(bool(text.strip()))
 
     def _show_search(self, on: bool) -> None:
-        day, weekly = self.days.day or self.context.today, self._weekly.isChecked()
+        day = self.days.day or self.context.today
+        weekly = self._weekly.isChecked()
         monday = tr("Week of {day}", day=long_day(day - timedelta(day.weekday())))
         self._date.show_as(monday if weekly else long_day(day), "calendar")
         if weekly:

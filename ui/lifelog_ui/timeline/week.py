@@ -15,7 +15,9 @@ from lifelog_ui.kit.theme import colours, tint
 from lifelog_ui.kit.widgets import Button, add, clear, column, row
 from lifelog_ui.timeline.transcript import title_of
 
-AXIS_PX, BLOCK_PX, TOP_PX = 48, 20, 8
+AXIS_PX = 48
+BLOCK_PX = 20
+TOP_PX = 8
 USUAL_HOURS = (8, 20)
 
 
@@ -101,7 +103,8 @@ class WeekView(View):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._day = context.today
-        self._heads, self.grid = row(gap=0, margins=(AXIS_PX, 0, 0, 0)), Grid()
+        self._heads = row(gap=0, margins=(AXIS_PX, 0, 0, 0))
+        self.grid = Grid()
         self.setLayout(column(self._heads, (self.grid, 1), margins=(24, 2, 16, 8)))
         self._loader = self.loader(context.tasks.failed.emit)
         self.grid.chosen.connect(context.reveal)

@@ -20,7 +20,9 @@ MOST_LINES = 50
 class JustHeard(QFrame):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._closed, self._count = context, threading.Event(), 0
+        self._context = context
+        self._closed = threading.Event()
+        self._count = 0
         self.setProperty("look", "drawer")
         self.setFixedWidth(WIDTH_PX)
         self.rows = Rows(tr("Utterances"), context.pictures, Form(title=False))
@@ -45,7 +47,8 @@ class JustHeard(QFrame):
         self._end()
         if not self.isVisible():
             return
-        context, closed = self._context, threading.Event()
+        context = self._context
+        closed = threading.Event()
         self._closed = closed
         say(self._state, tr("Words show here while Lifelog records. This list is not kept."))
 

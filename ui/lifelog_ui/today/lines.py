@@ -91,7 +91,8 @@ def appointment_lines(
 
 
 def presence_line(context: AppContext, portrait: str | None, presence: Presence) -> QLayout:
-    first, last = presence.visits[0], presence.visits[-1]
+    first = presence.visits[0]
+    last = presence.visits[-1]
     hours = "–".join(dict.fromkeys((hour(first.start), hour(last.end))))
     face = Picture(context.pictures, QSize(32, 32), tr("Portrait"), portrait, presence.name)
     note = _note(dotted(hours, length(presence.length)))

@@ -93,7 +93,8 @@ class TodayView(View):
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            way, wide = QBoxLayout.Direction, self.pane.width() >= TWO_COLUMNS_PX
+            way = QBoxLayout.Direction
+            wide = self.pane.width() >= TWO_COLUMNS_PX
             self._body.setDirection(way.LeftToRight if wide else way.TopToBottom)
             self._body.setSpacing(18 if wide else 0)
             self._body.setStretch(0, 3 if wide else 0)
@@ -105,7 +106,9 @@ class TodayView(View):
         self._loader.load(lambda: (service.agenda.today(), service.people.portraits()), self._show)
 
     def wipe(self) -> None:
-        self._today, self._shown, self._building = None, {}, iter(())
+        self._today = None
+        self._shown = {}
+        self._building = iter(())
         for box in self._boxes.values():
             clear(box)
 

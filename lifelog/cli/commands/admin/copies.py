@@ -80,7 +80,8 @@ def restore(
     from lifelog.service.restore import PresentLocked, restore_vault
     from lifelog.vault.vault import vault_exists
 
-    home, passphrase = Home.from_environment(), os.environ.get("LIFELOG_PASSPHRASE") or None
+    home = Home.from_environment()
+    passphrase = os.environ.get("LIFELOG_PASSPHRASE") or None
     if vault_exists(home) and not replace and is_interactive():
         replace = confirm(f"{home.folder} holds a vault. Move it aside?")
     secret = passphrase

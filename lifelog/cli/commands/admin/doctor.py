@@ -28,7 +28,8 @@ def doctor(as_json: Json = False) -> None:
 
 
 def _lines(report: "Report") -> Iterator[str]:
-    card, gpu = report.gpu, "none was found"
+    card = report.gpu
+    gpu = "none was found"
     if card:
         driver = f", driver {card.driver}" if card.driver else ""
         gpu = f"{card.name}, {card.free_mib} of {card.total_mib} MiB free{driver}"

@@ -44,11 +44,13 @@ def _listing(
     from lifelog_models.types import Role
 
     settings = load_settings(home)
-    inventory, entries = inventory or settings.inventory(home), []
+    inventory = inventory or settings.inventory(home)
+    entries = []
     for role in Role:
         try:
             if settings.server and role not in settings.own_roles():
-                model, origin = settings.server.endpoint().id, settings.server.url
+                model = settings.server.endpoint().id
+                origin = settings.server.url
             else:
                 found = inventory.locate(role)
                 model, origin = found.id, found.origin
@@ -58,7 +60,8 @@ def _listing(
         entries.append(Entry(role, model, origin))
     scores = known_scores(home.models, {Role(e.role): e.model for e in entries}.get)
     trusted = {job: score.passed for job, score in scores.items()} | settings.trust
-    better, offer = settings.inventory(home, installing=True), None
+    better = settings.inventory(home, installing=True)
+    offer = None
     size = better.megabytes(settings.own_roles(), missing=True)
     if inventory.pack == "tiny" != better.pack and size:
         offer = (
@@ -129,14 +132,16 @@ def _install(inventory: "Inventory", roles: "list[Role]") -> "dict[Role, str]":
 
     columns = (bars.BarColumn(), bars.DownloadColumn(), bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        task, current = display.add_task(""), ""
+        task = display.add_task("")
+        current = ""
 
         def progress(step: str, done: int, total: int) -> None:
             nonlocal task, current
             if step != current:
                 notice(step)
                 display.remove_task(task)
-                task, current = display.add_task(step, total=total or None), step
+                task = display.add_task(step, total=total or None)
+                current = step
             display.update(task, completed=done)
 
         return install(inventory, progress, roles)

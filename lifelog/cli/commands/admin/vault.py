@@ -35,7 +35,8 @@ def unlock(as_json: Json = False) -> None:
     from lifelog.service.ipc.server import UNLOCK
     from lifelog.vault.storage.rotation import read_keys
 
-    home, secret = Home.from_environment(), os.environ.get("LIFELOG_PASSPHRASE")
+    home = Home.from_environment()
+    secret = os.environ.get("LIFELOG_PASSPHRASE")
     if not secret and is_interactive() and "keyring" not in read_keys(home).slots:
         secret = ask_secret("Passphrase or recovery key: ")
     if not tell_host(home, UNLOCK, {"secret": secret}):

@@ -119,7 +119,8 @@ def generate_answer(
 
     `draft` gets the answer so far, up to the last whole word that the evidence bears out.
     """
-    question, shown = one_line(question, 1000), ""
+    question = one_line(question, 1000)
+    shown = ""
     evidence = f"{sheet(lines)}\n\nQuestion: {question}"
 
     def stands(text: str) -> bool:
@@ -162,7 +163,8 @@ def _involves(question: str, answer: str, cited: Sequence[Line], people: Collect
 def supporting(answer: str, question: str, lines: Sequence[Line]) -> list[Line]:
     """Return the fewest lines that hold the answer's words, and those that lead to them."""
     asked = content_terms(question)
-    left, cited = content_terms(answer) - asked, list[Line]()
+    left = content_terms(answer) - asked
+    cited = list[Line]()
 
     def gain(line: Line) -> tuple[int, int, bool, int]:
         has = line.terms | content_terms(line.day)
@@ -197,7 +199,8 @@ def _without_borrowed_items(answer: str, evidence: str) -> str:
 def _worked_out(calculation: str) -> str:
     """Return the result of a sum, a difference, a product or a quotient."""
     parts = re.split(SIGN, calculation)
-    terms, signs = [re.fullmatch(TERM, part) for part in parts[::2]], set(parts[1::2])
+    terms = [re.fullmatch(TERM, part) for part in parts[::2]]
+    signs = set(parts[1::2])
     numbers = [Decimal(term[1].replace(",", "")) for term in terms if term]
     if len(numbers) < len(terms):
         raise Nonsense

@@ -18,7 +18,8 @@ def look(
     lead: Lead, inquiry: Inquiry, vault: Vault, models: Models, callbacks: Callbacks
 ) -> Reply | None:
     """Return what the best frame shows. A model that only captions would invent."""
-    frame, model = lead.best, models.name(Role.VISION)
+    frame = lead.best
+    model = models.name(Role.VISION)
     if frame.kind is not Kind.FRAME or inquiry.photo or model != models.name(Role.LANGUAGE):
         return None
     for jpeg in vault.media.readable([frame.id]).values():
