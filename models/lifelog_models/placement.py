@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from lifelog_models.budget import MIB, WORK_MIB, model_mib
 from lifelog_models.catalogue import catalogue
@@ -14,22 +15,35 @@ from lifelog_models.types import CPU, LLAMA_ROLES, Role, Running
 UNMEASURED_MIB = 2**20  # No card was found, but llama.cpp may know one, as through Vulkan.
 STEP_DOWN = 2 / 3
 
-FAILED = "after a failure on the GPU, such as running out of memory"
-CROWDED = "for want of free video memory"
-NO_PROVIDER = "since the GPU's libraries are missing or do not start"
-REMEDIES = {
-    FAILED: "The GPU is tried again once the models have rested.",
-    CROWDED: "Close what fills the GPU, or choose a smaller pack.",
-    NO_PROVIDER: "Install Lifelog for the GPU, or set gpu = false.",
+
+class Cause(Enum):
+    """Why a model is not wholly on the GPU."""
+
+    FAILED = auto()
+    CROWDED = auto()
+    NO_PROVIDER = auto()
+
+
+WORDING = {
+    Cause.FAILED: (
+        "after a failure on the GPU, such as running out of memory",
+        "The GPU is tried again once the models have rested.",
+    ),
+    Cause.CROWDED: (
+        "for want of free video memory",
+        "Close what fills the GPU, or choose a smaller pack.",
+    ),
+    Cause.NO_PROVIDER: (
+        "since the GPU's libraries are missing or do not start",
+        "Install Lifelog for the GPU, or set gpu = false.",
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Plan:
     offers: tuple[int, ...]  # In MiB, to be tried in turn. The last is 0, the CPU.
-    excuse: str | None = (
-        None  # Why the role may end up on the CPU. None if that is as it should be.
-    )
+    cause: Cause | None = None  # If the role ends up on the CPU. None where it belongs there.
 
 
 class Placer:
@@ -40,7 +54,7 @@ class Placer:
         self._gpu = gpu
         self._find_card = find_card
         self._plans: dict[Role, Plan] = {}
-        self._shortfalls: dict[Role, tuple[str, str]] = {}
+        self._shortfalls: dict[Role, tuple[str, Cause]] = {}
 
     def plan(self, role: Role, model: Installed, loaded: Collection[Role]) -> Plan:
         """`loaded` are the roles that have taken their share of the memory already."""
@@ -48,16 +62,16 @@ class Placer:
 
     def settle(self, role: Role, plan: Plan, step: int, running: Running | None) -> None:
         """Note that the role has run on this step of its plan, where it then stays."""
-        excuse = FAILED if step else plan.excuse
-        self._plans[role] = Plan(plan.offers[step:], excuse)
+        cause = Cause.FAILED if step else plan.cause
+        self._plans[role] = Plan(plan.offers[step:], cause)
         if not running:  # Another thread is loading it anew.
             return
-        if running.provider == CPU and excuse:
-            self._shortfalls[role] = "Models on the CPU", excuse
+        if running.provider == CPU and cause:
+            self._shortfalls[role] = "Models on the CPU", cause
         elif running.provider != CPU and running.gpu_layers != running.layers:
             self._shortfalls[role] = (
                 "Models partly on the CPU",
-                FAILED if excuse == FAILED else CROWDED,
+                Cause.FAILED if cause is Cause.FAILED else Cause.CROWDED,
             )
         else:
             self._shortfalls.pop(role, None)
@@ -70,10 +84,11 @@ class Placer:
         alike = defaultdict(list)
         for role, shortfall in sorted(self._shortfalls.copy().items()):
             alike[shortfall].append(role)
-        return [
-            f"{where}, {why}: {', '.join(roles)}. {REMEDIES[why]}"
-            for (where, why), roles in alike.items()
-        ]
+        problems = []
+        for (where, cause), roles in alike.items():
+            why, remedy = WORDING[cause]
+            problems.append(f"{where}, {why}: {', '.join(roles)}. {remedy}")
+        return problems
 
     def _fresh(self, role: Role, model: Installed, loaded: Collection[Role]) -> Plan:
         need = _need_mib(role, model)
@@ -85,15 +100,19 @@ class Placer:
         if not _is_served(role, card):
             return Plan((0,))
         if role is not Role.LANGUAGE:
-            return Plan((need, 0), NO_PROVIDER) if need <= card.free_mib else Plan((0,), CROWDED)
+            return (
+                Plan((need, 0), Cause.NO_PROVIDER)
+                if need <= card.free_mib
+                else Plan((0,), Cause.CROWDED)
+            )
         # Speech cannot wait and descriptions can, so the language model takes what the rest leave.
         waiting = set(Role).difference(LLAMA_ROLES, loaded)
         others = (other for other in waiting if _is_served(other, card))
         room = card.free_mib - sum(map(self._reserved_mib, others))
         if room <= WORK_MIB:
-            return Plan((0,), CROWDED)
+            return Plan((0,), Cause.CROWDED)
         less = int(min(room, need) * STEP_DOWN)
-        return Plan((room, less, 0), NO_PROVIDER if room >= need else CROWDED)
+        return Plan((room, less, 0), Cause.NO_PROVIDER if room >= need else Cause.CROWDED)
 
     def _reserved_mib(self, role: Role) -> int:
         try:

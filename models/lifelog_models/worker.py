@@ -89,7 +89,7 @@ def main() -> None:
     # Native libraries print to descriptor 1, so the replies move off it.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    # A terminal or a logout signals the whole group, but the owner still has clips to finish.
+    # A terminal or a logout signals the whole group, but the host still has clips to finish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     forbid_core_dumps()

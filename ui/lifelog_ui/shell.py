@@ -48,7 +48,7 @@ class Shell(QObject):
         host.on_lock_change = partial(tasks.post, self, self.rebuild)
 
     def rebuild(self) -> None:
-        """Locking takes the window away with all that it shows."""
+        """Show what fits the vault's state. Locking closes the window and drops its content."""
         if self._replacing and self._host.locked:
             return self._clear()
         if not self._host.locked and self._shown is self._host.service:

@@ -68,7 +68,7 @@ class Tasks(QObject):
 
 
 class Loader:
-    """For a view that asks faster than the vault answers: only its latest wish is met."""
+    """Runs a view's requests in the background, and delivers only the latest one's result."""
 
     def __init__(self, tasks: Tasks, view: QObject, failed: Callable[[str], object]) -> None:
         self._tasks = tasks

@@ -74,7 +74,7 @@ def open_vault(home: Home, tasks: Tasks) -> Opened | None:
         raise refusal
 
     def repair(access: Access, damage: Damaged) -> None:
-        """Offer it until it succeeds or the owner gives up."""
+        """Offer a repair until it succeeds or the owner gives up."""
         from lifelog.service.repair import repair_vault
         from lifelog.vault.repair.donor import Backup
         from lifelog_ui.parts.repairing import offer_at_start, tell_at_start

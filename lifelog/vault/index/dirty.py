@@ -28,7 +28,7 @@ class Changes:
         return self._notes, self._db.rollbacks
 
     def note(self, ids: Collection[RecordId], outdating: Collection[str] = SAVED) -> None:
-        """Call it in the transaction that adds, changes or removes a record, or a vector of it.
+        """Mark records as changed. Call it in the transaction that changes them or a vector.
 
         A change that leaves words, people and vectors as they are need outdate no saved index.
         """

@@ -23,7 +23,7 @@ def _signs(vectors: Packed) -> NDArray[np.uint64]:
 
 
 class VectorIndex(Saved):
-    """Of a saved text vector only the signs are in RAM. The rest is read when it is needed."""
+    """Nearest-neighbour search. RAM holds only the signs of saved text vectors."""
 
     thrifty = True  # Comparing facts is not to load the vectors of all speech.
 
@@ -115,7 +115,7 @@ class VectorIndex(Saved):
         return rows[_first_pass(picked, _signs(packed)[0], wanted, np.ones(allowed, bool))]
 
     def _vectors(self, rows: Rows, width: int) -> Packed:
-        """`rows` must be sorted."""
+        """Return the vectors of these rows, which must be sorted."""
         places = self._places[rows]
         if places.all():
             return self._matrix.take(places, axis=0)
@@ -147,7 +147,7 @@ def _first_pass(
 def _differing(
     columns: list[NDArray[np.uint64]], signs: NDArray[np.uint64], distances: NDArray[np.uint16]
 ) -> NDArray[np.uint16]:
-    """Adds to the distances."""
+    """Add to each distance the number of signs that differ from the query's."""
     differing, counts = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint8)
     for first in range(0, len(distances), BLOCK):  # A block stays in the processor's cache.
         total = distances[first : first + BLOCK]

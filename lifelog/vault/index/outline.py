@@ -69,7 +69,7 @@ class Outline:
         return [RecordId(f"{number:016x}") for number in self.numbers[rows].tolist()]
 
     def rows(self, ids: Collection[RecordId]) -> Rows:
-        """-1 for a record that has none."""
+        """Return each record's row, or -1 if it has none."""
         return self.find(np.array([int(record, 16) for record in ids], np.uint64))
 
     def find(self, numbers: NDArray[np.uint64]) -> Rows:

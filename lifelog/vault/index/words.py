@@ -38,7 +38,7 @@ TEXTS = rf"""WITH part AS MATERIALIZED (
 
 
 class WordIndex(Saved):
-    """People stand in it as `@id`. A search looks up who bears a name, so it holds no names."""
+    """The BM25 index. People are indexed as `@id`, so that a new name changes no postings."""
 
     def __init__(self, db: Database, outline: Outline, segments: Segments, people: People) -> None:
         super().__init__(db, outline, segments, WORDS, MAKER)

@@ -1,1 +1,1 @@
-"""The encrypted files: database, keys, media, backups and exports."""
+"""The encrypted files: database, keys and media."""

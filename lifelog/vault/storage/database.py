@@ -177,7 +177,7 @@ class Database(Connection):
         self.run(f"USE {self.name}")
 
     def shed_cache(self) -> None:
-        """DuckDB keeps all that it has read, up to most of the machine's memory."""
+        """Shrink DuckDB's cache, which otherwise grows to most of the machine's memory."""
         with self.lock:
             if self._snapshot:  # A copy would run out of memory.
                 return

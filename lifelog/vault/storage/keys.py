@@ -198,7 +198,7 @@ def _canonical(recovery_key: str) -> str:
 
 
 def keyring_works() -> bool:
-    """Tried with a secret that opens nothing."""
+    """True if the keyring can store a secret. It is tried with one that opens nothing."""
     import keyring
 
     name = f"trial-{secrets.token_hex(8)}"

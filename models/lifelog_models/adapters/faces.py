@@ -127,7 +127,7 @@ def _fractions(box: NDArray[Any], image: NDArray[Any]) -> Box:
 
 
 def _any_size(path: Path) -> bytes:
-    """YuNet is published fixed at 640 by 640, though nothing in its graph needs that."""
+    """Let YuNet take any size. It is published fixed at 640 by 640, but needs no such limit."""
     model = onnx.load(path)
     for axis, name in ((2, "height"), (3, "width")):
         model.graph.input[0].type.tensor_type.shape.dim[axis].dim_param = name

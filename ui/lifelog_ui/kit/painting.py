@@ -210,7 +210,7 @@ class RowPainter:
         layout.draw(painter, QPointF(rect.topLeft()), ranges)
 
     def _one_line(self, painter: QPainter, rect: QRect, text: str, font: QFont, colour: str) -> int:
-        """Returns the width that it took."""
+        """Draw one line of text, and return its width."""
         if not text:
             return 0
         painter.setFont(font)

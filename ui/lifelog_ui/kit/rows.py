@@ -85,7 +85,7 @@ class Rows(QListView):
 
     @property
     def keys(self) -> list[str]:
-        """Those that are selected."""
+        """The keys of the selected rows."""
         return [self.rows[n].key for n in sorted(i.row() for i in self.selectedIndexes())]
 
     @property

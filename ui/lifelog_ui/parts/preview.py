@@ -55,7 +55,7 @@ class _Screen(QWidget):
 
 
 class Preview(QWidget):
-    """Unless it is `eager`, the devices stay shut until the owner asks."""
+    """The camera's picture and the microphone's level. With `eager`, they open unasked."""
 
     def __init__(self, context: AppContext, eager: bool) -> None:
         super().__init__()

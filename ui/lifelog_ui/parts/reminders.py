@@ -67,7 +67,7 @@ class ReminderDialog(Dialog):
         self.ask(self._save)
 
     def _check(self) -> None:
-        """Reading a date can load a library, so it is done off the UI thread."""
+        """Parse the typed date, off the UI thread, since that can load a library."""
         typed = self._when.text().strip()
         now = self._context.service.now()
         fact = self._fact

@@ -89,7 +89,7 @@ class Installer(View):
         self.changed.emit()
 
     def is_wanting(self) -> bool:
-        """Models are missing, and are not on their way."""
+        """True if models are missing, and no download is running."""
         return bool(self.stock and self.stock.missing and not self._download.running)
 
     def _show_begun(self) -> None:

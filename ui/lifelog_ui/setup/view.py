@@ -30,7 +30,7 @@ WIDTH_PX = 720
 
 
 def setup_state(service: Service) -> str:
-    """`due` opens it unasked. Whoever has agreed to recording is not troubled with it."""
+    """Return the set-up's state. Only `due` opens it unasked, and never after consent."""
     steps, consented = service.setup.steps(), service.setup.has_consent()
     if "ready" in (steps or ()) or (steps is None and consented):
         return "done"

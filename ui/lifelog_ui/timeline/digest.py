@@ -17,7 +17,7 @@ PARTS = ("promises", "decisions", "people", "gaps")
 
 
 class DigestPage(Scroll):
-    """It is built a part at a time, and only where a part has changed."""
+    """Shows a digest. It rebuilds only the parts that changed, one at a time."""
 
     def __init__(self, context: AppContext) -> None:
         self._boxes = {part: column(gap=6) for part in PARTS}
