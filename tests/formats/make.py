@@ -8,10 +8,12 @@ Once a format is released, its fixture never changes.
 import json
 import tempfile
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from benchmarks.support.basics import PASSPHRASE
-from lifelog.domain.record import Filter, Kind
+from lifelog.domain.gaps import Gap
+from lifelog.domain.record import Filter, GapReason, Kind
 from lifelog.home import Home
 from lifelog.llm.jobs import Job
 from lifelog.service.service import Service
@@ -22,10 +24,12 @@ from lifelog.vault.storage import connection, migrations
 from lifelog.vault.vault import Vault, create_vault
 from tests.support.devices import Machine
 from tests.support.home_life import HomeLife, fact
-from tests.support.making import Clock, face, film, talk
+from tests.support.making import NOON, Clock, face, film, talk
 from tests.support.scripted import ScriptedModels, find_tones
+from tests.support.showing import lettering, room, view, watch
 
 FOLDER = Path(__file__).parent
+HOUR = timedelta(hours=1)
 
 
 def serve(home, models):
@@ -35,6 +39,7 @@ def serve(home, models):
 
 def contents(service):
     records = service.records.find(Filter())
+    ids = [record.id for record in records]
     held = {
         "records": records,
         "media": {
@@ -44,6 +49,18 @@ def contents(service):
         "versions": [
             old for record in records for old in service.records.history(record.id).versions
         ],
+        "reminders": {
+            one.fact.id: [one.accepted, one.snoozed_until.timestamp()]
+            for one in service.agenda.reminders()
+        },
+        "hidden": service.people.hidden(),
+        "chats": [
+            service.chat.conversation(m.conversation, 9) for m in service.chat.conversations()
+        ],
+        "words_in_frames": service._vault.contents.words_of(ids),
+        "things_in_frames": {
+            frame: regions.names for frame, regions in service._vault.contents.regions(ids)
+        },
         "policy": {
             "rules": service.learning.policy().rules,
             "signals": service.learning.policy().signals,
@@ -67,6 +84,12 @@ def live(service, models, folder):
     service._spool.put(film(models, [face("guest")], id="film-0"))
     life.settle()
     service.forgetting.exclude(life.of(Kind.SPEECH)[1].people[0])
+    vault = service._vault
+    watch(vault, models, view(models, lettering("Bins go out on Friday")), minute=-10)
+    room(vault, models, -20, torch=(0.25, 0.5, 0.125, 0.125))
+    vault.records.add([Gap(NOON - HOUR, NOON, GapReason.CAMERA_OFF, "camera").record()])
+    service.agenda.snooze(service.agenda.add("Post the letter", NOON + 9 * HOUR).id, 24 * HOUR)
+    service.people.hide("Ana")
     service.learning.rate(service.chat.ask("What is the rent?").id, True)
     life.settle()
     service.records.edit(service.chat.remember("The gate sticks.").id, "The gate squeaks.")
@@ -79,7 +102,8 @@ def write_fixture(folder, scratch):
     home, models = Home(scratch / "made", scratch), ScriptedModels()
     create_vault(home, PASSPHRASE)
     live(service := serve(home, models), models, scratch)
-    service.storage.backup(folder / f"{name}.lifelog")
+    (backup := folder / f"{name}.lifelog").unlink(missing_ok=True)
+    service.storage.backup(backup)
     (folder / f"{name}.json").write_text(json.dumps(contents(service)) + "\n")
     service.close()
 
