@@ -1,5 +1,6 @@
 """Reads the owner's .ics files. Events are never stored, so they follow the files."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from lifelog.text.format import shortened
 MAX_BYTES = 50_000_000
 TOO_OFTEN = {"SECONDLY", "MINUTELY"}  # Expanding such a series would never end.
 TITLE_CHARACTERS = 200
+# Not before a line that continues this one, where a space is a part of the value.
+TRAILING_SPACE = re.compile(r"(?m)(?<![ \t])[ \t]++$(?!\n[ \t])")
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ def _parsed(file: Path, size: int) -> list[Any] | str:
     if size > MAX_BYTES:
         return f"it is over the limit of {MAX_BYTES // 10**6} MB"
     try:
-        text = file.read_text(encoding="utf-8-sig")
+        text = TRAILING_SPACE.sub("", file.read_text(encoding="utf-8-sig"))
         calendars = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
         for calendar in calendars:
             calendar.subcomponents[:] = filter(_is_usable, calendar.subcomponents)

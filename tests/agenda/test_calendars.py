@@ -47,6 +47,7 @@ def test_a_series_keeps_its_zone_through_summer_time_and_obeys_its_exceptions(tm
         lambda data: data.replace(b"\r\n", b"\n") + b"\n\n",
         lambda data: b"\r\n" + data.replace(b"SUMMARY", b"summary"),
         lambda data: data + data,
+        lambda data: data.replace(b"\r\n", b"  \r\n"),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, resaved):
