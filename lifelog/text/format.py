@@ -58,9 +58,9 @@ def near_day(when: datetime, now: datetime) -> str:
     return {0: f"{name} (today)", 1: f"{name} (yesterday)"}.get(days, name)
 
 
-def due_day(due: datetime) -> str:
+def due_day(due: datetime, weekday: bool = True) -> str:
     """Name the day on which something is due. What runs out at midnight is due the day before."""
-    return day_name(due - timedelta(seconds=1))
+    return day_name(due - timedelta(seconds=1), weekday)
 
 
 def due_time(due: datetime) -> str:

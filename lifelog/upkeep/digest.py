@@ -1,5 +1,6 @@
 """A day at a glance. Every line has the records that it stands on."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -49,11 +50,16 @@ def digest(vault: Vault, day: date, events: Events = no_events) -> Digest:
         tuple(Line(presence_line(p, p.name), tuple(v.record for v in p.visits)) for p in present),
         tuple(Line(f"{_hour(t.start)} {_title(t, held)}", (t.id,)) for t in talks),
         tuple(Line(fact.text, (fact.id,)) for fact in decided),
-        tuple(
-            Line(f.text + (f" Due {due_day(f.due)}." if f.due else ""), (f.id,)) for f in promised
-        ),
+        tuple(Line(_with_due_day(fact), (fact.id,)) for fact in promised),
         tuple(Line(f"{_hours(gap, since, until)}: {gap.text}", (gap.id,)) for gap in gaps),
     )
+
+
+def _with_due_day(promise: Record) -> str:
+    """Add the day on which it is due, unless its text has that date already."""
+    if not promise.due or re.search(rf"\b{due_day(promise.due, weekday=False)}", promise.text):
+        return promise.text
+    return f"{promise.text} Due {due_day(promise.due)}."
 
 
 def _title(talk: Record, events: list[Event]) -> str:

@@ -97,6 +97,7 @@ def test_a_plan_becomes_history_and_a_promise_stays_open_until_it_is_done(living
     living.settle()
     assert [living.fact(verb).status for verb in ("fly", "pay")] == ["historical", "current"]
     (line,) = living.service.timeline.digest(clock().date()).promises
+    assert line.text.count("3 March 2026") == 1
     assert living.service.facts.close(line.evidence[0], Outcome.DONE).outcome == "done"
     assert living.service.timeline.digest(clock().date()).promises == ()
     with pytest.raises(LifelogError, match="done already"):
