@@ -10,7 +10,7 @@ from lifelog.domain.record import Kind
 
 class Trait(Flag):
     DERIVED = auto()  # Written from other records, which it cites and goes with.
-    CITING = auto()  # It can have evidence. A sensed kind cites the frame that it was found in.
+    CITING = auto()  # Not derived, but has evidence: if sensed, the frame that it was found in.
     SENSED = auto()  # Seen or heard in a clip.
     SEARCHED = auto()  # Found by a search that names no kind.
     LISTED = auto()  # Listed by a timeline that names no kind.
@@ -29,9 +29,9 @@ TRAITS = {
     # Not searched, since earlier questions would match a question best of all.
     Kind.MESSAGE: Trait.CITING,
     Kind.GAP: Trait.LISTED | Trait.CONTENTLESS,
-    Kind.EPISODE: Trait.DERIVED | Trait.CITING | _SHOWN,
-    Kind.FACT: Trait.DERIVED | Trait.CITING | _SHOWN,
-    Kind.SUMMARY: Trait.DERIVED | Trait.CITING | _SHOWN,
+    Kind.EPISODE: Trait.DERIVED | _SHOWN,
+    Kind.FACT: Trait.DERIVED | _SHOWN,
+    Kind.SUMMARY: Trait.DERIVED | _SHOWN,
 }
 
 
@@ -40,7 +40,7 @@ def _having(trait: Trait) -> tuple[Kind, ...]:
 
 
 DERIVED = _having(Trait.DERIVED)
-CITING = _having(Trait.CITING)
+CITING = (*DERIVED, *_having(Trait.CITING))
 SENSED = _having(Trait.SENSED)
 FOUND_IN_FRAMES = _having(Trait.SENSED | Trait.CITING)
 SEARCHED = _having(Trait.SEARCHED)

@@ -24,9 +24,8 @@ from lifelog.vault.vault import Vault
 from lifelog_models.models import Models
 from lifelog_models.types import Role
 
-DEPTH = (
-    100  # Of each retriever's list. Reading the candidates takes most of a large vault's search.
-)
+# Of each retriever's list. Reading the candidates takes most of a large vault's search.
+DEPTH = 100
 PICTURES = 20
 SEEDS = 25  # Of each list, those whose neighbours are candidates too.
 RERANKED = 16  # Most of a search's time, and more gain little.

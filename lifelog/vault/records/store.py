@@ -278,8 +278,8 @@ class Records:
 
 
 def _row(record: Record, added_at: int) -> dict[str, Any]:
-    same = ("id", "kind", "category", "text", "source", "ref", "box", "status", "weight")
-    return {name: getattr(record, name) for name in (*same, "written_by", "reason")} | {
+    same = "id kind category text source ref box status weight written_by reason"
+    return {name: getattr(record, name) for name in same.split()} | {
         "start_at": record.start,
         "end_at": record.end,
         "utc_offset": offset_of(record.start),
