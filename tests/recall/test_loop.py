@@ -3,7 +3,8 @@ from itertools import count
 
 import pytest
 
-from lifelog.domain.record import Filter, Kind
+from lifelog.domain.gaps import Gap
+from lifelog.domain.record import Filter, GapReason, Kind
 from lifelog.errors import Cancelled, LifelogError
 from lifelog.llm.jobs import Job
 from lifelog.recall.answer.context import Callbacks, Inquiry
@@ -275,3 +276,15 @@ def test_a_question_about_someone_is_answered_from_their_own_words(service, tmp_
     assert cited("What did Kim Berg say on 11 February?") == ["I am flying to Oslo."]
     assert cited("What did Kim Berg say on 12 February?") == []
     assert "“Kim” may be Kim Aalto or Kim Berg." in service.chat.ask("Where is Kim flying?").answer
+
+
+@pytest.mark.parametrize("trust", [set()])
+def test_an_hour_without_records_is_not_answered_by_its_days_summary(living, vault):
+    living.say("Ana: The shelf is crooked.", "Ben: I see.")
+    living.settle()
+    paused = Gap(NOON - timedelta(hours=4), NOON - timedelta(hours=1), GapReason.PAUSED).record()
+    vault.records.add([paused])
+    assert living.of(Kind.SUMMARY)
+    reply = living.service.chat.ask("What happened today at 9:30?")
+    assert reply.answer.startswith("I was not recording then.")
+    assert (reply.answered, [record.id for record in reply.citations]) == (False, [paused.id])

@@ -74,8 +74,10 @@ class Tools:
                 *(((Kind.SUMMARY,), scope) for scope in TIME_SCOPES),
             )
         ]
+        if not grains[0]:  # A day's summary overlaps its empty hours too.
+            return []
         grains = [ids for ids in grains if ids]
-        ids = next((ids for ids in grains if len(ids) <= MOST_LISTED), grains[-1] if grains else [])
+        ids = next((ids for ids in grains if len(ids) <= MOST_LISTED), grains[-1])
         return list(map(Finding, records.get(spread(ids))))
 
     def linked(self, query: Query) -> list[Finding]:
